@@ -1,0 +1,67 @@
+#!/usr/bin/env bash
+# Builds, tests and benchmarks rowchute.
+set -euo pipefail
+cd "$(dirname "$0")"
+
+usage() {
+  cat <<'TEXT'
+usage: ./build.sh [COMMAND]
+  build            bin/rowchute (the default)
+  test [ARGS]      install what the tests need, lint, and run go test ARGS
+  lint [PACKAGES]  gofmt, go vet, golangci-lint and shellcheck
+  bench [SUITE]    install the peers, and run all of bench/ or one suite
+TEXT
+}
+
+export CGO_ENABLED=0
+tools=${XDG_CACHE_HOME:-$HOME/.cache}/rowchute
+# shellcheck source=scripts/install.sh
+source scripts/install.sh
+
+build() {
+  local version
+  version=$(git describe --tags --always --dirty 2>/dev/null || true)
+  go build -ldflags "-s -w -X main.version=$version" -o bin/rowchute ./cmd/rowchute
+}
+
+lint() {
+  install_linters
+  local unformatted
+  unformatted=$(gofmt -l .)
+  if [[ -n $unformatted ]]; then
+    printf 'gofmt would change:\n%s\n' "$unformatted" >&2
+    return 1
+  fi
+  go vet "${@:-./...}"
+  "$tools/bin/golangci-lint" run "${@:-./...}"
+  find . -name '*.sh' -not -path './.git/*' -exec shellcheck -x .ci/run {} +
+}
+
+run_tests() {
+  install_test_services
+  lint ./...
+  CI=true go test -timeout 15m "${@:-./...}"
+}
+
+bench() {
+  install_test_services
+  install_peers
+  build
+  local suite=${1:-*} main
+  shift || true
+  for main in bench/$suite/main.go; do
+    go run "./${main%/main.go}" "$@"
+  done
+}
+
+command=${1:-build}
+shift || true
+case $command in
+  build | lint | bench) "$command" "$@" ;;
+  test) run_tests "$@" ;;
+  -h | --help | help) usage ;;
+  *)
+    usage >&2
+    exit 2
+    ;;
+esac

@@ -1,0 +1,101 @@
+// Package bytescan finds chosen bytes in a buffer with vector instructions.
+//
+// A scanner marks a whole buffer once, and then steps from mark to mark, which
+// costs far less than a search for each short value.
+package bytescan
+
+import (
+	"math/bits"
+	"slices"
+)
+
+// Set is a set of byte values.
+type Set struct {
+	// A byte is a member if the entries for its two nibbles share a bit.
+	low, high [16]byte
+}
+
+// NewSet returns the set of the bytes for which member is true. It panics if
+// the sixteen runs of sixteen bytes show more than eight non-empty patterns.
+func NewSet(member func(byte) bool) *Set {
+	var s Set
+	var patterns []uint16
+	for high := range 16 {
+		var pattern uint16
+		for low := range 16 {
+			if member(byte(high<<4 | low)) {
+				pattern |= 1 << low
+			}
+		}
+		if pattern == 0 {
+			continue
+		}
+		class := slices.Index(patterns, pattern)
+		if class < 0 {
+			class, patterns = len(patterns), append(patterns, pattern)
+		}
+		if class >= 8 {
+			panic("bytescan: the set is too varied")
+		}
+		s.high[high] = 1 << class
+		for low := range 16 {
+			s.low[low] |= byte(pattern>>low&1) << class
+		}
+	}
+	return &s
+}
+
+// Of returns the set of the given bytes.
+func Of(members ...byte) *Set {
+	return NewSet(func(c byte) bool { return slices.Contains(members, c) })
+}
+
+// Has reports whether c is in the set.
+func (s *Set) Has(c byte) bool { return s.low[c&15]&s.high[c>>4] != 0 }
+
+// Marks has a bit for each byte of a buffer: bit i%64 of word i/64.
+type Marks []uint64
+
+// Mark marks the members in data, reusing the space of dst. The position just
+// past the data is marked too, so that Next always finds something.
+func (s *Set) Mark(dst Marks, data []byte) Marks {
+	words := len(data)/64 + 1
+	dst = slices.Grow(dst[:0], words)[:words]
+	done := s.markVector(dst, data)
+	s.markPortable(dst[done:], data[done*64:])
+	dst[words-1] |= 1 << (len(data) % 64)
+	return dst
+}
+
+func (s *Set) markPortable(dst Marks, data []byte) {
+	clear(dst)
+	for i, c := range data {
+		if s.Has(c) {
+			dst[i/64] |= 1 << (i % 64)
+		}
+	}
+}
+
+// Next returns the first marked position at or after i, which is the data's
+// length if no member is left. i must not exceed that length.
+func (m Marks) Next(i int) int {
+	w := uint(i) / 64
+	if word := m[w] >> (uint(i) % 64); word != 0 {
+		return i + bits.TrailingZeros64(word)
+	}
+	for w++; m[w] == 0; w++ {
+	}
+	return int(w*64) + bits.TrailingZeros64(m[w])
+}
+
+// Within returns the first marked position in [i, end), or else one at or after
+// end. Unlike Next, it looks no further than it has to.
+func (m Marks) Within(i, end int) int {
+	for i < end {
+		if word := m[uint(i)/64] >> (uint(i) % 64); word != 0 {
+			return i + bits.TrailingZeros64(word)
+		}
+		i = i&^63 + 64
+	}
+	return i
+}

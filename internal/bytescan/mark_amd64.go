@@ -1,0 +1,17 @@
+package bytescan
+
+import "golang.org/x/sys/cpu"
+
+//go:noescape
+func markAVX2(set *Set, dst *uint64, data *byte, words int)
+
+// markVector fills the words of dst for which data has 64 bytes, and returns
+// how many it filled.
+func (s *Set) markVector(dst Marks, data []byte) int {
+	words := len(data) / 64
+	if words == 0 || !cpu.X86.HasAVX2 {
+		return 0
+	}
+	markAVX2(s, &dst[0], &data[0], words)
+	return words
+}

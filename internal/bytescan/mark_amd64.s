@@ -1,0 +1,41 @@
+#include "textflag.h"
+
+// OUTSIDERS sets a bit in out for each of 32 bytes that is not in the set.
+#define OUTSIDERS(offset, out) \
+	VMOVDQU   offset(SI), Y4 \
+	VPSRLW    $4, Y4, Y5     \
+	VPAND     Y2, Y4, Y4     \
+	VPAND     Y2, Y5, Y5     \
+	VPSHUFB   Y4, Y0, Y4     \
+	VPSHUFB   Y5, Y1, Y5     \
+	VPAND     Y4, Y5, Y4     \
+	VPCMPEQB  Y3, Y4, Y4     \
+	VPMOVMSKB Y4, out
+
+// func markAVX2(set *Set, dst *uint64, data *byte, words int)
+TEXT ·markAVX2(SB), NOSPLIT, $0-32
+	MOVQ           set+0(FP), AX
+	MOVQ           dst+8(FP), DI
+	MOVQ           data+16(FP), SI
+	MOVQ           words+24(FP), CX
+	VBROADCASTI128 (AX), Y0
+	VBROADCASTI128 16(AX), Y1
+	MOVL           $0x0f, AX
+	VMOVD          AX, X2
+	VPBROADCASTB   X2, Y2
+	VPXOR          Y3, Y3, Y3
+
+word:
+	OUTSIDERS(0, AX)
+	OUTSIDERS(32, BX)
+	SHLQ $32, BX
+	ORQ  BX, AX
+	NOTQ AX
+	MOVQ AX, (DI)
+	ADDQ $64, SI
+	ADDQ $8, DI
+	DECQ CX
+	JNZ  word
+
+	VZEROUPPER
+	RET

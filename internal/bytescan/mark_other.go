@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package bytescan
+
+func (s *Set) markVector(Marks, []byte) int { return 0 }

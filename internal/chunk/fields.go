@@ -1,0 +1,72 @@
+package chunk
+
+import (
+	"math"
+
+	"github.com/rowchute/rowchute/udx"
+)
+
+// Fields are the fields that one scanner has met, under IDs of its own. A field
+// is declared only when a settled chunk uses it, so columns come in input order
+// and a wrong guess leaves none behind.
+type Fields struct {
+	fields []udx.Field
+	ids    []udx.FieldID // by own ID; zero until declared
+	// same counts the leading own IDs, with zero, that equal the job's.
+	same int
+	// pending are the cells of the last scan that still hold own IDs.
+	pending []uint32
+}
+
+func newFields() *Fields {
+	return &Fields{fields: make([]udx.Field, 1), ids: make([]udx.FieldID, 1), same: 1}
+}
+
+// Add returns the ID to put in the field's cells; its Parent is such an ID too.
+// It returns zero if there are far more fields than a job may have, which the
+// scanner reports as a fault.
+func (f *Fields) Add(field udx.Field) udx.FieldID {
+	if len(f.fields) > math.MaxUint16 {
+		return 0
+	}
+	f.fields, f.ids = append(f.fields, field), append(f.ids, 0)
+	return udx.FieldID(len(f.fields) - 1)
+}
+
+// Len is the number of fields added.
+func (f *Fields) Len() int { return len(f.fields) - 1 }
+
+// translate gives cells the job's IDs where those are known.
+func (f *Fields) translate(cells []udx.Cell) {
+	f.pending = f.pending[:0]
+	if f.same == len(f.ids) {
+		return
+	}
+	for i := range cells {
+		if id := f.ids[cells[i].Field]; id != 0 {
+			cells[i].Field = id
+		} else {
+			f.pending = append(f.pending, uint32(i))
+		}
+	}
+}
+
+// declare finishes what translate began.
+func (f *Fields) declare(cells []udx.Cell, out udx.Sink) error {
+	for _, i := range f.pending {
+		own := cells[i].Field
+		if f.ids[own] == 0 {
+			field := f.fields[own]
+			field.Parent = f.ids[field.Parent] // its cell came first
+			var err error
+			if f.ids[own], err = out.Declare(field); err != nil {
+				return err
+			}
+		}
+		cells[i].Field = f.ids[own]
+	}
+	for f.same < len(f.ids) && int(f.ids[f.same]) == f.same {
+		f.same++
+	}
+	return nil
+}

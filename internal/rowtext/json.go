@@ -1,0 +1,114 @@
+package rowtext
+
+import (
+	"cmp"
+	"encoding/base64"
+	"fmt"
+
+	"github.com/rowchute/rowchute/internal/bytescan"
+	"github.com/rowchute/rowchute/udx"
+)
+
+var jsonEscapes = func() *escapes {
+	spellings := map[byte]string{'"': `\"`, '\\': `\\`, '\n': `\n`, '\r': `\r`, '\t': `\t`}
+	for c := range byte(' ') {
+		spellings[c] = cmp.Or(spellings[c], fmt.Sprintf(`\u%04x`, c))
+	}
+	return newEscapes(spellings)
+}()
+
+// AppendJSONString appends UTF-8 text as a JSON string.
+func AppendJSONString(dst, text []byte) []byte {
+	dst = append(dst, '"')
+	start := 0
+	for i, c := range text {
+		if c < ' ' || c == '"' || c == '\\' {
+			dst = append(append(dst, text[start:i]...), jsonEscapes.spelling[c]...)
+			start = i + 1
+		}
+	}
+	return append(append(dst, text[start:]...), '"')
+}
+
+// AppendJSON appends a value as it is spelled inside JSON.
+func AppendJSON(dst, v []byte, kind udx.Kind) []byte {
+	switch {
+	case kind == udx.Binary:
+		return append(base64.StdEncoding.AppendEncode(append(dst, '"'), v), '"')
+	case kind.IsJSON():
+		start := len(dst)
+		dst = append(dst, v...)
+		for i := start; i < len(dst); i++ {
+			if dst[i] == '\n' || dst[i] == '\r' { // only ever between tokens
+				dst[i] = ' '
+			}
+		}
+		return dst
+	case kind == udx.Boolean, kind >= udx.Integer && kind <= udx.Float && len(v) > 0 && v[len(v)-1] <= '9':
+		return append(dst, v...)
+	}
+	return AppendJSONString(dst, v)
+}
+
+// JSONLines encodes each row as an object on one line, without its NULLs.
+func JSONLines(column func(udx.FieldID) udx.Column) udx.Encoder {
+	return (&jsonLines{column: column}).encode
+}
+
+// FlexLines is JSONLines with the keys that flex tables use.
+func FlexLines(column func(udx.FieldID) udx.Column) udx.Encoder {
+	return JSONLines(func(id udx.FieldID) udx.Column {
+		c := column(id)
+		c.Name = cmp.Or(c.Key, c.Name)
+		return c
+	})
+}
+
+type jsonLines struct {
+	column  func(udx.FieldID) udx.Column
+	members []member // by field; looked up when first met
+	marks   bytescan.Marks
+}
+
+type member struct {
+	// prefix is `,"name":`, and the opening quote if the value is text.
+	prefix []byte
+	kind   udx.Kind
+}
+
+func (e *jsonLines) encode(dst []byte, b *udx.Batch) []byte {
+	e.marks = jsonEscapes.set.Mark(e.marks, b.Data)
+	for i := range b.Rows {
+		open := len(dst)
+		for _, c := range b.Row(i) {
+			if int(c.Field) >= len(e.members) || e.members[c.Field].prefix == nil {
+				e.learn(c.Field)
+			}
+			m := &e.members[c.Field]
+			dst = append(dst, m.prefix...)
+			if m.kind == udx.Text {
+				dst = append(jsonEscapes.append(dst, b.Data, e.marks, int(c.Start), int(c.End)), '"')
+			} else {
+				dst = AppendJSON(dst, b.Value(c), m.kind)
+			}
+		}
+		if len(dst) == open {
+			dst = append(dst, ',')
+		}
+		dst[open] = '{'
+		dst = append(dst, '}', '\n')
+	}
+	return dst
+}
+
+func (e *jsonLines) learn(id udx.FieldID) {
+	for int(id) >= len(e.members) {
+		e.members = append(e.members, member{})
+	}
+	c := e.column(id)
+	m := member{prefix: append(AppendJSONString([]byte{','}, []byte(c.Name)), ':'), kind: c.Type.Kind}
+	if m.kind == udx.Text {
+		m.prefix = append(m.prefix, '"')
+	}
+	e.members[id] = m
+}

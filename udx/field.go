@@ -1,0 +1,55 @@
+package udx
+
+// FieldID names a declared field. IDs start at 1.
+type FieldID uint16
+
+// MaxFields is the most fields that one job can declare.
+const MaxFields = 30000
+
+// Field is one place in the input's records: an XML element or attribute, a FIX
+// tag or group entry, a JSON member, a result column. Fields form a tree, and
+// Part, Parent and Path together are a field's identity.
+//
+// A field of Unknown type becomes a column once a cell gives it a value. Every
+// field in a feed's Description becomes one.
+type Field struct {
+	// Part sends the record to a table of its own, named after the main table
+	// and the part: a FIX message type, or one of many copied tables. All the
+	// fields of one record have the same part.
+	Part string
+	// Parent is the field whose occurrences hold this one; zero is the record.
+	Parent FieldID
+	// Path says where values come from, as the user would: "price/@currency",
+	// "tag 44". It is the same on every run, and fields with equal paths share
+	// a column.
+	Path string
+	// Name is the column's name. The engine turns its punctuation into "_" and
+	// settles clashes and lengths.
+	Name string
+	// Key is the field's key in flex JSON, if that is not its column's name.
+	Key string
+	// Group names the child table that the field gets if it repeats; the
+	// default is Name.
+	Group string
+	// Repeats marks a list, even where it has one entry. Any field that occurs
+	// twice in one parent is a list too.
+	Repeats bool
+	// Guessed marks a field of a record that the parser chose by itself. It is
+	// never added to an existing table.
+	Guessed bool
+
+	// Type, if known, promises that each value is spelled as its Kind says and
+	// lies within its bounds, unless Read is set.
+	Type Type
+	// Read makes Type.Kind an expectation and not a promise: values arrive as
+	// written, and Read respells them. If one cannot be read, a new column is text.
+	Read Reader
+	// NotNull and Primary carry a source table's constraints. Primary is the
+	// field's place in the primary key, from 1.
+	NotNull bool
+	Primary int
+}
+
+// Reader appends value to dst in its Kind's spelling, or reports that it is no
+// such value. It is called from many goroutines.
+type Reader func(dst, value []byte) ([]byte, bool)
