@@ -56,6 +56,8 @@ type Param struct {
 	Choices []string
 	// Secret keeps the value out of logs and messages.
 	Secret bool
+	// Access marks a setting that names a file, an endpoint or a credential.
+	Access Access
 }
 
 // Set stores text in the setting. A list gains the comma-separated items of
