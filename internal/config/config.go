@@ -1,0 +1,140 @@
+// Package config reads rowchute's config file: named connections, the jobs that
+// rowchute serve runs, and its listeners.
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/rowchute/rowchute/internal/secret"
+	"github.com/rowchute/rowchute/udx"
+)
+
+// Version is the version of the file's format.
+const Version = 1
+
+// Config is a config file. The zero value is that of no file.
+type Config struct {
+	// Path is the file that was read, or "" if there is none.
+	Path string `yaml:"-"`
+
+	Version int `yaml:"version"`
+	// Metrics is the address of /healthz and /metrics, or "off".
+	Metrics     string                `yaml:"metrics"`
+	Connections map[string]Connection `yaml:"connections"`
+	Jobs        map[string]Job        `yaml:"jobs"`
+}
+
+// Load reads a config file. An empty path means the file that ROWCHUTE_CONFIG
+// names, or else the first of DefaultPaths that exists, or else no file.
+// Secrets are not read until they are needed.
+func Load(path string) (*Config, error) {
+	if path == "" {
+		path = find()
+	}
+	c := &Config{Path: path}
+	if path == "" {
+		return c, nil
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, udx.Usagef("cannot read the config file: %w", err)
+	}
+	if err := c.decode(data); err != nil {
+		return nil, udx.Usagef("%s: %s", path, explain(err))
+	}
+	return c, nil
+}
+
+// DefaultPaths are the places where Load looks, in order.
+func DefaultPaths() []string {
+	const name = "rowchute.yaml"
+	paths := []string{name}
+	if dir, err := os.UserConfigDir(); err == nil {
+		paths = append(paths, filepath.Join(dir, "rowchute", name))
+	}
+	return append(paths, filepath.Join("/etc/rowchute", name))
+}
+
+func find() string {
+	if path := os.Getenv("ROWCHUTE_CONFIG"); path != "" {
+		return path
+	}
+	for _, path := range DefaultPaths() {
+		if _, err := os.Stat(path); err == nil {
+			return path
+		}
+	}
+	return ""
+}
+
+func (c *Config) decode(data []byte) error {
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	decoder.KnownFields(true)
+	err := decoder.Decode(c)
+	// A newer format is the cause of whatever else is wrong.
+	if c.Version > Version {
+		return fmt.Errorf("the file has version %d, and this rowchute reads version %d; upgrade rowchute", c.Version, Version)
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	if c.Version != Version {
+		return fmt.Errorf("the file must start with the line \"version: %d\"", Version)
+	}
+	var second yaml.Node
+	if err := decoder.Decode(&second); !errors.Is(err, io.EOF) {
+		return errors.New("the file holds more than one YAML document; remove the \"---\" between them")
+	}
+	var errs []error
+	for _, name := range slices.Sorted(maps.Keys(c.Connections)) {
+		errs = append(errs, c.Connections[name].check(name))
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Jobs)) {
+		errs = append(errs, c.Jobs[name].check(name))
+	}
+	return errors.Join(errs...)
+}
+
+// explain rewords the YAML library's errors, which speak of Go types.
+func explain(err error) string {
+	text := strings.NewReplacer("yaml: unmarshal errors:\n  ", "", "yaml: ", "", "\n  ", "\n",
+		"found character that cannot start any token", "a value that starts with @ needs quotes, and indents cannot be tabs",
+	).Replace(err.Error())
+	text = regexp.MustCompile(`field (.+) not found in type \S+`).ReplaceAllString(text, `unknown key "$1"`)
+	text = regexp.MustCompile("cannot unmarshal .* into time.Duration").ReplaceAllString(text, "expected a duration with its unit, such as 30s, 5m or 2h")
+	text = regexp.MustCompile(`cannot unmarshal .* into (map|config\.)\S*`).ReplaceAllString(text, "expected keys with values")
+	text = regexp.MustCompile(`cannot unmarshal .* into (\S+)`).ReplaceAllString(text, "expected a value of type $1")
+	return secret.Redact(text)
+}
+
+// CheckParams reports, with its line, each parameter of a connection or a job
+// that known does not accept.
+func (c *Config) CheckParams(known func(name string) bool) error {
+	var errs []error
+	check := func(kind, owner string, p parameters) {
+		for _, name := range slices.Sorted(maps.Keys(p.Params)) {
+			if !known(name) {
+				errs = append(errs, udx.Usagef("%s: line %d: unknown key %q in %s %s; rowchute plugins lists the parameters",
+					c.Path, p.lines[name], name, kind, owner))
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Connections)) {
+		check("connection", name, c.Connections[name].parameters)
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Jobs)) {
+		check("job", name, c.Jobs[name].parameters)
+	}
+	return errors.Join(errs...)
+}
