@@ -1,0 +1,46 @@
+package sqldialect
+
+import (
+	"strings"
+
+	"github.com/rowchute/rowchute/udx"
+)
+
+// SQLite is SQLite's dialect.
+var SQLite = &Dialect{
+	Name: "SQLite",
+	// A merge needs one of SQLite's 2000 columns. NaN would become NULL.
+	limits:   udx.Limits{Columns: 1999, NoOddDecimals: true, NoOddFloats: true},
+	store:    sqliteStore,
+	typeName: sqliteTypeName,
+	create:   plainCreate,
+}
+
+// sqliteDigits is how many decimal digits always survive in a float.
+const sqliteDigits = 15
+
+func sqliteStore(t udx.Type) udx.Type {
+	switch t.Kind {
+	case udx.Boolean, udx.Integer, udx.Float, udx.Binary, udx.Date:
+		return udx.Type{Kind: t.Kind}
+	case udx.Decimal:
+		if t.Precision > 0 && t.Precision <= sqliteDigits {
+			return udx.Type{Kind: udx.Decimal, Precision: sqliteDigits, Scale: udx.AnyScale}
+		}
+	case udx.Time, udx.Timestamp, udx.TimestampTZ:
+		if t.Scale <= 9 {
+			return udx.Type{Kind: t.Kind, Scale: 9}
+		}
+	}
+	return udx.Type{Kind: udx.Text}
+}
+
+func sqliteTypeName(t udx.Type) string {
+	switch t = sqliteStore(t); t.Kind {
+	case udx.Float:
+		return "REAL"
+	case udx.Binary:
+		return "BLOB"
+	}
+	return strings.ToUpper(t.Kind.String())
+}

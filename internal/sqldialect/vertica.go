@@ -1,0 +1,147 @@
+package sqldialect
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/rowchute/rowchute/udx"
+)
+
+// Vertica is Vertica's dialect.
+var Vertica = &Dialect{
+	Name:     "Vertica",
+	limits:   udx.Limits{NameBytes: 128, Columns: 9800, NoMinInt: true, NoOddDecimals: true, NoOddDates: true},
+	store:    verticaStore,
+	typeName: verticaTypeName,
+	schemas:  true,
+	escapes:  true,
+	create:   verticaCreate,
+}
+
+// VerticaFlex is the dialect of Vertica's flex tables.
+var VerticaFlex = &Dialect{
+	Name:     "Vertica",
+	limits:   udx.Limits{NameBytes: 128, Schemaless: true},
+	store:    verticaStore,
+	typeName: verticaTypeName,
+	schemas:  true,
+	escapes:  true,
+	create: func(d *Dialect, t udx.Table) string {
+		return fmt.Sprintf("CREATE FLEX TABLE %s ()", d.QuoteTable(t.Name))
+	},
+}
+
+const (
+	verticaShortBytes = 65000 // past this, a type is LONG
+	verticaLongBytes  = 32_000_000
+	verticaDigits     = 1024
+	// verticaSpread is how many columns Vertica itself would segment on.
+	verticaSpread = 8
+)
+
+func verticaStore(t udx.Type) udx.Type {
+	length := cmp.Or(t.Length, t.Chars*utf8.UTFMax, verticaShortBytes)
+	switch kind := t.Kind; {
+	case kind == udx.Boolean, kind == udx.Integer, kind == udx.Float, kind == udx.Date, kind == udx.UUID:
+		return udx.Type{Kind: kind}
+	case kind == udx.Binary:
+		return udx.Type{Kind: kind, Length: min(length, verticaLongBytes)}
+	case kind == udx.Decimal && t.Precision > 0 && t.Scale >= 0:
+		digits := max(t.Precision, t.Scale)
+		if digits <= verticaDigits {
+			return udx.Type{Kind: kind, Precision: digits, Scale: t.Scale}
+		}
+		length = digits + len("-0.")
+	case kind.HasFraction() && kind != udx.Interval && t.Scale <= microseconds:
+		return udx.Type{Kind: kind, Scale: microseconds}
+	case kind.HasFraction():
+		// No one of Vertica's intervals holds both months and days.
+		length = 80 + t.Scale
+	}
+	return udx.Type{Kind: udx.Text, Length: min(length, verticaLongBytes)}
+}
+
+func verticaTypeName(t udx.Type) string {
+	t = verticaStore(t)
+	long := ""
+	if t.Length > verticaShortBytes {
+		long = "LONG "
+	}
+	switch t.Kind {
+	case udx.Text:
+		return fmt.Sprintf("%sVARCHAR(%d)", long, t.Length)
+	case udx.Binary:
+		return fmt.Sprintf("%sVARBINARY(%d)", long, t.Length)
+	case udx.Decimal:
+		return fmt.Sprintf("NUMERIC(%d,%d)", t.Precision, t.Scale)
+	}
+	return strings.ToUpper(t.Kind.String())
+}
+
+// verticaCreate names the segmentation, since Vertica would choose text columns
+// and could then never lengthen them. The same holds for a key's columns.
+func verticaCreate(d *Dialect, t udx.Table) string {
+	t.Columns = slices.Clone(t.Columns)
+	var key, fixed, short []*udx.Column
+	for i := range t.Columns {
+		c := &t.Columns[i]
+		switch c.Type = verticaStore(c.Type); {
+		case c.Type.Length > verticaShortBytes: // LONG values cannot be sorted or hashed
+		case slices.Contains(t.Key, c.Name):
+			key = append(key, c)
+		case c.Type.Length > 0:
+			short = append(short, c)
+		case c.Type.Kind != udx.Boolean:
+			fixed = append(fixed, c)
+		}
+	}
+	if len(key) < len(t.Key) {
+		t.Key = nil
+	}
+	var spread []*udx.Column
+	switch {
+	case len(key) > 0:
+		spread = key
+	case len(fixed) > 0:
+		spread = fixed[:min(len(fixed), verticaSpread)]
+	case len(short) > 0:
+		spread = short[:1]
+	default:
+		return d.createTable(t, "") + "\nUNSEGMENTED ALL NODES"
+	}
+	var names []string
+	for _, c := range spread {
+		if names = append(names, c.Name); c.Type.Length > 0 {
+			c.Type.Length = verticaShortBytes
+		}
+	}
+	return fmt.Sprintf("%s\nORDER BY %[2]s\nSEGMENTED BY HASH(%[2]s) ALL NODES", d.createTable(t, " ENABLED"), QuoteAll(names))
+}
+
+// VerticaCopy is the COPY statement for rows that rowtext.Vertica encoded. From
+// is SQL: STDIN, or a quoted path.
+func VerticaCopy(table udx.Table, from string) string {
+	var columns []string
+	for _, c := range table.Columns {
+		column := Quote(c.Name)
+		if c.Type.Kind == udx.Binary {
+			column += " FORMAT 'hex'"
+		}
+		columns = append(columns, column)
+	}
+	if len(columns) == 1 {
+		columns = append(columns, "rowchute_row_end FILLER VARCHAR(1)")
+	}
+	return fmt.Sprintf("COPY %s (%s) FROM %s ENCLOSED BY '''' ENFORCELENGTH ABORT ON ERROR",
+		Vertica.QuoteTable(table.Name), strings.Join(columns, ", "), from)
+}
+
+// VerticaFlexCopy is the COPY statement for rows that rowtext.FlexLines encoded.
+func VerticaFlexCopy(name, from string) string {
+	// Without the option, a value that does not fit a real column becomes NULL.
+	return fmt.Sprintf("COPY %s FROM %s PARSER FJSONPARSER(reject_on_materialized_type_error=true) ABORT ON ERROR",
+		Vertica.QuoteTable(name), from)
+}
