@@ -33,6 +33,8 @@ type Config struct {
 	Metrics     string                `yaml:"metrics"`
 	Connections map[string]Connection `yaml:"connections"`
 	Jobs        map[string]Job        `yaml:"jobs"`
+	// Sidecar is nil where the file has no such section.
+	Sidecar *Sidecar `yaml:"sidecar"`
 }
 
 // Load reads a config file. An empty path means the file that ROWCHUTE_CONFIG
@@ -102,6 +104,9 @@ func (c *Config) decode(data []byte) error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Jobs)) {
 		errs = append(errs, c.Jobs[name].check(name))
+	}
+	if c.Sidecar != nil {
+		errs = append(errs, c.Sidecar.complete(c.Connections))
 	}
 	return errors.Join(errs...)
 }

@@ -1,0 +1,51 @@
+// Package typed turns flat rows into the values that Vertica stores, so that the
+// shim only has to copy them.
+//
+// In a Rows frame, a row is a 16-bit count and that many values, each after its
+// column's 16-bit index; the other columns are NULL. Strings and the words of a
+// NUMERIC go as wire strings, and every other value as 8 bytes.
+package typed
+
+import (
+	"github.com/rowchute/rowchute/internal/sidecar/wire"
+	"github.com/rowchute/rowchute/udx"
+)
+
+// Column is a column of a COPY.
+type Column struct {
+	udx.Column
+	// Index is the column's place in the COPY.
+	Index int
+	// Padded marks a CHAR, which ignores trailing spaces.
+	Padded bool
+	// months marks an INTERVAL YEAR TO MONTH.
+	months bool
+}
+
+var kinds = map[string]udx.Kind{
+	"boolean": udx.Boolean, "integer": udx.Integer, "float": udx.Float, "numeric": udx.Decimal,
+	"char": udx.Text, "varchar": udx.Text, "varbinary": udx.Binary,
+	"date": udx.Date, "time": udx.Time, "timetz": udx.TimeTZ, "timestamp": udx.Timestamp, "timestamptz": udx.TimestampTZ,
+	"interval": udx.Interval, "intervalym": udx.Interval,
+}
+
+// Describe reads the shim's description of the column at index.
+func Describe(index int, c wire.Column) (Column, error) {
+	t := udx.Type{Kind: kinds[c.Type]}
+	switch {
+	case t.Kind == udx.Unknown:
+		return Column{}, udx.Usagef("a parser cannot fill column %q of type %s; load it through a filler: COPY t (…, raw FILLER VARCHAR, %[1]s AS raw::%[2]s), with rename='%[1]s=raw'", c.Name, c.Type)
+	case t.Kind == udx.Decimal:
+		t.Precision, t.Scale = c.Size, c.Scale
+	case t.Kind.HasFraction():
+		if t.Scale = c.Scale; c.Scale < 0 || c.Scale > 6 {
+			t.Scale = 6
+		}
+	case t.Kind == udx.Text || t.Kind == udx.Binary:
+		t.Length = c.Size
+	}
+	return Column{
+		Column: udx.Column{Name: c.Name, Type: t, Fixed: true},
+		Index:  index, Padded: c.Type == "char", months: c.Type == "intervalym",
+	}, nil
+}
