@@ -26,6 +26,9 @@ func (m *Moment) Time() time.Time {
 	return time.Date(m.Year, time.Month(m.Month), m.Day, m.Hour, m.Minute, m.Second-m.Offset, m.Nanos, time.UTC)
 }
 
+// Local returns the instant in its own zone.
+func (m *Moment) Local() time.Time { return m.Time().In(time.FixedZone("", m.Offset)) }
+
 // Parse reads a finite value in the spelling of any of the date and time kinds.
 func (m *Moment) Parse(v []byte) bool {
 	*m = Moment{Year: 1970, Month: 1, Day: 1}

@@ -1,0 +1,110 @@
+// Package nest turns records, whose fields nest and repeat, into flat rows. It
+// is the one place that knows what becomes of a repeat: a joined list, a JSON
+// array, or the rows of a child table.
+package nest
+
+import (
+	"fmt"
+
+	"github.com/rowchute/rowchute/internal/schema"
+	"github.com/rowchute/rowchute/udx"
+)
+
+// Flattener is one goroutine's means to flatten batches.
+type Flattener interface {
+	// Flatten rewrites the batch's rows, and returns the table of each. The
+	// result lasts until the next call.
+	Flatten(b *udx.Batch) ([]Table, error)
+}
+
+// Table is a flat row's table. A child table is known by its list's field, and
+// a record's table by any top-level field of its part, or zero if it has none.
+type Table struct {
+	Field udx.FieldID
+	Child bool
+}
+
+// Route gives the ID that a column's cells get, or zero to drop them. Each
+// flattener calls it for the columns in the order of their first values.
+type Route func(column udx.FieldID) udx.FieldID
+
+// maxFlatBytes bounds a flattened batch. Slots and brackets can make it much
+// larger than its input, and offsets have 32 bits.
+const maxFlatBytes = 4 * udx.MaxRecordBytes
+
+// TooLargeError reports a record whose lists pass maxFlatBytes.
+type TooLargeError struct{ Row udx.Row }
+
+func (*TooLargeError) Error() string {
+	return fmt.Sprintf("the record's lists take more than %d MiB as columns", maxFlatBytes>>20)
+}
+
+func partOf(record []udx.Cell) Table {
+	if len(record) == 0 {
+		return Table{}
+	}
+	return Table{Field: record[0].Field}
+}
+
+// Lists says which fields are lists, by ID.
+type Lists []bool
+
+// Finder finds the fields that occur twice in one parent.
+type Finder struct {
+	Schema *schema.Schema
+	seen   []sighting
+	clock  uint64
+}
+
+type sighting struct {
+	parent   udx.FieldID
+	repeats  bool
+	openedAt uint64
+}
+
+// Find looks through a batch of records.
+func (f *Finder) Find(b *udx.Batch) {
+	for _, field := range f.Schema.View().Fields[len(f.seen):] {
+		f.seen = append(f.seen, sighting{parent: field.Parent})
+	}
+	for i := range b.Rows {
+		f.clock++
+		f.seen[0].openedAt = f.clock
+		for _, c := range b.Row(i) {
+			s := &f.seen[c.Field]
+			if s.openedAt > f.seen[s.parent].openedAt {
+				s.repeats = true
+			}
+			f.clock++
+			s.openedAt = f.clock
+		}
+	}
+}
+
+// Found returns the lists that were declared, or that any of the finders saw.
+func Found(fields []schema.Field, finders []*Finder) Lists {
+	lists := make(Lists, len(fields))
+	for id, field := range fields {
+		lists[id] = field.Repeats
+		for _, f := range finders {
+			lists[id] = lists[id] || id < len(f.seen) && f.seen[id].repeats
+		}
+	}
+	return lists
+}
+
+// Above returns the nearest list that holds a field, or zero.
+func (l Lists) Above(fields []schema.Field, id udx.FieldID) udx.FieldID {
+	for id = fields[id].Parent; id != 0 && !l[id]; {
+		id = fields[id].Parent
+	}
+	return id
+}
+
+// Nearest is the field itself if it is a list, or else the list Above it.
+func (l Lists) Nearest(fields []schema.Field, id udx.FieldID) udx.FieldID {
+	if l[id] {
+		return id
+	}
+	return l.Above(fields, id)
+}

@@ -1,0 +1,88 @@
+// Package ordered works on items side by side, and finishes them in order.
+package ordered
+
+import (
+	"context"
+	"runtime"
+	"sync"
+)
+
+// Worker is one goroutine's pair of steps. They are called by turns, so Work may
+// leave its results in buffers that Finish then uses.
+type Worker[T any] struct {
+	// Work runs beside that of other workers.
+	Work func(T) error
+	// Finish runs alone, in the order in which the items were submitted.
+	Finish func(T) error
+}
+
+// maxWorkers bounds memory on large machines.
+const maxWorkers = 16
+
+type ticket[T any] struct {
+	item       T
+	turn, done chan struct{}
+}
+
+// Run calls produce, whose submit is not for concurrent use, and returns when
+// all that it submitted is finished. The first error stops everything. Workers
+// are made as they are needed, during submit.
+func Run[T any](ctx context.Context, produce func(ctx context.Context, submit func(T) error) error, newWorker func() Worker[T]) error {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	var (
+		running sync.WaitGroup
+		queue   = make(chan ticket[T], 1)
+		last    = make(chan struct{})
+		spare   = min(runtime.GOMAXPROCS(0)+1, maxWorkers)
+	)
+	close(last)
+	err := produce(ctx, func(item T) error {
+		if spare > 0 {
+			spare--
+			w := newWorker()
+			running.Go(func() {
+				for t := range queue {
+					if err := w.do(ctx, t); err != nil {
+						stop(err)
+						return
+					}
+				}
+			})
+		}
+		t := ticket[T]{item, last, make(chan struct{})}
+		last = t.done
+		select {
+		case queue <- t:
+			return nil
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	})
+	// Earlier items are finished even if produce failed, so the first fault in
+	// the input is the one reported.
+	close(queue)
+	running.Wait()
+	if cause := context.Cause(ctx); cause != nil {
+		return cause
+	}
+	return err
+}
+
+func (w Worker[T]) do(ctx context.Context, t ticket[T]) error {
+	err := w.Work(t.item)
+	select {
+	case <-t.turn:
+	case <-ctx.Done():
+	}
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if err == nil {
+		err = w.Finish(t.item)
+	}
+	if err == nil {
+		close(t.done)
+	}
+	return err
+}

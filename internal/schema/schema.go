@@ -1,0 +1,100 @@
+// Package schema keeps the fields that a job's input has shown.
+package schema
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/rowchute/rowchute/udx"
+)
+
+// Field is a declared field.
+type Field struct {
+	udx.Field
+	// Column is the first field with the same part and path.
+	Column udx.FieldID
+	Role   Role
+}
+
+// Role says who supplies a field. Columns are in order of role.
+type Role uint8
+
+// The roles.
+const (
+	Link     Role = iota // keys and positions that tie child tables together
+	Content              // from the record
+	Constant             // from the record's stream
+)
+
+// Schema only ever grows. It is safe for concurrent use, but for Note.
+type Schema struct {
+	mu     sync.Mutex
+	view   View
+	ids    map[identity]udx.FieldID
+	byPath map[identity]udx.FieldID
+
+	noted []bool // by field
+}
+
+type identity struct {
+	part, path string
+	parent     udx.FieldID
+}
+
+// View is a schema at one moment.
+type View struct {
+	// Fields is indexed by ID; the record itself is 0.
+	Fields []Field
+	// Valued lists the fields that have had a value, in the order of the first.
+	Valued []udx.FieldID
+}
+
+// New returns a schema with no fields.
+func New() *Schema {
+	return &Schema{
+		view:   View{Fields: make([]Field, 1)},
+		ids:    map[identity]udx.FieldID{},
+		byPath: map[identity]udx.FieldID{},
+		noted:  make([]bool, udx.MaxFields+1),
+	}
+}
+
+// Declare returns the field's ID.
+func (s *Schema) Declare(f udx.Field, role Role) (udx.FieldID, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	key, pathKey := identity{f.Part, f.Path, f.Parent}, identity{part: f.Part, path: f.Path}
+	if id, ok := s.ids[key]; ok {
+		return id, nil
+	}
+	if len(s.view.Fields) > udx.MaxFields {
+		return 0, fmt.Errorf("the input has more than %d different fields, such as %q; choose a smaller record", udx.MaxFields, f.Path)
+	}
+	id := udx.FieldID(len(s.view.Fields))
+	s.ids[key] = id
+	if s.byPath[pathKey] == 0 {
+		s.byPath[pathKey] = id
+	}
+	s.view.Fields = append(s.view.Fields, Field{Field: f, Column: s.byPath[pathKey], Role: role})
+	return id, nil
+}
+
+// Note records which fields the cells give values. It is called in input order.
+func (s *Schema) Note(cells []udx.Cell) {
+	noted := s.noted
+	for _, c := range cells {
+		if !noted[c.Field] && c.Flags&udx.Null == 0 {
+			noted[c.Field] = true
+			s.mu.Lock()
+			s.view.Valued = append(s.view.Valued, c.Field)
+			s.mu.Unlock()
+		}
+	}
+}
+
+// View returns the schema as it is now.
+func (s *Schema) View() View {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.view
+}

@@ -1,0 +1,169 @@
+package value
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rowchute/rowchute/udx"
+)
+
+// Lenient returns the reader for values that were declared to be of a kind, or
+// nil if the kind has only one spelling.
+func Lenient(kind udx.Kind) udx.Reader {
+	switch kind {
+	case udx.Integer, udx.Decimal:
+		return ReadNumber
+	case udx.Float:
+		return readFloat
+	case udx.Boolean:
+		return readFlag
+	case udx.Date:
+		return readCompactDate
+	}
+	return nil
+}
+
+func readFloat(dst, v []byte) ([]byte, bool) {
+	if IsExponentForm(v) {
+		return append(dst, v...), true
+	}
+	return ReadNumber(dst, v)
+}
+
+func readFlag(dst, v []byte) ([]byte, bool) {
+	switch strings.ToLower(string(bytes.TrimSpace(v))) {
+	case "true", "t", "yes", "y", "1":
+		return append(dst, "true"...), true
+	case "false", "f", "no", "n", "0":
+		return append(dst, "false"...), true
+	}
+	return dst, false
+}
+
+func readCompactDate(dst, v []byte) ([]byte, bool) {
+	if len(v) == len("20060102") && allDigits(v) {
+		return append(dst, v[0], v[1], v[2], v[3], '-', v[4], v[5], '-', v[6], v[7]), true
+	}
+	return append(dst, v...), true
+}
+
+var declarable = map[string]udx.Kind{
+	"boolean": udx.Boolean, "bool": udx.Boolean,
+	"integer": udx.Integer, "int": udx.Integer, "bigint": udx.Integer,
+	"decimal": udx.Decimal, "numeric": udx.Decimal,
+	"float": udx.Float, "double": udx.Float,
+	"text": udx.Text, "varchar": udx.Text, "binary": udx.Binary, "varbinary": udx.Binary,
+	"date": udx.Date, "time": udx.Time, "timetz": udx.TimeTZ,
+	"timestamp": udx.Timestamp, "timestamptz": udx.TimestampTZ,
+	"uuid": udx.UUID, "json": udx.JSON,
+}
+
+// ParseType reads a declaration such as decimal(12,2), decimal:comma or
+// date:DD/MM/YYYY. The reader is nil unless there is a format.
+func ParseType(text string) (udx.Type, udx.Reader, error) {
+	text, format, _ := strings.Cut(text, ":")
+	parts := regexp.MustCompile(`^\s*(\w+)\s*(?:\(\s*(\d{1,9})\s*(?:,\s*(\d{1,4})\s*)?\))?\s*$`).FindStringSubmatch(text)
+	if parts == nil || declarable[strings.ToLower(parts[1])] == udx.Unknown {
+		return udx.Type{}, nil, fmt.Errorf("%q is no type: choose from boolean, integer, decimal(P,S), float, text(N), "+
+			"binary(N), date, time, timetz, timestamp, timestamptz, uuid and json", text)
+	}
+	t := udx.Type{Kind: declarable[strings.ToLower(parts[1])]}
+	size, _ := strconv.Atoi(parts[2]) // zero where there is none
+	scale, _ := strconv.Atoi(parts[3])
+	switch {
+	case t.Kind == udx.Decimal && parts[2] == "":
+		t.Scale = udx.AnyScale
+	case t.Kind == udx.Decimal && size > 0 && scale <= size:
+		t.Precision, t.Scale = size, scale
+	case (t.Kind == udx.Text || t.Kind == udx.Binary) && parts[3] == "":
+		t.Length = size
+	case parts[2] != "":
+		return t, nil, fmt.Errorf("%s cannot have the size in %q", t.Kind, text)
+	}
+	if format == "" {
+		return t, nil, nil
+	}
+	read, err := formatReader(t.Kind, strings.Trim(format, `"`))
+	return t, read, err
+}
+
+func formatReader(kind udx.Kind, format string) (udx.Reader, error) {
+	isNumber := kind >= udx.Integer && kind <= udx.Float
+	switch {
+	case isNumber && format == "comma":
+		return groupedNumber(',', '.'), nil
+	case isNumber && format == "point":
+		return groupedNumber('.', ','), nil
+	case isNumber:
+		return nil, errors.New("a number's format is comma (1.234,5) or point (1,234.5)")
+	case kind < udx.Date || kind > udx.TimestampTZ:
+		return nil, fmt.Errorf("%s takes no format", kind)
+	case format == "epoch":
+		return epoch(kind, func(n int64) time.Time { return time.Unix(n, 0) }), nil
+	case format == "epoch_ms":
+		return epoch(kind, time.UnixMilli), nil
+	}
+	return timeFormat(kind, format)
+}
+
+// groupedNumber reads numbers whose thousands may be set apart. Groups must have
+// three digits, so that a number in the other convention is refused.
+func groupedNumber(point, separator byte) udx.Reader {
+	shape := regexp.MustCompile(`^\s*[-+]?(\d*|[1-9]\d{0,2}([\` + string(separator) + `' \x{a0}\x{202f}]\d{3})+)(\` + string(point) + `\d*)?\s*$`)
+	return func(dst, v []byte) ([]byte, bool) {
+		if !shape.Match(v) {
+			return dst, false
+		}
+		var space [64]byte
+		plain := space[:0]
+		for _, c := range v {
+			if c == point {
+				plain = append(plain, '.')
+			} else if c == '-' || c-'0' <= 9 {
+				plain = append(plain, c)
+			}
+		}
+		return ReadNumber(dst, plain)
+	}
+}
+
+func epoch(kind udx.Kind, instant func(int64) time.Time) udx.Reader {
+	if kind != udx.TimestampTZ {
+		kind = udx.Timestamp
+	}
+	return func(dst, v []byte) ([]byte, bool) {
+		n, err := strconv.ParseInt(string(v), 10, 64)
+		return AppendTime(dst, instant(n).UTC(), kind), err == nil
+	}
+}
+
+func timeFormat(kind udx.Kind, format string) (udx.Reader, error) {
+	format = strings.ToUpper(format)
+	hasDate := strings.Contains(format, "YY") && strings.Contains(format, "DD") &&
+		(strings.Contains(format, "MM") || strings.Contains(format, "MON"))
+	hasClock := strings.Contains(format, "HH") && strings.Contains(format, "MI")
+	zoned := kind == udx.TimeTZ || kind == udx.TimestampTZ
+	switch {
+	case hasDate != (kind != udx.Time && kind != udx.TimeTZ), hasClock != (kind != udx.Date):
+		return nil, fmt.Errorf("the format %q does not suit a %s: a date needs YYYY, MM and DD, and a time HH and MI", format, kind)
+	case zoned != strings.Contains(format, "TZ"):
+		return nil, fmt.Errorf("the format %q does not suit a %s: TZ goes with timestamptz and timetz", format, kind)
+	}
+	tokens := []string{"YYYY", "2006", "YY", "06", "MONTH", "January", "MON", "Jan", "HH24", "15", "AM", "PM", "TZ", "Z07:00", "MI", "04", "SS", "05"}
+	if strings.Contains(format, "AM") || strings.Contains(format, "PM") {
+		tokens = append(tokens, "HH12", "3", "HH", "3")
+	}
+	if strings.Contains(format, "MMDD") || strings.Contains(format, "DDMM") {
+		tokens = append(tokens, "MM", "01", "DD", "02")
+	}
+	layout := strings.NewReplacer(append(tokens, "HH", "15", "MM", "1", "DD", "2")...).Replace(format)
+	return func(dst, v []byte) ([]byte, bool) {
+		t, err := time.Parse(layout, string(bytes.TrimSpace(v)))
+		return AppendTime(dst, t, kind), err == nil
+	}, nil
+}
