@@ -2,6 +2,11 @@
 package plugins
 
 import (
+	"github.com/rowchute/rowchute/filters/bzip2"
+	"github.com/rowchute/rowchute/filters/gzip"
+	"github.com/rowchute/rowchute/filters/zip"
+	"github.com/rowchute/rowchute/filters/zstd"
+	"github.com/rowchute/rowchute/sources/file"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -10,8 +15,13 @@ import (
 func All() []func() udx.Plugin {
 	return []func() udx.Plugin{
 		// Sources
+		of(file.New),
 
 		// Filters
+		of(gzip.New),
+		of(zstd.New),
+		of(bzip2.New),
+		of(zip.New),
 
 		// Parsers
 

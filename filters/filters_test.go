@@ -1,0 +1,147 @@
+package filters_test
+
+import (
+	stdzip "archive/zip"
+	"bytes"
+	stdgzip "compress/gzip"
+	"encoding/hex"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"testing"
+
+	kzstd "github.com/klauspost/compress/zstd"
+
+	"github.com/rowchute/rowchute/filters/bzip2"
+	"github.com/rowchute/rowchute/filters/gzip"
+	"github.com/rowchute/rowchute/filters/zip"
+	"github.com/rowchute/rowchute/filters/zstd"
+	"github.com/rowchute/rowchute/udx"
+	"github.com/rowchute/rowchute/udx/udxtest"
+)
+
+var text = "id,name\n" + strings.Repeat("1,ab\n", 40)
+
+// bzipped is text, since Go has no bzip2 encoder.
+const bzipped = "425a6839314159265359f4e7e8d9000066d900001000042000362320003100300a943206ec4508dd08b11ee08efaf57f177245385090f4e7e8d9"
+
+type format struct {
+	filter udx.Filter
+	packed []byte
+}
+
+func formats() map[string]format {
+	var gz bytes.Buffer
+	w := stdgzip.NewWriter(&gz)
+	w.Name = "a.csv"
+	_, _ = io.WriteString(w, text)
+	w.Close()
+	encoder, _ := kzstd.NewWriter(nil)
+	bz, _ := hex.DecodeString(bzipped)
+	return map[string]format{
+		"gzip":  {gzip.New(), gz.Bytes()},
+		"zstd":  {zstd.New(), encoder.EncodeAll([]byte(text), nil)},
+		"bzip2": {bzip2.New(), bz},
+		"zip":   {zip.New(), archive(stdzip.FileHeader{Name: "a.csv", Method: stdzip.Deflate})},
+	}
+}
+
+func archive(headers ...stdzip.FileHeader) []byte {
+	var data bytes.Buffer
+	w := stdzip.NewWriter(&data)
+	for _, header := range headers {
+		member, _ := w.CreateHeader(&header)
+		_, _ = io.WriteString(member, text) // a folder refuses it
+	}
+	w.Close()
+	return data.Bytes()
+}
+
+func apply(t *testing.T, f udx.Filter, packed []byte) (names []string, all string, err error) {
+	err = f.Apply(t.Context(), udx.Input{Name: "in", Reader: bytes.NewReader(packed)}, func(in udx.Input) error {
+		data, err := io.ReadAll(in)
+		names, all = append(names, in.Name), all+string(data)
+		return err
+	})
+	return names, all, err
+}
+
+func blamesInput(err error) bool {
+	_, ok := errors.AsType[*udx.DataError](err)
+	return ok
+}
+
+func TestContract(t *testing.T) {
+	for name, f := range formats() {
+		t.Run(name, func(t *testing.T) {
+			udxtest.Filter(t, func() udx.Filter { return f.filter }, f.packed)
+			if _, got, err := apply(t, f.filter, f.packed); got != text || err != nil {
+				t.Errorf("got %q, and: %v", got, err)
+			}
+			for other, o := range formats() {
+				if f.filter.Spec().Sniff(o.packed) != (other == name) {
+					t.Errorf("it sniffs %s wrongly", other)
+				}
+			}
+			if f.filter.Spec().Sniff([]byte("BZh9,PK,name\n")) || f.filter.Spec().Sniff(nil) {
+				t.Error("it takes plain text")
+			}
+		})
+	}
+}
+
+func TestDamageNeverPassesForWhole(t *testing.T) {
+	for name, f := range formats() {
+		for n := range f.packed {
+			if _, _, err := apply(t, f.filter, f.packed[:n]); !blamesInput(err) {
+				t.Errorf("%s cut to %d bytes gave: %v", name, n, err)
+			}
+			flipped := bytes.Clone(f.packed)
+			flipped[n] ^= 0x10
+			if _, got, err := apply(t, f.filter, flipped); !blamesInput(err) && (err != nil || got != text) {
+				t.Errorf("%s with byte %d changed gave %d bytes, and: %v", name, n, len(got), err)
+			}
+		}
+	}
+}
+
+func TestConcatenatedFiles(t *testing.T) {
+	for name, f := range formats() {
+		if name == "zip" {
+			continue
+		}
+		twice := slices.Concat(f.packed, f.packed)
+		if _, got, err := apply(t, f.filter, twice); got != text+text || err != nil {
+			t.Errorf("%s gave %d bytes, and: %v", name, len(got), err)
+		}
+		for n := len(f.packed) + 1; n < len(twice); n++ {
+			if _, _, err := apply(t, f.filter, twice[:n]); !blamesInput(err) {
+				t.Errorf("%s cut %d bytes into its second part gave: %v", name, n-len(f.packed), err)
+			}
+		}
+	}
+}
+
+func TestZipMembers(t *testing.T) {
+	var headers []stdzip.FileHeader
+	for _, name := range []string{"d/", "d/a.csv", "__MACOSX/d/._a.csv", "d/.DS_Store", `e\b.csv`, "./c.csv"} {
+		headers = append(headers, stdzip.FileHeader{Name: name})
+	}
+	names, _, err := apply(t, zip.New(), archive(headers...))
+	if !slices.Equal(names, []string{"in/d/a.csv", "in/e/b.csv", "in/./c.csv"}) || err != nil {
+		t.Errorf("got %q, and: %v", names, err)
+	}
+}
+
+func TestRefusalsSayWhatToDo(t *testing.T) {
+	for want, f := range map[string]format{
+		"encrypted":             {zip.New(), archive(stdzip.FileHeader{Name: "a.csv", Flags: 1})},
+		"save the sheet as CSV": {zip.New(), archive(stdzip.FileHeader{Name: "xl/workbook.xml"})},
+		"--long=31":             {zstd.New(), []byte("\x28\xb5\x2f\xfd\x00\xa8\x01\x00\x00")},
+	} {
+		if _, _, err := apply(t, f.filter, f.packed); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("want %q, got: %v", want, err)
+		}
+	}
+}

@@ -1,0 +1,165 @@
+package streams
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strconv"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/rowchute/rowchute/udx"
+)
+
+const entryFormat = 1
+
+// entry is what the ledger knows of a file. It is kept under the file's ID and,
+// so that a local file is known after a move, under its fingerprint.
+type entry struct {
+	Format  int    `json:"format"`
+	ID      string `json:"file"`
+	Version string `json:"version"`
+	Digest  string `json:"digest,omitempty"`
+}
+
+func (e entry) fingerprint() string { return "#" + e.Version + " " + e.Digest }
+
+// history decides which files a load with Once takes.
+type history struct {
+	ledger           udx.Ledger
+	scope, ifChanged string
+
+	entries         []entry
+	loaded, changed int64
+}
+
+func (*history) check(req udx.Request, files []File) error {
+	if req.Ledger == nil {
+		return udx.Usagef("--once needs a load into a database, where it keeps the list of files")
+	}
+	if req.Limit > 0 {
+		return udx.Usagef("--once cannot be used with --limit, which would leave part of a file unloaded for good")
+	}
+	for _, f := range files {
+		if f.Version == "" {
+			return udx.Usagef("--once cannot tell whether %s has changed; save it to a file and load that", f.Name)
+		}
+	}
+	return nil
+}
+
+// suspect is a file that the ledger does not list as it is now.
+type suspect struct {
+	File
+	now, before entry
+}
+
+// unloaded returns those of files that are to be loaded. all includes the files
+// of other shards.
+func (h *history) unloaded(ctx context.Context, files, all []File) ([]File, error) {
+	suspects, err := h.suspects(ctx, files)
+	if err != nil {
+		return nil, err
+	}
+	var fingerprints []string
+	for _, s := range suspects {
+		if s.Local {
+			fingerprints = append(fingerprints, s.now.fingerprint())
+		}
+	}
+	twins, err := h.get(ctx, fingerprints)
+	if err != nil {
+		return nil, err
+	}
+	versions := make(map[string]string, len(all))
+	for _, f := range all {
+		versions[asText(f.ID)] = f.Version
+	}
+	var wanted []File
+	for _, s := range suspects {
+		twin, hasTwin := twins[s.now.fingerprint()]
+		moved := hasTwin && (twin.ID == s.now.ID || versions[twin.ID] != twin.Version)
+		switch {
+		case moved, s.Local && s.now.Digest == s.before.Digest:
+			h.loaded++
+		case s.before.Format == 0, h.ifChanged == "load":
+			wanted = append(wanted, s.File)
+		case h.ifChanged == "skip":
+			h.changed++
+			continue
+		default:
+			return nil, fmt.Errorf("%s has changed since it was loaded; use --if-changed load to load all of it again, or --if-changed skip to leave it out", s.Name)
+		}
+		h.entries = append(h.entries, s.now)
+	}
+	return wanted, nil
+}
+
+func (h *history) suspects(ctx context.Context, files []File) ([]suspect, error) {
+	ids := make([]string, len(files))
+	for i, f := range files {
+		ids[i] = asText(f.ID)
+	}
+	known, err := h.get(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	var suspects []suspect
+	for i, f := range files {
+		s := suspect{File: f, before: known[ids[i]], now: entry{Format: entryFormat, ID: ids[i], Version: f.Version}}
+		if s.before.Version == f.Version {
+			h.loaded++
+			continue
+		}
+		if f.Local {
+			if s.now.Digest, err = digest(ctx, f); err != nil {
+				return nil, err
+			}
+		}
+		suspects = append(suspects, s)
+	}
+	return suspects, nil
+}
+
+func (h *history) get(ctx context.Context, keys []string) (map[string]entry, error) {
+	if len(keys) == 0 {
+		return nil, nil
+	}
+	values, err := h.ledger.Get(ctx, h.scope, keys...)
+	if err != nil {
+		return nil, err
+	}
+	entries := make(map[string]entry, len(values))
+	for key, value := range values {
+		var e entry
+		if json.Unmarshal([]byte(value), &e) != nil || e.Format != entryFormat {
+			return nil, fmt.Errorf("the ledger's entry for %s is in an unknown format; use the version of rowchute that wrote it", key)
+		}
+		entries[key] = e
+	}
+	return entries, nil
+}
+
+func (h *history) record(out udx.Sink) {
+	for _, e := range h.entries {
+		value, _ := json.Marshal(e) // strings and numbers always encode
+		h.ledger.Put(h.scope, e.ID, string(value))
+		if e.Digest != "" {
+			h.ledger.Put(h.scope, e.fingerprint(), string(value))
+		}
+	}
+	out.Count("files loaded before", h.loaded)
+	out.Count("changed files skipped", h.changed)
+}
+
+func digest(ctx context.Context, f File) (string, error) {
+	in, err := f.Open(ctx)
+	if err != nil {
+		return "", err
+	}
+	defer in.Close()
+	hash := xxhash.New()
+	_, err = io.Copy(hash, in)
+	return strconv.FormatUint(hash.Sum64(), 16), err
+}

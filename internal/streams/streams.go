@@ -1,0 +1,134 @@
+// Package streams is what the sources of files and objects share: shards, the
+// file column, loading a file only once, and the default table name.
+package streams
+
+import (
+	"context"
+	"io"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/rowchute/rowchute/udx"
+)
+
+// File is a file or an object that a location matched.
+type File struct {
+	// Name is for messages and the file column, and holds no secret.
+	Name string
+	// Relative is the part of the name that is the same on every machine.
+	Relative string
+	// ID is the file's key in the ledger, however the location was spelled.
+	ID string
+	// Version changes whenever the contents do. It is empty if nothing tells.
+	Version string
+	// Local marks a file that is cheap to read twice, and whose Version survives
+	// a move but not a copy.
+	Local bool
+	Size  int64
+	// Open returns the contents as of Version, or fails.
+	Open     func(ctx context.Context) (io.ReadCloser, error)
+	Fleeting bool
+}
+
+// Options are the settings that all sources of files have.
+type Options struct {
+	// FileColumn names a column for each row's file.
+	FileColumn string
+	// Once skips the files that the destination's ledger lists.
+	Once bool
+	// IfChanged says what Once does with a listed file whose contents differ:
+	// "load", "skip", or else fail.
+	IfChanged string
+}
+
+// Defaults returns the options of a new source.
+func Defaults() Options { return Options{IfChanged: "fail"} }
+
+// Params binds the options.
+func (o *Options) Params() []udx.Param {
+	return []udx.Param{
+		{Name: "file_column", Value: &o.FileColumn, Help: "Add a column of this `name` that holds each row's file"},
+		{Name: "once", Value: &o.Once, Help: "Skip the files that an earlier --once load put into this table"},
+		{Name: "if_changed", Value: &o.IfChanged, Choices: []string{"fail", "load", "skip"},
+			Help: "What --once does with a file that has changed since it was loaded"},
+	}
+}
+
+// Constants returns what the options add to each row of the named file.
+func (o *Options) Constants(name string) []udx.Constant {
+	if o.FileColumn == "" {
+		return nil
+	}
+	field := udx.Field{Path: "the row's file", Name: o.FileColumn, Type: udx.Type{Kind: udx.Text}}
+	return []udx.Constant{{Field: field, Value: []byte(asText(name))}}
+}
+
+// asText escapes a name that is not UTF-8, which no database would take.
+func asText(name string) string {
+	if utf8.ValidString(name) {
+		return name
+	}
+	return strconv.Quote(name)
+}
+
+// Owns reports whether a file is in a shard. That depends on its name alone: by
+// its place in the listing, a file that arrived between the starts of two shards
+// would make them load others twice or not at all.
+func Owns(shard udx.Shard, relative string) bool {
+	return shard.Owns(int(xxhash.Sum64String(relative) >> 33))
+}
+
+// Feed returns a feed of the request's share of files, in their order. name is
+// the default table, and scope the files' scope in the ledger.
+func (o *Options) Feed(ctx context.Context, req udx.Request, name, scope string, files []File) (udx.Feed, error) {
+	f := &feed{options: o, name: name}
+	for _, file := range files {
+		if Owns(req.Shard, file.Relative) {
+			f.files = append(f.files, file)
+		}
+	}
+	if o.Once {
+		history := &history{ledger: req.Ledger, scope: scope, ifChanged: o.IfChanged}
+		if err := history.check(req, files); err != nil {
+			return nil, err
+		}
+		var err error
+		if f.files, err = history.unloaded(ctx, f.files, files); err != nil {
+			return nil, err
+		}
+		f.history = history
+	}
+	return f, ctx.Err()
+}
+
+type feed struct {
+	options *Options
+	name    string
+	files   []File
+	history *history
+}
+
+func (f *feed) Describe() udx.Description {
+	d := udx.Description{Name: f.name}
+	for _, file := range f.files {
+		d.Bytes += file.Size
+	}
+	return d
+}
+
+func (f *feed) Read(ctx context.Context, _ string, out udx.Output) error {
+	for _, file := range f.files {
+		stream := udx.Stream{Name: file.Name, Open: file.Open, Fleeting: file.Fleeting, Constants: f.options.Constants(file.Name)}
+		if err := out.Parse(ctx, stream); err != nil {
+			return err
+		}
+	}
+	if f.history != nil {
+		f.history.record(out)
+	}
+	return nil
+}
+
+func (*feed) Close() error { return nil }

@@ -1,0 +1,166 @@
+package file
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/rowchute/rowchute/internal/streams"
+	"github.com/rowchute/rowchute/udx"
+)
+
+// listing collects files, each once however many links lead to it.
+type listing struct {
+	guard udx.Guard
+	root  string
+	seen  map[string]bool // by resolved path
+	files []streams.File
+}
+
+// find lists what path matches, and returns the default table's name.
+func (l *listing) find(ctx context.Context, path string) (string, error) {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	if _, err := os.Lstat(path); err != nil && strings.ContainsAny(path, streams.Wildcards) {
+		return streams.GlobStem(absolute), l.glob(ctx, path)
+	}
+	if err := l.allow(path); err != nil {
+		return "", err
+	}
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return "", explain(path, err)
+	case info.IsDir():
+		l.root = path
+		return filepath.Base(absolute), l.collect(ctx, []string{path}, "the folder "+path+" holds no files")
+	case info.Mode().IsRegular():
+		l.root = filepath.Dir(path)
+		return streams.Stem(path), l.add(ctx, path, "")
+	}
+	l.files = append(l.files, namedPipe(path))
+	return streams.Stem(path), nil
+}
+
+func (l *listing) glob(ctx context.Context, pattern string) error {
+	l.root, _ = doublestar.SplitPattern(filepath.Clean(pattern))
+	if err := l.allow(l.root); err != nil {
+		return err
+	}
+	options := []doublestar.GlobOption{doublestar.WithFailOnIOErrors(), doublestar.WithNoHidden()}
+	if strings.Contains(pattern, "**") {
+		options = append(options, doublestar.WithNoFollow()) // a link may lead in a circle
+	}
+	matches, err := doublestar.FilepathGlob(pattern, options...)
+	if errors.Is(err, doublestar.ErrBadPattern) {
+		return udx.Usagef("%s is neither a file nor a valid glob", pattern)
+	} else if err != nil {
+		return explain(pattern, err)
+	}
+	matches = slices.DeleteFunc(matches, func(match string) bool {
+		return streams.Hidden(l.relative(match)) && !streams.Hidden(l.relative(pattern))
+	})
+	slices.Sort(matches)
+	return l.collect(ctx, matches, "no file matches "+pattern)
+}
+
+func (l *listing) collect(ctx context.Context, paths []string, ifNone string) error {
+	for _, path := range paths {
+		if err := l.add(ctx, path, ""); err != nil {
+			return err
+		}
+	}
+	if len(l.files) == 0 {
+		return errors.New(ifNone)
+	}
+	slices.SortFunc(l.files, func(a, b streams.File) int { return strings.Compare(a.Name, b.Name) })
+	return nil
+}
+
+// add lists a file, or all that a folder holds. resolved is its absolute path
+// with no links, if that is known.
+func (l *listing) add(ctx context.Context, path, resolved string) error {
+	if err := errors.Join(ctx.Err(), l.allow(path)); err != nil {
+		return err
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return explain(path, err)
+	}
+	if resolved == "" {
+		resolved = resolve(path)
+	}
+	if l.seen[resolved] {
+		return nil
+	}
+	l.seen[resolved] = true
+	if info.Mode().IsRegular() {
+		l.files = append(l.files, regularFile(path, l.relative(path), resolved, info))
+	}
+	if !info.IsDir() {
+		return nil
+	}
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return explain(path, err)
+	}
+	for _, entry := range entries {
+		if streams.Hidden(entry.Name()) {
+			continue
+		}
+		inside := filepath.Join(resolved, entry.Name())
+		if entry.Type()&fs.ModeSymlink != 0 {
+			inside = ""
+		}
+		// Join would cancel a ".." against a link before it.
+		if err := l.add(ctx, strings.TrimPrefix(strings.TrimSuffix(path, "/")+"/", "./")+entry.Name(), inside); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// resolve returns the absolute path with no links in it. A link that cannot be
+// followed by name, such as /dev/stdin to a deleted file, stays as it is.
+func resolve(path string) string {
+	if !filepath.IsAbs(path) {
+		if folder, err := os.Getwd(); err == nil {
+			path = folder + "/" + path
+		}
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	return path
+}
+
+func (l *listing) relative(path string) string {
+	if relative, err := filepath.Rel(l.root, path); err == nil {
+		return relative
+	}
+	return path
+}
+
+func (l *listing) allow(path string) error {
+	if l.guard == nil {
+		return nil
+	}
+	return l.guard.Path(path)
+}
+
+// explain drops the name of the system call from an error.
+func explain(path string, err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return fmt.Errorf("cannot read %s: %w", path, err)
+}
