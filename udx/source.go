@@ -28,6 +28,8 @@ type Request struct {
 	Shard Shard
 	// Browse forbids consuming: Committed will not be called.
 	Browse bool
+	// Mode is how the rows will be loaded.
+	Mode Mode
 	// Ledger is nil where the destination keeps none.
 	Ledger Ledger
 	Log    *slog.Logger
