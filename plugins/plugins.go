@@ -6,6 +6,7 @@ import (
 	"github.com/rowchute/rowchute/filters/gzip"
 	"github.com/rowchute/rowchute/filters/zip"
 	"github.com/rowchute/rowchute/filters/zstd"
+	"github.com/rowchute/rowchute/parsers/fix"
 	"github.com/rowchute/rowchute/sources/file"
 	"github.com/rowchute/rowchute/udx"
 )
@@ -24,6 +25,7 @@ func All() []func() udx.Plugin {
 		of(zip.New),
 
 		// Parsers
+		of(fix.New),
 
 		// Destinations
 	}

@@ -1,0 +1,350 @@
+package fix
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"math/bits"
+	"slices"
+)
+
+// token is a field of a message, whose value is data[start:end].
+type token struct {
+	tag        tagIndex
+	start, end uint32
+}
+
+// outcome is how the reading of a message ended.
+type outcome uint8
+
+const (
+	whole     outcome = iota
+	needsMore         // the data ends, and more is to come
+	lineBreak         // its line ends before it does
+	faulty
+)
+
+// message is what the lexer has read of one message.
+type message struct {
+	sep separator
+	// end is just past the message or, if it is not whole, where reading stopped.
+	start, end int
+	// BodyLength measures from body to trailer. body is zero if there is none.
+	body, trailer int
+	// length is the BodyLength, or -1 if that is no number.
+	length int
+	// These are indexes of tokens, or -1.
+	begin, msgType, applVer, encoding, checkSum int
+	// inner counts the separators inside data fields.
+	inner int
+	fault string
+}
+
+// maxLength is the most that a length field is believed, as input that far
+// ahead has to be held to check it.
+const maxLength = 16 << 20
+
+// lexer cuts messages into tokens.
+type lexer struct {
+	text
+	message
+	tags   *tagTable
+	tokens []token
+	// odd lists the tokens whose values may need rewriting.
+	odd []int
+}
+
+func (l *lexer) value(token int) []byte { return l.data[l.tokens[token].start:l.tokens[token].end] }
+
+func (l *lexer) fail(at int, format string, args ...any) outcome {
+	l.end, l.fault = at, fmt.Sprintf(format, args...)
+	return faulty
+}
+
+// read cuts up the message at start. Line breaks before through are in its values.
+func (l *lexer) read(start int, sep separator, through int) outcome {
+	l.message = message{sep: sep, start: start, begin: -1, msgType: -1, applVer: -1, encoding: -1, checkSum: -1}
+	l.tokens, l.odd = l.tokens[:0], l.odd[:0]
+	data, width := l.data, sep.width()
+	for i := start; ; {
+		field, special := l.readPlain(i)
+		if !special {
+			number, value := tagAt(data, field)
+			if value == 0 {
+				return l.noTag(field)
+			}
+			end, odd := l.valueEnd(value, through)
+			if odd {
+				l.odd = append(l.odd, len(l.tokens))
+			}
+			l.tokens = append(l.tokens, token{l.tags.index(number), uint32(value), uint32(end)})
+		}
+		n := len(l.tokens) - 1
+		t := &l.tokens[n]
+		info := &l.tags.list[t.tag]
+		switch info.number {
+		case tagCheckSum:
+			l.trailer, l.checkSum = field, n
+			return l.readCheckSum(t)
+		case tagBeginString:
+			if n > 0 {
+				l.tokens, l.odd = l.tokens[:n], slices.DeleteFunc(l.odd, func(k int) bool { return k == n })
+				return l.noTrailer(field, true, faulty)
+			}
+			if l.begin = 0; beginBefore(data, start, int(t.end)) != start {
+				return l.fail(start+1, "tag 8 is not a FIX version")
+			}
+		case tagBodyLength:
+			if l.body != 0 || n > 1 && beginBefore(data, start+1, int(l.tokens[n-1].end)) >= 0 {
+				return l.spliced(n)
+			}
+			l.body, l.length = int(t.end)+width, count(l.value(n))
+		case tagMsgType:
+			if l.msgType >= 0 {
+				return l.spliced(n)
+			}
+			l.msgType = n
+		case tagMessageEncoding:
+			l.encoding = n
+		case tagApplVerID:
+			l.applVer = n
+		}
+		if info.suspect {
+			if len(l.odd) == 0 || l.odd[len(l.odd)-1] != n {
+				l.odd = append(l.odd, n)
+			}
+			if n > 0 && l.tags.list[l.tokens[n-1].tag].number == info.Length {
+				if result := l.readData(t, count(l.value(n-1)), info); result != whole {
+					return result
+				}
+			}
+		}
+		if separatorAt(data, int(t.end)) != sep {
+			return l.noTrailer(int(t.end), false, lineBreak)
+		}
+		i = int(t.end) + width
+	}
+}
+
+// readPlain reads fields from i for as long as their tags are cached and their
+// values have no marks. It returns the start of the field that stopped it, which
+// has its token only if it is special.
+func (l *lexer) readPlain(i int) (field int, special bool) {
+	data, marks, cache := l.data, l.marks, &l.tags.cache
+	sep, width := byte(l.sep), l.sep.width()
+	n, tokens := len(l.tokens), l.tokens[:cap(l.tokens)]
+	w := i / 64
+	word := marks[w] >> (i % 64) << (i % 64)
+	for i+8 <= len(data) && n < len(tokens) {
+		key := cacheKey(binary.LittleEndian.Uint64(data[i : i+8]))
+		slot := &cache[cachePlace(key)]
+		if slot.key != key {
+			break
+		}
+		for word == 0 {
+			w++
+			word = marks[w]
+		}
+		end := w*64 + bits.TrailingZeros64(word)
+		word &= word - 1
+		if uint(end) >= uint(len(data)) || data[end] != sep || width == 2 && separatorAt(data, end) == 0 {
+			break
+		}
+		tokens[n] = token{slot.tag, uint32(i) + uint32(slot.length), uint32(end)}
+		n++
+		if slot.special {
+			special = true
+			break
+		}
+		i = end + width
+	}
+	l.tokens = tokens[:n]
+	return i, special
+}
+
+// valueEnd returns the end of the value at i, and whether it holds any marks.
+func (l *lexer) valueEnd(i, through int) (end int, odd bool) {
+	for end = l.marks.Next(i); end < len(l.data); end = l.marks.Next(end + 1) {
+		if separatorAt(l.data, end) == l.sep || endsLine(l.data[end]) && end >= through {
+			break
+		}
+		odd = true
+	}
+	return end, odd
+}
+
+// count reads a length or a number of entries. It returns -1 for anything else.
+func count(digits []byte) int {
+	n := 0
+	for _, c := range digits {
+		if !isDigit(c) || n > 1<<40 {
+			return -1
+		}
+		n = n*10 + int(c-'0')
+	}
+	if len(digits) == 0 {
+		return -1
+	}
+	return n
+}
+
+// advance returns the position n bytes of the message after i, where "^A" is
+// one byte. It is past the data if that ends first.
+func (l *lexer) advance(i, n int) int {
+	end := i + n
+	for l.sep == '^' && end < len(l.data) {
+		if i = l.marks.Within(i, end); i >= end {
+			break
+		}
+		if separatorAt(l.data, i) == '^' {
+			end++
+		}
+		i++
+	}
+	return end
+}
+
+// readData moves the end of a data field to where its length says.
+func (l *lexer) readData(t *token, length int, info *tagInfo) outcome {
+	if length < 0 || length > maxLength {
+		return l.fail(int(t.start), "tag %d, the length of tag %d, is not a number of up to %d", info.Length, info.number, maxLength)
+	}
+	end := l.advance(int(t.start), length)
+	if end+l.sep.width() > len(l.data) && !l.last {
+		return needsMore
+	}
+	if end > len(l.data) || end < len(l.data) && separatorAt(l.data, end) != l.sep {
+		return l.fail(int(t.start), "tag %d does not end after the %d bytes that tag %d gives it", info.number, length, info.Length)
+	}
+	t.end = uint32(end)
+	l.inner += bytes.Count(l.data[t.start:end], l.sep.bytes())
+	return whole
+}
+
+// readCheckSum ends the message. Its last separator may be missing, and then
+// other text may follow at once.
+func (l *lexer) readCheckSum(t *token) outcome {
+	value := l.data[t.start:t.end]
+	closed := separatorAt(l.data, int(t.end)) == l.sep
+	if l.end = int(t.end) + l.sep.width(); closed && (len(value) <= 3 || len(value) <= 8 && !bytes.ContainsAny(value, " =")) {
+		return whole
+	}
+	if int(t.end) == len(l.data) && !l.last {
+		return needsMore
+	}
+	n := 0
+	for n < min(3, len(value)) && isDigit(value[n]) && !bytes.HasPrefix(value[n:], beginPrefix) {
+		n++
+	}
+	if n == 0 {
+		l.end = int(t.start)
+		return l.cutShort(lineBreak)
+	}
+	t.end = t.start + uint32(n)
+	l.end = int(t.end)
+	return whole
+}
+
+// noTag handles a field at i that does not start with a tag.
+func (l *lexer) noTag(i int) outcome {
+	end, sep := l.stop(i)
+	switch {
+	case sep == 0 && end == len(l.data) && !l.last:
+		return needsMore
+	case l.body != 0 && l.advance(l.body, max(l.length, 0)) == i && sep == 0, sep == 0 && len(trim(l.data[i:end])) == 0:
+		return l.noTrailer(i, true, lineBreak)
+	case sep == 0:
+		l.end = end
+		return l.cutShort(lineBreak)
+	case beginBefore(l.data, i, end) >= 0:
+		l.end = i
+		return l.cutShort(faulty)
+	case len(l.tokens) == 0:
+		return l.fail(i, garbledStart)
+	}
+	// The field is not quoted, as it may be the rest of a password.
+	return l.fail(i, "the field after tag %d is not of the form tag=value", l.tags.list[l.tokens[len(l.tokens)-1].tag].number)
+}
+
+// noTrailer handles a message that stops at end with no CheckSum. closed means
+// that a separator ends its last field.
+func (l *lexer) noTrailer(end int, closed bool, otherwise outcome) outcome {
+	if end == len(l.data) && !l.last {
+		return needsMore
+	}
+	l.end, l.trailer = end, end
+	if !closed {
+		l.trailer += l.sep.width()
+	}
+	short := !closed && l.begin >= 0
+	if l.body != 0 {
+		short = l.bodyLength() < l.length || !closed && l.bodyLength() != l.length
+	}
+	if short || l.msgType < 0 {
+		return l.cutShort(otherwise)
+	}
+	return whole
+}
+
+func (l *lexer) cutShort(result outcome) outcome {
+	l.fault = "the message is cut short"
+	if n := len(l.tokens); n > 0 {
+		l.fault += fmt.Sprintf(" after tag %d", l.tags.list[l.tokens[n-1].tag].number)
+	}
+	return result
+}
+
+// spliced handles a second BodyLength or MsgType, which is token n. As a rule the
+// message was cut in the field before, and the next one starts inside that.
+func (l *lexer) spliced(n int) outcome {
+	before := l.tokens[n-1]
+	if at := beginBefore(l.data, l.start+1, int(before.end)); at >= 0 {
+		l.end, l.tokens = at, l.tokens[:n-1]
+		return l.cutShort(faulty)
+	}
+	return l.fail(int(before.end), "tag %d comes twice, as if two messages had run together", l.tags.list[l.tokens[n].tag].number)
+}
+
+// bodyLength is what BodyLength should be.
+func (l *lexer) bodyLength() int {
+	if l.sep != '^' || l.body >= l.trailer {
+		return l.trailer - l.body
+	}
+	n := l.trailer - l.body - bytes.Count(l.data[l.body:min(l.trailer, l.end)], caretA)
+	if l.trailer > l.end {
+		n-- // the last separator, which is missing
+	}
+	return n
+}
+
+func (l *lexer) wrongLength() bool { return l.body != 0 && l.bodyLength() != l.length }
+
+// wrongSum checks the CheckSum as if each separator were SOH. In a data field a
+// pipe may be either.
+func (l *lexer) wrongSum() bool {
+	if l.checkSum < 0 {
+		return false
+	}
+	excess := int(l.sep) - soh
+	if l.sep == '^' {
+		excess += 'A'
+	}
+	sum := byteSum(l.data[l.start:l.trailer]) - excess*l.checkSum
+	given := count(l.value(l.checkSum))
+	return given != (sum-excess*l.inner)&0xff && given != sum&0xff
+}
+
+// byteSum adds up the bytes of b, modulo 256.
+func byteSum(b []byte) int {
+	const evens = 0x00ff00ff00ff00ff
+	var lanes uint64
+	for ; len(b) >= 16; b = b[16:] {
+		x, y := binary.LittleEndian.Uint64(b), binary.LittleEndian.Uint64(b[8:])
+		lanes = (lanes + x&evens + x>>8&evens + y&evens + y>>8&evens) & evens
+	}
+	sum := int(lanes * 0x0001000100010001 >> 48)
+	for _, c := range b {
+		sum += int(c)
+	}
+	return sum & 0xff
+}

@@ -1,0 +1,236 @@
+package fix
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+
+	"github.com/rowchute/rowchute/internal/chunk"
+	"github.com/rowchute/rowchute/udx"
+)
+
+// figure is something that the summary counts.
+type figure int
+
+const (
+	linesSkipped figure = iota
+	wrongLengths
+	wrongSums
+	wrongCounts
+	rejoined
+	filteredOut
+	latin1Values
+	binaryValues
+	figures
+)
+
+var figureNames = [figures]string{
+	"lines with no message", "messages with a wrong BodyLength", "messages with a wrong CheckSum", "groups with a wrong count",
+	"wrapped messages rejoined", "messages of other types", "values read as Latin-1", "binary values given in hex",
+}
+
+// scanner is one goroutine's share of a job.
+type scanner struct {
+	job       *job
+	tags      tagTable
+	lexer     lexer
+	joined    lexer // for a message that was wrapped over several lines
+	plans     planner
+	placer    placer
+	validator validator
+	batch     *udx.Batch
+	// These hold a value while it is masked, and while it is decoded.
+	scratch, decoded []byte
+
+	// The rest describes the last scan.
+	tally      [figures]int64
+	rejects    []*udx.DataError
+	otherTypes map[string]bool
+	line       int64
+	// lineStart is where the current line starts, and used whether it has had a message.
+	lineStart int
+	used      bool
+	// skippedFirst means that the first line was counted as having no message,
+	// though an earlier chunk may have had one on it.
+	skippedFirst bool
+	done         int
+}
+
+func newScanner(j *job, fields *chunk.Fields) *scanner {
+	s := &scanner{job: j, otherTypes: map[string]bool{}}
+	s.tags.init(j)
+	s.lexer.tags, s.joined.tags = &s.tags, &s.tags
+	s.plans.init(j, &s.tags, fields)
+	s.placer.planner, s.validator.planner = &s.plans, &s.plans
+	return s
+}
+
+// Scan implements chunk.Scanner.
+func (s *scanner) Scan(c chunk.Chunk) int {
+	s.batch, s.tally, s.rejects = c.Batch, [figures]int64{}, s.rejects[:0]
+	s.line, s.lineStart, s.used, s.skippedFirst = 0, 0, false, false
+	clear(s.otherTypes)
+	data := c.Data[:c.Size]
+	s.lexer.reset(data, c.Last)
+	i := 0
+	for i < len(data) && !s.tooWide() {
+		if endsLine(data[i]) {
+			if i++; data[i-1] == '\n' {
+				s.line++
+				s.lineStart = i
+			}
+			s.used = false
+			continue
+		}
+		next := s.scanNext(i)
+		if next < 0 {
+			break
+		}
+		i = next
+	}
+	s.done = i
+	return i
+}
+
+// scanNext deals with the next message on the line from i, or else with the rest
+// of the line. It returns where it ended, or -1 if it needs more data.
+func (s *scanner) scanNext(i int) int {
+	l := &s.lexer
+	start := l.find(i)
+	if !start.found {
+		if start.at == len(l.data) && !l.last {
+			return -1
+		}
+		if !s.used && len(trim(l.data[i:start.at])) > 0 {
+			s.tally[linesSkipped]++
+			s.skippedFirst = s.skippedFirst || i == 0
+		}
+		return start.at
+	}
+	read, result := l, faulty
+	if start.fault != "" {
+		l.message = message{sep: start.sep, start: start.at, end: start.at + 1, fault: start.fault}
+	} else if result = l.read(start.at, start.sep, 0); result == lineBreak {
+		read, result = s.readBroken(l.data[i:start.at])
+	}
+	if result == whole && read.begin < 0 && read.msgType < 0 {
+		s.reject("this is only part of a message, with neither tag 8 nor tag 35", "")
+	} else if result == whole {
+		s.accept(read, i)
+	} else if result == needsMore {
+		return -1
+	} else if l.end = l.faultEnd(max(l.end, start.at+1)); l.end < 0 {
+		return -1
+	} else {
+		s.reject(l.fault, "")
+	}
+	if s.used = true; result != whole || read != l || len(l.odd) > 0 {
+		if span := l.data[i:l.end]; bytes.IndexByte(span, '\n') >= 0 {
+			s.line += int64(bytes.Count(span, newline))
+			s.lineStart = i + bytes.LastIndexByte(span, '\n') + 1
+		}
+	}
+	return l.end
+}
+
+// accept makes a row of the message that l has read, after the prefix at from.
+func (s *scanner) accept(l *lexer, from int) {
+	plan := s.plans.of(l)
+	if !plan.wanted {
+		s.tally[filteredOut]++
+		s.otherTypes[plan.label] = true
+		return
+	}
+	if s.job.Strict {
+		if fault := s.validator.validate(l, plan); fault != "" {
+			s.reject(fault, "give the venue's --dictionary, or leave out --strict")
+			return
+		}
+	} else {
+		if l.wrongLength() {
+			s.tally[wrongLengths]++
+		}
+		if l.wrongSum() {
+			s.tally[wrongSums]++
+		}
+	}
+	b := s.batch
+	if l == &s.joined {
+		s.tally[rejoined]++
+		for k := range l.tokens {
+			l.tokens[k].start += uint32(len(b.Data))
+			l.tokens[k].end += uint32(len(b.Data))
+		}
+		b.Data = append(b.Data, l.data...)
+	}
+	if from < s.lexer.start {
+		s.addPrefix(plan, from, s.lexer.start)
+	}
+	for _, k := range l.odd {
+		s.rewrite(l, &l.tokens[k])
+	}
+	first := len(b.Cells)
+	s.tally[wrongCounts] += s.placer.place(b, plan.root, l.tokens)
+	if s.job.Enums == "names" {
+		s.nameValues(plan, b.Cells[first:])
+	}
+	b.EndRow(s.line)
+}
+
+// reject sets aside the main lexer's message.
+func (s *scanner) reject(reason, fix string) {
+	l := &s.lexer
+	s.rejects = append(s.rejects, &udx.DataError{
+		Position: udx.Position{Line: s.line, Column: int64(l.start-s.lineStart) + 1},
+		Reason:   reason,
+		Fix:      fix,
+		Raw:      s.job.secrets.mask(nil, l.data[l.start:l.end]),
+	})
+}
+
+// tooWide reports whether the scanner has met more tags than any table can take.
+func (s *scanner) tooWide() bool { return s.plans.full || len(s.tags.list) > 2*udx.MaxFields }
+
+// Holds implements chunk.Scanner. A scan assumes nothing but its first byte.
+func (s *scanner) Holds() bool { return !s.tooWide() }
+
+// Settle implements chunk.Scanner.
+func (s *scanner) Settle(c chunk.Chunk, line int64) error {
+	j := s.job
+	if s.tooWide() {
+		return &udx.DataError{
+			Position: udx.Position{Line: line + s.line},
+			Reason:   fmt.Sprintf("the input has over %d different tags", udx.MaxFields),
+			Fix:      "check that it is a FIX log",
+		}
+	}
+	for _, e := range s.rejects {
+		if e.Line == 0 {
+			e.Column += j.column
+		}
+		e.Line += line
+		if err := j.out.Reject(e); err != nil {
+			return err
+		}
+	}
+	if s.skippedFirst && j.midLine {
+		s.tally[linesSkipped]--
+	}
+	for f, n := range s.tally {
+		if n != 0 {
+			j.out.Count(figureNames[f], n)
+		}
+	}
+	if s.line > 0 {
+		j.column = 0
+	}
+	if j.column += int64(s.done - s.lineStart); s.done > 0 {
+		j.midLine = s.used
+	}
+	j.matched = j.matched || len(c.Rows) > 0 || len(s.rejects) > 0
+	j.skipped += s.tally[linesSkipped]
+	if len(j.otherTypes) < 200 {
+		maps.Copy(j.otherTypes, s.otherTypes)
+	}
+	return nil
+}

@@ -1,0 +1,185 @@
+package fix
+
+import (
+	"bytes"
+	"encoding/binary"
+
+	"github.com/rowchute/rowchute/internal/value"
+	"github.com/rowchute/rowchute/udx"
+)
+
+// reader returns what turns FIX's spelling of a kind into the engine's, or nil
+// if they are the same.
+func reader(kind udx.Kind) udx.Reader {
+	switch kind {
+	case udx.Integer:
+		return readInteger
+	case udx.Decimal:
+		return readDecimal
+	case udx.Boolean:
+		return readBoolean
+	case udx.Date:
+		return readDate
+	case udx.Time:
+		return readTime
+	case udx.TimeTZ:
+		return readZonedTime
+	case udx.TimestampTZ:
+		return readTimestamp
+	}
+	return nil
+}
+
+func readBoolean(dst, v []byte) ([]byte, bool) {
+	switch string(v) {
+	case "Y":
+		return append(dst, "true"...), true
+	case "N":
+		return append(dst, "false"...), true
+	}
+	return dst, false
+}
+
+// digits returns the number of digits that v starts with.
+func digits(v []byte) int {
+	for i, c := range v {
+		if !isDigit(c) {
+			return i
+		}
+	}
+	return len(v)
+}
+
+// wholePart splits a number into its sign, its whole part without leading zeros,
+// and the rest. any reports whether there were digits.
+func wholePart(v []byte) (negative bool, whole, rest []byte, any bool) {
+	if negative = len(v) > 0 && v[0] == '-'; negative {
+		v = v[1:]
+	}
+	n, zeros := digits(v), 0
+	for zeros < n && v[zeros] == '0' {
+		zeros++
+	}
+	return negative, v[zeros:n], v[n:], n > 0
+}
+
+func appendWhole(dst []byte, negative bool, whole []byte) []byte {
+	if negative {
+		dst = append(dst, '-')
+	}
+	if len(whole) == 0 {
+		return append(dst, '0')
+	}
+	return append(dst, whole...)
+}
+
+func readInteger(dst, v []byte) ([]byte, bool) {
+	const largest = "9223372036854775807"
+	negative, whole, rest, any := wholePart(v)
+	if !any || len(rest) > 0 || len(whole) > len(largest) || len(whole) == len(largest) && string(whole) > largest {
+		return dst, false
+	}
+	return appendWhole(dst, negative && len(whole) > 0, whole), true
+}
+
+// readDecimal takes "00023.230", "23." and ".5", as the standard allows.
+func readDecimal(dst, v []byte) ([]byte, bool) {
+	negative, whole, fraction, any := wholePart(v)
+	if len(fraction) > 0 && (fraction[0] != '.' || digits(fraction[1:]) < len(fraction)-1) || !any && len(fraction) < 2 {
+		return dst, false
+	}
+	dst = appendWhole(dst, negative && (len(whole) > 0 || len(bytes.Trim(fraction, ".0")) > 0), whole)
+	if len(fraction) > 1 {
+		dst = append(dst, fraction...)
+	}
+	return dst, true
+}
+
+// readDate takes YYYYMMDD.
+func readDate(dst, v []byte) ([]byte, bool) {
+	if len(v) != 8 {
+		return dst, false
+	}
+	const zeros = 0x3030303030303030
+	word := binary.LittleEndian.Uint64(v)
+	if (word|(word+0x0606060606060606))&0xf0f0f0f0f0f0f0f0 != zeros || word&zeros != zeros || uint32(word) == zeros>>32 {
+		return dst, false
+	}
+	out := append(dst, v[0], v[1], v[2], v[3], '-', v[4], v[5], '-', v[6], v[7])
+	if month, day := (v[4]-'0')*10+v[5]-'0', (v[6]-'0')*10+v[7]-'0'; month-1 < 12 && day-1 < 28 {
+		return out, true
+	}
+	return checked(dst, out)
+}
+
+// checked returns out if what it has added to dst is a date or a time.
+func checked(dst, out []byte) ([]byte, bool) {
+	var m value.Moment
+	if !m.Parse(out[len(dst):]) {
+		return dst, false
+	}
+	return out, true
+}
+
+// readClock takes HH:MM, HH:MM:SS with any fraction, or HHMMSS with any digits
+// of a fraction after it in threes, as CME writes it. It returns the rest of v.
+func readClock(dst, v []byte) (out, rest []byte, ok bool) {
+	n := 0
+	switch {
+	case len(v) >= 8 && v[2] == ':' && v[5] == ':':
+		if n = 8; len(v) > 9 && v[8] == '.' && isDigit(v[9]) {
+			n = 10 + digits(v[10:])
+		}
+		out = append(dst, v[:n]...)
+	case len(v) >= 5 && v[2] == ':':
+		n, out = 5, append(append(dst, v[:5]...), ":00"...)
+	default:
+		if n = digits(v); n < 6 || n%3 != 0 {
+			return dst, nil, false
+		}
+		if out = append(dst, v[0], v[1], ':', v[2], v[3], ':', v[4], v[5]); n > 6 {
+			out = append(append(out, '.'), v[6:n]...)
+		}
+	}
+	c := out[len(dst):][:8]
+	ok = c[0]-'0' <= 2 && isDigit(c[1]) && (c[0] < '2' || c[1] < '4') && c[3]-'0' <= 5 && isDigit(c[4]) && c[6]-'0' <= 5 && isDigit(c[7])
+	return out, v[n:], ok
+}
+
+func readTime(dst, v []byte) ([]byte, bool) {
+	// Six bare digits may as well be a time that lost its leading zeros.
+	if out, rest, ok := readClock(dst, v); ok && len(rest) == 0 && len(v) != 6 {
+		return out, true
+	}
+	return dst, false
+}
+
+// readZonedTime takes a time of day to be in UTC unless it has a zone.
+func readZonedTime(dst, v []byte) ([]byte, bool) {
+	out, zone, ok := readClock(dst, v)
+	switch {
+	case !ok:
+		return dst, false
+	case len(zone) == 0 || string(zone) == "Z":
+		return append(out, "+00:00"...), true
+	case zone[0] != '+' && zone[0] != '-':
+		return dst, false
+	}
+	return checked(dst, append(out, zone...))
+}
+
+func readTimestamp(dst, v []byte) ([]byte, bool) {
+	if len(v) < len("YYYYMMDD-HH:MM") {
+		return dst, false
+	}
+	out, ok := readDate(dst, v[:8])
+	if v = v[8:]; v[0] == '-' {
+		v = v[1:]
+	}
+	if ok {
+		if out, ok = readZonedTime(append(out, ' '), v); ok {
+			return out, true
+		}
+	}
+	return dst, false
+}
