@@ -1,0 +1,95 @@
+package amqtest
+
+import (
+	"bytes"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/go-stomp/stomp/v3"
+	"github.com/go-stomp/stomp/v3/frame"
+)
+
+//go:embed Producer.java
+var producer []byte
+
+// Message is a persistent JMS message.
+type Message struct {
+	Queue string
+	// Kind is text (the default), bytes, map, object or stream.
+	Kind string
+	// Text is the body of a text, object or stream message. In it, "{n}" stands
+	// for the number of the copy, from 0.
+	Text       string
+	Bytes      []byte
+	Entries    []Entry
+	Properties map[string]string
+	// Copies is how many to send, if more than one.
+	Copies int
+}
+
+// Entry is an entry of a map message. Type is a Java primitive, string, bytes or null.
+type Entry struct{ Key, Type, Value string }
+
+// Produce sends messages from a JMS producer, which takes a second or two to start.
+func (b *Broker) Produce(messages ...Message) error {
+	list, err := json.Marshal(messages)
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(b.dir, "Producer.java"), producer, 0o600); err != nil {
+		return err
+	}
+	cmd := b.command("java", "-XX:TieredStopAtLevel=1", "-cp", ClassPath, "Producer.java", b.OpenWire)
+	cmd.Stdin = bytes.NewReader(list)
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("the JMS producer: %w\n%s", err, out)
+	}
+	return nil
+}
+
+// Send stores text messages over STOMP, all or none, at a destination such as
+// "/queue/orders". Headers are names and values in turn.
+func (b *Broker) Send(destination string, bodies []string, headers ...string) error {
+	conn, err := stomp.Dial("tcp", b.Stomp, stomp.ConnOpt.HeartBeat(0, 0), stomp.ConnOpt.MsgSendTimeout(0))
+	if err != nil {
+		return err
+	}
+	defer conn.Disconnect()
+	tx := conn.Begin()
+	for _, body := range bodies {
+		err := tx.Send(destination, "", []byte(body), stomp.SendOpt.NoContentLength, func(f *frame.Frame) error {
+			f.Header.Add("persistent", "true")
+			f.Header.AddHeader(frame.NewHeader(headers...))
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return tx.CommitWithReceipt()
+}
+
+// Depth counts the messages in a queue, those that await acknowledgement included.
+func (b *Broker) Depth(queue string) (int, error) {
+	conn, err := stomp.Dial("tcp", b.Stomp, stomp.ConnOpt.HeartBeat(0, 0))
+	if err != nil {
+		return 0, err
+	}
+	sub, err := conn.Subscribe("/queue/"+queue, stomp.AckAuto, stomp.SubscribeOpt.Header("browser", "true"))
+	if err != nil {
+		return 0, errors.Join(err, conn.MustDisconnect())
+	}
+	for n := 0; ; n++ {
+		m, err := sub.Read()
+		if err != nil {
+			return 0, err
+		}
+		if m.Header.Get("browser") == "end" {
+			return n, errors.Join(sub.Unsubscribe(), conn.Disconnect())
+		}
+	}
+}
