@@ -2,6 +2,8 @@
 package plugins
 
 import (
+	"github.com/rowchute/rowchute/destinations/postgres"
+	"github.com/rowchute/rowchute/destinations/sqlite"
 	"github.com/rowchute/rowchute/filters/bzip2"
 	"github.com/rowchute/rowchute/filters/gzip"
 	"github.com/rowchute/rowchute/filters/zip"
@@ -28,6 +30,8 @@ func All() []func() udx.Plugin {
 		of(fix.New),
 
 		// Destinations
+		of(postgres.New),
+		of(sqlite.New),
 	}
 }
 

@@ -1,0 +1,109 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/rowchute/rowchute/internal/rowtext"
+	"github.com/rowchute/rowchute/internal/sqldialect"
+	"github.com/rowchute/rowchute/internal/sqlload"
+	"github.com/rowchute/rowchute/udx"
+)
+
+// conn implements sqlload.Conn.
+type conn struct {
+	pg     *pgconn.PgConn
+	server *sqlload.Server
+}
+
+func (c *conn) Query(ctx context.Context, sql string) ([][]string, error) {
+	ctx, cancel := c.server.Waiting(ctx)
+	defer cancel()
+	results, err := c.pg.Exec(ctx, sql).ReadAll()
+	if err != nil {
+		return nil, failure(ctx, err)
+	}
+	if sql == "COMMIT" && results[0].CommandTag.String() != sql {
+		return nil, &pgconn.PgError{SeverityUnlocalized: "ERROR", Severity: "ERROR", Code: "25P02", Message: "the transaction was rolled back"}
+	}
+	rows := make([][]string, len(results[0].Rows))
+	for i, raw := range results[0].Rows {
+		for _, v := range raw {
+			rows[i] = append(rows[i], string(v))
+		}
+	}
+	return rows, nil
+}
+
+func (c *conn) Copy(ctx context.Context, into sqlload.Table, rows udx.Rows) (accepted int64, err error) {
+	columns := into.Plain().Columns
+	sql := fmt.Sprintf("COPY %s (%s) FROM STDIN", sqldialect.Postgres.QuoteTable(into.Name), sqldialect.QuoteAll(sqldialect.Names(columns)))
+	err = c.server.Stream(ctx, func(ctx context.Context, w io.Writer) error {
+		return rows.Encode(ctx, w, func() udx.Encoder { return rowtext.Postgres(columns) })
+	}, func(ctx context.Context, r io.Reader) error {
+		tag, err := c.pg.CopyFrom(ctx, r, sql)
+		if err != nil {
+			return fmt.Errorf("cannot load %s: %w", into.Name, failure(ctx, err))
+		}
+		accepted = tag.RowsAffected()
+		return nil
+	})
+	return accepted, err
+}
+
+// Answered leaves out FATAL errors, which can end a session that has committed.
+func (c *conn) Answered(err error) bool {
+	var refusal *pgconn.PgError
+	return errors.As(err, &refusal) && refusal.SeverityUnlocalized == "ERROR"
+}
+
+func (c *conn) Close() error {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second/2)
+	defer cancel()
+	err := c.pg.Close(ctx)
+	// After an interruption pgconn is asking the server to stop the statement.
+	select {
+	case <-c.pg.CleanupDone():
+	case <-ctx.Done():
+	}
+	return err
+}
+
+func failure(ctx context.Context, err error) error {
+	var refusal *pgconn.PgError
+	switch {
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case errors.As(err, &refusal):
+		return explain(refusal)
+	}
+	return fmt.Errorf("lost the connection to PostgreSQL: %w", err)
+}
+
+// explain adds the server's details to an error, and what to do about it.
+func explain(e *pgconn.PgError) error {
+	var err error = e
+	for _, more := range []string{e.Detail, e.Where, e.Hint} {
+		if more != "" {
+			err = fmt.Errorf("%w; %.300s", err, strings.TrimSuffix(more, "."))
+		}
+	}
+	const uniqueViolation = "23505"
+	switch {
+	case e.Code == uniqueViolation && e.SchemaName == "pg_catalog", // two CREATEs at once
+		e.Code == "42P07", e.Code == "42701", // the table or the column exists
+		e.Code == "40P01": // deadlock
+		return fmt.Errorf("%w: %w", udx.ErrConflict, err)
+	case e.Code == uniqueViolation:
+		return fmt.Errorf("%w; %s", err, sqlload.DuplicateFix)
+	case e.Code == "28P01":
+		return fmt.Errorf("%w; %s", err, sqlload.PasswordFix)
+	}
+	return err
+}

@@ -1,0 +1,106 @@
+// Package postgres loads rows into PostgreSQL with COPY.
+package postgres
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/rowchute/rowchute/internal/secret"
+	"github.com/rowchute/rowchute/internal/sqldialect"
+	"github.com/rowchute/rowchute/internal/sqlload"
+	"github.com/rowchute/rowchute/udx"
+)
+
+// Destination is a PostgreSQL database. Its URL is libpq's.
+type Destination struct{ sqlload.Server }
+
+// New returns a destination with the default settings.
+func New() *Destination { return &Destination{sqlload.NewServer()} }
+
+// Spec implements udx.Plugin.
+func (d *Destination) Spec() udx.Spec {
+	return udx.Spec{
+		Name:    "postgres",
+		Summary: "Load a PostgreSQL table with COPY",
+		Examples: []string{
+			"rowchute load orders.xml --to postgres://etl@db.example.com/shop",
+			"rowchute load orders.xml --to postgres://etl@db.example.com/shop --table sales.orders --mode merge --key attr_id",
+		},
+		Location: &d.URL,
+		Schemes:  []string{"postgres:", "postgresql:"},
+		Params:   d.Params(),
+	}
+}
+
+// Dialect implements udx.Destination.
+func (d *Destination) Dialect() udx.Dialect { return sqldialect.Postgres }
+
+// lockClass is "rowc", and keeps rowchute's advisory locks apart from others'.
+const lockClass = 0x726f7763
+
+var flavor = sqlload.Flavor{
+	Dialect: sqldialect.Postgres,
+	Begin:   "BEGIN ISOLATION LEVEL READ COMMITTED",
+	// Unlike LOCK TABLE, an advisory lock holds up neither users nor autovacuum.
+	Lock: func(table string) string {
+		d := sqldialect.Postgres
+		return fmt.Sprintf("SELECT pg_advisory_xact_lock(%d, %s::regclass::oid::int)", lockClass, d.Literal(d.QuoteTable(table)))
+	},
+	Indexes:   true,
+	Stage:     "CREATE TEMPORARY TABLE %s (%s) ON COMMIT DROP",
+	OrderType: "BIGINT GENERATED ALWAYS AS IDENTITY (CACHE 10000)",
+	Analyze:   "ANALYZE %s",
+	Override:  "OVERRIDING SYSTEM VALUE",
+}
+
+// Begin implements udx.Destination.
+func (d *Destination) Begin(ctx context.Context, opts udx.LoadOptions) (udx.Load, error) {
+	config, err := d.config()
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := d.Connecting(ctx)
+	defer cancel()
+	pg, err := pgconn.ConnectConfig(ctx, config)
+	if err != nil {
+		var refusal *pgconn.PgError
+		switch {
+		case ctx.Err() != nil:
+			err = context.Cause(ctx)
+		case errors.As(err, &refusal):
+			err = explain(refusal)
+		}
+		return nil, fmt.Errorf("cannot connect to %s: %w", secret.Redact(d.URL), err)
+	}
+	return sqlload.New(&conn{pg: pg, server: &d.Server}, &flavor, opts), nil
+}
+
+func (d *Destination) config() (*pgconn.Config, error) {
+	// Punctuation could make part of a password pass for a host, and so be
+	// looked up and printed.
+	_, rest, isURL := strings.Cut(d.URL, "://")
+	login := rest[:max(0, strings.LastIndex(rest, "@"))]
+	if _, err := url.PathUnescape(login); err != nil || !isURL || strings.ContainsAny(login, "/?# ") {
+		return nil, udx.Usagef("the destination is not of the form postgres://USER@HOST:PORT/DATABASE; percent-encode any punctuation in a password")
+	}
+	config, err := pgconn.ParseConfig("postgres://" + strings.ReplaceAll(login, "@", "%40") + rest[len(login):])
+	if err != nil {
+		return nil, udx.Usagef("cannot use the destination's URL: %s", secret.Redact(err.Error()))
+	}
+	if !strings.Contains(login, ":") && !strings.Contains(rest, "?password=") && !strings.Contains(rest, "&password=") {
+		password, err := d.Password()
+		if err != nil {
+			return nil, err
+		}
+		config.Password = cmp.Or(password, config.Password)
+	}
+	config.RuntimeParams["client_encoding"] = "UTF8"
+	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "rowchute")
+	return config, nil
+}

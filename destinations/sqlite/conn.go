@@ -1,0 +1,155 @@
+package sqlite
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"modernc.org/libc"
+	_ "modernc.org/sqlite" // sets the library up
+	lib "modernc.org/sqlite/lib"
+
+	"github.com/rowchute/rowchute/internal/sqlload"
+)
+
+// conn implements sqlload.Conn. It calls SQLite's C interface, because
+// database/sql would allocate and copy for every value.
+type conn struct {
+	path     string
+	patience time.Duration
+	log      *slog.Logger
+	tls      *libc.TLS
+	db       uintptr
+}
+
+// dbError is a failure that SQLite reported.
+type dbError struct {
+	code    int32
+	message string
+}
+
+func (e *dbError) Error() string { return e.message }
+
+// busyStep is how long SQLite waits for a lock before the context is looked at.
+const busyStep = 100 * time.Millisecond
+
+func (c *conn) open() error {
+	if c.tls != nil {
+		return nil
+	}
+	path, err := libc.CString(c.path)
+	if err != nil {
+		return err
+	}
+	c.tls = libc.NewTLS()
+	defer libc.Xfree(c.tls, path)
+	var code int32
+	c.db, code = c.result(func(db uintptr) int32 {
+		return lib.Xsqlite3_open_v2(c.tls, path, db, lib.SQLITE_OPEN_READWRITE|lib.SQLITE_OPEN_CREATE|lib.SQLITE_OPEN_NOMUTEX, 0)
+	})
+	if err := c.check(code); err != nil {
+		return errors.Join(err, c.Close())
+	}
+	return c.check(lib.Xsqlite3_busy_timeout(c.tls, c.db, int32(busyStep.Milliseconds())))
+}
+
+// result calls a function that returns a pointer through its argument.
+func (c *conn) result(call func(out uintptr) int32) (pointer uintptr, code int32) {
+	const size = 8
+	out := c.tls.Alloc(size)
+	defer c.tls.Free(size)
+	code = call(out)
+	return uintptr(binary.NativeEndian.Uint64(libc.GoBytes(out, size))), code
+}
+
+func (c *conn) check(code int32) error {
+	if code == lib.SQLITE_OK || code == lib.SQLITE_DONE {
+		return nil
+	}
+	message := c.path + ": " + libc.GoString(lib.Xsqlite3_errmsg(c.tls, c.db))
+	if detail := lib.Xsqlite3_extended_errcode(c.tls, c.db); detail == lib.SQLITE_CONSTRAINT_PRIMARYKEY || detail == lib.SQLITE_CONSTRAINT_UNIQUE {
+		message += "; " + sqlload.DuplicateFix
+	}
+	return &dbError{code, message}
+}
+
+// prepare returns a statement, which the caller must finalize.
+func (c *conn) prepare(sql string) (uintptr, error) {
+	text, err := libc.CString(sql)
+	if err != nil {
+		return 0, err
+	}
+	defer libc.Xfree(c.tls, text)
+	statement, code := c.result(func(out uintptr) int32 { return lib.Xsqlite3_prepare_v2(c.tls, c.db, text, -1, out, 0) })
+	return statement, c.check(code)
+}
+
+func (c *conn) Query(ctx context.Context, sql string) ([][]string, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if err := c.open(); err != nil {
+		return nil, err
+	}
+	interrupted := make(chan struct{})
+	stop := context.AfterFunc(ctx, func() {
+		defer close(interrupted)
+		tls := libc.NewTLS()
+		defer tls.Close()
+		lib.Xsqlite3_interrupt(tls, c.db)
+	})
+	defer func() {
+		if !stop() {
+			<-interrupted // it must not outlive the database
+		}
+	}()
+	for start, told := time.Now(), false; ; {
+		rows, err := c.run(sql)
+		var failure *dbError
+		switch {
+		case err != nil && ctx.Err() != nil:
+			return nil, context.Cause(ctx)
+		case !errors.As(err, &failure) || failure.code != lib.SQLITE_BUSY:
+			return rows, err
+		case time.Since(start) >= c.patience:
+			return nil, fmt.Errorf("%w; close the program that is using it, or raise --busy-timeout", err)
+		case !told && time.Since(start) > time.Second:
+			told = true
+			c.log.InfoContext(ctx, "waiting for another program to finish with the database", "file", c.path)
+		}
+	}
+}
+
+func (c *conn) run(sql string) (rows [][]string, err error) {
+	statement, err := c.prepare(sql)
+	if err != nil {
+		return nil, err
+	}
+	defer lib.Xsqlite3_finalize(c.tls, statement)
+	for {
+		if code := lib.Xsqlite3_step(c.tls, statement); code != lib.SQLITE_ROW {
+			return rows, c.check(code)
+		}
+		row := make([]string, lib.Xsqlite3_column_count(c.tls, statement))
+		for i := range row {
+			row[i] = libc.GoString(lib.Xsqlite3_column_text(c.tls, statement, int32(i)))
+		}
+		rows = append(rows, row)
+	}
+}
+
+// Answered is always true, with no network in between.
+func (c *conn) Answered(error) bool { return true }
+
+func (c *conn) Close() error {
+	if c.tls == nil {
+		return nil
+	}
+	err := c.check(lib.Xsqlite3_close(c.tls, c.db))
+	c.tls.Close()
+	c.tls = nil
+	return err
+}

@@ -1,0 +1,198 @@
+package sqlite
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"modernc.org/libc"
+	lib "modernc.org/sqlite/lib"
+
+	"github.com/rowchute/rowchute/internal/sqldialect"
+	"github.com/rowchute/rowchute/internal/sqlload"
+	"github.com/rowchute/rowchute/internal/value"
+	"github.com/rowchute/rowchute/udx"
+)
+
+// valuesPerInsert is about how many values one INSERT takes. More rows to a
+// statement spread its cost, until its program outgrows the processor's cache.
+const valuesPerInsert = 512
+
+// inserter binds batches to INSERT statements.
+type inserter struct {
+	*conn
+	table sqlload.Table
+	kinds []udx.Kind
+	// many inserts perInsert rows, and one inserts a batch's last few.
+	many, one uintptr
+	perInsert int
+	// memory is SQLite's view of the batch, with respelled values after it.
+	memory   uintptr
+	data     []byte
+	row      []udx.Cell
+	kept     []int
+	accepted int64
+}
+
+func (c *conn) Copy(ctx context.Context, into sqlload.Table, rows udx.Rows) (int64, error) {
+	width := len(into.Columns)
+	in := &inserter{conn: c, table: into, perInsert: max(1, valuesPerInsert/width), row: make([]udx.Cell, width)}
+	defer in.close()
+	var guarded []udx.FieldID
+	for i, column := range into.Columns {
+		if in.kinds = append(in.kinds, column.Type.Kind); column.Type.Kind == udx.Text && column.Declared == numeric {
+			guarded = append(guarded, udx.FieldID(i+1))
+		}
+	}
+	values := "(?" + strings.Repeat(",?", width-1) + ")"
+	sql := fmt.Sprintf("INSERT INTO %s (%s) VALUES %s",
+		sqldialect.Quote(into.Name), sqldialect.QuoteAll(sqldialect.Names(into.Plain().Columns)), values)
+	var err error
+	if in.one, err = c.prepare(sql); err != nil {
+		return 0, err
+	}
+	if in.many, err = c.prepare(sql + strings.Repeat(","+values, in.perInsert-1)); err != nil {
+		return 0, err
+	}
+	err = rows.Each(ctx, func(b *udx.Batch) error {
+		in.kept = in.kept[:0]
+		for i := range b.Rows {
+			if reason := in.altered(b, i, guarded); reason == nil {
+				in.kept = append(in.kept, i)
+			} else if err := rows.Reject(b, i, reason); err != nil {
+				return err
+			}
+		}
+		return in.insert(b)
+	})
+	return in.accepted, err
+}
+
+func (in *inserter) close() {
+	lib.Xsqlite3_finalize(in.tls, in.one)
+	lib.Xsqlite3_finalize(in.tls, in.many)
+	libc.Xfree(in.tls, in.memory)
+}
+
+// altered says why SQLite would change a row's text in the guarded columns, if it would.
+func (in *inserter) altered(b *udx.Batch, row int, guarded []udx.FieldID) error {
+	if len(guarded) == 0 {
+		return nil
+	}
+	for _, c := range b.Row(row) {
+		if v := b.Value(c); slices.Contains(guarded, c.Field) && changesAsNumber(v) {
+			return fmt.Errorf("SQLite would turn %q into a number in column %s; declare the column as TEXT", v, in.table.Columns[c.Field-1].Name)
+		}
+	}
+	return nil
+}
+
+func changesAsNumber(v []byte) bool {
+	number := bytes.Trim(v, " \t\n\v\f\r")
+	if len(bytes.TrimLeft(number, "0123456789+-.eE")) > 0 {
+		return false
+	}
+	if n, err := strconv.ParseInt(string(v), 10, 64); err == nil {
+		return strconv.FormatInt(n, 10) != string(v)
+	}
+	_, err := strconv.ParseFloat(string(number), 64)
+	return !errors.Is(err, strconv.ErrSyntax)
+}
+
+// timeBytes is the most that a respelled time takes.
+const timeBytes = 48
+
+func (in *inserter) insert(b *udx.Batch) error {
+	// The extra byte keeps an empty value from having the address of NULL.
+	if size := len(b.Data) + timeBytes*in.perInsert*len(in.kinds) + 1; size > cap(in.data) {
+		libc.Xfree(in.tls, in.memory)
+		if in.memory = libc.Xmalloc(in.tls, libc.Tsize_t(size+size/4)); in.memory == 0 {
+			return errors.New("out of memory")
+		}
+		in.data = libc.GoBytes(in.memory, size+size/4)
+	}
+	copy(in.data[:len(b.Data)], b.Data)
+	for rows := in.kept; len(rows) > 0; {
+		statement, n := in.many, in.perInsert
+		if len(rows) < n {
+			statement, n = in.one, 1
+		}
+		in.data = in.data[:len(b.Data)]
+		place := int32(1)
+		for _, row := range rows[:n] {
+			b.Spread(row, in.row)
+			for i, cell := range in.row {
+				if err := in.bind(statement, place, i, cell); err != nil {
+					return fmt.Errorf("column %s: %w", in.table.Columns[i].Name, err)
+				}
+				place++
+			}
+		}
+		if err := in.check(lib.Xsqlite3_step(in.tls, statement)); err != nil {
+			return err
+		}
+		in.accepted += lib.Xsqlite3_changes64(in.tls, in.db)
+		lib.Xsqlite3_reset(in.tls, statement)
+		rows = rows[n:]
+	}
+	return nil
+}
+
+func (in *inserter) bind(statement uintptr, place int32, column int, cell udx.Cell) error {
+	tls, start, v := in.tls, int(cell.Start), in.data[cell.Start:cell.End]
+	switch kind := in.kinds[column]; {
+	case cell.Field == 0:
+		return in.check(lib.Xsqlite3_bind_null(tls, statement, place))
+	case kind == udx.Text:
+	case kind == udx.Boolean:
+		return in.check(lib.Xsqlite3_bind_int(tls, statement, place, libc.Bool32(string(v) == "true")))
+	case kind == udx.Integer, kind == udx.Decimal, kind == udx.Float:
+		return in.bindNumber(statement, place, kind, v)
+	case kind == udx.Binary:
+		return in.check(lib.Xsqlite3_bind_blob(tls, statement, place, in.memory+uintptr(start), int32(len(v)), lib.SQLITE_STATIC))
+	case kind == udx.Time, kind == udx.Timestamp, kind == udx.TimestampTZ:
+		end := len(in.data)
+		if in.data = appendSortable(in.data, v, kind); len(in.data) > end {
+			start, v = end, in.data[end:]
+		}
+	}
+	return in.check(lib.Xsqlite3_bind_text(tls, statement, place, in.memory+uintptr(start), int32(len(v)), lib.SQLITE_STATIC))
+}
+
+func (in *inserter) bindNumber(statement uintptr, place int32, kind udx.Kind, v []byte) error {
+	if kind != udx.Float {
+		// As a float, a large whole number would come back with other last digits.
+		whole, fraction, _ := bytes.Cut(v, []byte("."))
+		if len(bytes.TrimRight(fraction, "0")) == 0 {
+			if n, err := strconv.ParseInt(string(whole), 10, 64); err == nil {
+				return in.check(lib.Xsqlite3_bind_int64(in.tls, statement, place, n))
+			}
+		}
+	}
+	const smallestNormal = 0x1p-1022 // below it, floats have fewer digits
+	f, err := strconv.ParseFloat(string(v), 64)
+	if err != nil || math.IsNaN(f) || kind != udx.Float && math.Abs(f) < smallestNormal {
+		return fmt.Errorf("SQLite has no number for %.50s; load the column as text", string(v))
+	}
+	return in.check(lib.Xsqlite3_bind_double(in.tls, statement, place, f))
+}
+
+// appendSortable gives a time the one spelling in which SQLite's comparison of
+// text is right: in UTC, with a space, and no zeros at the end of its fraction.
+// It appends nothing for a time that is better left as it is.
+func appendSortable(dst, v []byte, kind udx.Kind) []byte {
+	var m value.Moment
+	if kind == udx.Timestamp && len(v) == len("2006-01-02 15:04:05") && v[10] == ' ' || !m.Parse(v) {
+		return dst
+	}
+	t := m.Time()
+	if m.Year <= 9999 && t.Year() > 9999 { // it would sort before 2000
+		return dst
+	}
+	return value.AppendTime(dst, t, kind)
+}

@@ -1,0 +1,75 @@
+// Package sqlite loads rows into an SQLite file.
+package sqlite
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/rowchute/rowchute/internal/sqldialect"
+	"github.com/rowchute/rowchute/internal/sqlload"
+	"github.com/rowchute/rowchute/udx"
+)
+
+// Destination is an SQLite database.
+type Destination struct {
+	// Location is the file's path, with or without "sqlite:" before it.
+	Location string
+	// BusyTimeout is how long to wait for other users of the file.
+	BusyTimeout time.Duration
+}
+
+// New returns a destination with the default settings.
+func New() *Destination { return &Destination{BusyTimeout: time.Hour} }
+
+// Spec implements udx.Plugin.
+func (d *Destination) Spec() udx.Spec {
+	return udx.Spec{
+		Name:     "sqlite",
+		Summary:  "Load a table in an SQLite file, which is created if need be",
+		Examples: []string{"rowchute load orders.xml --to sqlite:shop.db"},
+		Location: &d.Location,
+		Schemes:  []string{"sqlite:"},
+		Params: []udx.Param{
+			{Name: "busy_timeout", Value: &d.BusyTimeout, Help: "Wait this long for other programs to finish with an SQLite file"},
+		},
+	}
+}
+
+// Dialect implements udx.Destination.
+func (d *Destination) Dialect() udx.Dialect { return sqldialect.SQLite }
+
+var flavor = sqlload.Flavor{
+	Dialect: sqldialect.SQLite,
+	// With any weaker lock, one reader could make the page cache hold the whole load.
+	Begin:     "BEGIN EXCLUSIVE",
+	Indexes:   true,
+	Stage:     "CREATE TEMPORARY TABLE %s (%s)",
+	OrderType: "INTEGER PRIMARY KEY",
+}
+
+// Begin implements udx.Destination. A new file is not made until there are rows for it.
+func (d *Destination) Begin(ctx context.Context, opts udx.LoadOptions) (udx.Load, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	path := d.Location
+	if scheme, rest, ok := strings.Cut(path, ":"); ok && strings.EqualFold(scheme, "sqlite") {
+		path = strings.TrimPrefix(rest, "//")
+	}
+	if path == "" || path == ":memory:" {
+		return nil, udx.Usagef("an SQLite destination needs a file, as in sqlite:shop.db")
+	}
+	// To SQLite an absolute path is never a URI.
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := os.Stat(filepath.Dir(path)); err != nil {
+		return nil, fmt.Errorf("there is no folder for the SQLite file: %w", err)
+	}
+	return sqlload.New(&conn{path: path, patience: d.BusyTimeout, log: opts.Log}, &flavor, opts), nil
+}

@@ -1,0 +1,100 @@
+// Package sqlload is the udx.Load of every SQL destination: one transaction
+// with its DDL, append, replace, merge and ledger. A destination supplies a
+// [Conn] and the few statements of a [Flavor].
+package sqlload
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/rowchute/rowchute/internal/sqldialect"
+	"github.com/rowchute/rowchute/udx"
+)
+
+// Conn is one session. Its errors wrap udx.ErrConflict where they are another
+// load's doing.
+type Conn interface {
+	// Query runs one statement, and returns any rows with NULL as an empty string.
+	Query(ctx context.Context, sql string) ([][]string, error)
+	// Describe returns nil if there is no such table.
+	Describe(ctx context.Context, name string) (*Table, error)
+	// Copy adds rows to a table, and returns how many the database took.
+	Copy(ctx context.Context, into Table, rows udx.Rows) (int64, error)
+	// Answered reports whether an error is the database's refusal of a
+	// statement, as opposed to silence.
+	Answered(error) bool
+	// Close ends the session, and so rolls back.
+	Close() error
+}
+
+// Flavor is the SQL that differs between databases.
+type Flavor struct {
+	Dialect *sqldialect.Dialect
+	// Begin starts a transaction whose statements each see all committed rows.
+	// It is empty where a transaction is always open.
+	Begin string
+	// Lock spells a wait for other loads that lock the table. It is nil where
+	// Begin shuts them out.
+	Lock func(table string) string
+	// Indexes marks a database that has CREATE INDEX.
+	Indexes bool
+
+	// Stage is the format of a temporary table's DDL, given its name and its
+	// columns. OrderType declares its column [Order].
+	Stage, OrderType string
+	// Analyze, if set, is the format of what prepares a filled stage for joins.
+	Analyze string
+	// Override lets an INSERT give values to generated keys, as a bulk load may.
+	Override string
+}
+
+// Order is the column in which a merge's temporary table numbers its rows.
+const Order = "rowchute_order"
+
+// Table is a table as its database describes it.
+type Table struct {
+	Name    string
+	Columns []Column
+	Key     []string
+	// Stage marks a merge's temporary table. Unless the database fills in its
+	// [Order], Conn.Copy must.
+	Stage bool
+}
+
+// Column is a column as its database describes it.
+type Column struct {
+	udx.Column
+	// Declared is the type in SQL.
+	Declared string
+	// Lossy marks a type that would silently change values in a way that no
+	// udx.Type can foresee.
+	Lossy bool
+}
+
+// Plain returns the table as the engine sees it.
+func (t *Table) Plain() udx.Table {
+	plain := udx.Table{Name: t.Name, Key: t.Key}
+	for _, c := range t.Columns {
+		plain.Columns = append(plain.Columns, c.Column)
+	}
+	return plain
+}
+
+// Column returns the column of that name, or nil.
+func (t *Table) Column(name string) *Column {
+	i := slices.IndexFunc(t.Columns, func(c Column) bool { return c.Name == name })
+	if i < 0 {
+		i = slices.IndexFunc(t.Columns, func(c Column) bool { return strings.EqualFold(c.Name, name) })
+	}
+	if i < 0 {
+		return nil
+	}
+	return &t.Columns[i]
+}
+
+// What to do about the refusals that every database has.
+const (
+	DuplicateFix = "to overwrite rows that have the same key, use --mode merge"
+	PasswordFix  = "give the password in ROWCHUTE_PASSWORD, with --password-file or in the URL"
+)

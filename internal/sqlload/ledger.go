@@ -1,0 +1,231 @@
+package sqlload
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/rowchute/rowchute/internal/value"
+	"github.com/rowchute/rowchute/udx"
+)
+
+const (
+	ledgerName = "rowchute_ledger"
+	// The ledger's format is the content of the row whose ids are both zero.
+	// Every later format must keep that row where this one looks for it.
+	ledgerFormat = "1"
+	formatID     = "00000000-0000-0000-0000-000000000000"
+	// ledgerBytes bounds a scope, a key or a value, where a database needs a bound.
+	ledgerBytes = 1 << 20
+	// idsPerStatement keeps IN lists within every database's limits.
+	idsPerStatement = 1000
+)
+
+// ledgerTable is keyed on hashes, because no index takes a key of any length.
+// Its text is quoted as in Go, since a file's name may be any bytes.
+func ledgerTable() udx.Table {
+	id, text := udx.Type{Kind: udx.UUID}, udx.Type{Kind: udx.Text, Length: ledgerBytes}
+	return udx.Table{Name: ledgerName, Key: []string{"scope_id", "entry_id"}, Columns: []udx.Column{
+		{Name: "scope_id", Type: id},
+		{Name: "entry_id", Type: id},
+		{Name: "scope", Type: text},
+		{Name: "entry", Type: text},
+		{Name: "content", Type: text},
+		{Name: "written_utc", Type: udx.Type{Kind: udx.Timestamp, Scale: 6}},
+	}}
+}
+
+func ledgerID(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return uuid.UUID(sum[:16]).String()
+}
+
+// findLedger reports whether there is a ledger, and checks that it can be used.
+func (l *Load) findLedger(ctx context.Context) (bool, error) {
+	if l.ledger != nil {
+		return true, nil
+	}
+	table, err := l.conn.Describe(ctx, ledgerName)
+	if table == nil {
+		return false, err
+	}
+	rows, err := l.conn.Query(ctx, fmt.Sprintf("SELECT content FROM %s WHERE scope_id = '%s'", ledgerName, formatID))
+	if err != nil {
+		return false, err
+	}
+	if len(rows) > 0 && rows[0][0] != ledgerFormat {
+		return false, fmt.Errorf("it has format %q, which a newer rowchute wrote; this one reads format %s, so upgrade it", rows[0][0], ledgerFormat)
+	}
+	l.ledger = table
+	return true, nil
+}
+
+func inLedger(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("the ledger table %s: %w", ledgerName, err)
+}
+
+// CreateLedger implements udx.LedgerStore. It commits at once, so that other
+// loads need not wait for this one to end.
+func (l *Load) CreateLedger(ctx context.Context) error {
+	if found, err := l.findLedger(ctx); found || err != nil {
+		return inLedger(err)
+	}
+	failure := l.createLedger(ctx)
+	if failure != nil && l.exec(ctx, "ROLLBACK") != nil {
+		return inLedger(failure)
+	}
+	// It does not matter who made it.
+	if found, err := l.findLedger(ctx); !found {
+		return inLedger(errors.Join(failure, err))
+	}
+	return nil
+}
+
+func (l *Load) createLedger(ctx context.Context) error {
+	statements := append([]string{l.flavor.Begin}, l.flavor.Dialect.DDL(udx.Change{Table: ledgerTable(), Create: true})...)
+	if l.flavor.Indexes {
+		statements = append(statements, fmt.Sprintf("CREATE INDEX %[1]s_age ON %[1]s (scope_id, written_utc)", ledgerName))
+	}
+	if err := l.exec(ctx, statements...); err != nil {
+		return err
+	}
+	var format entries
+	format.add(formatID, formatID, "rowchute", "format", ledgerFormat, timestamp(time.Now()))
+	if err := l.insertEntries(ctx, &format); err != nil {
+		return err
+	}
+	return l.exec(ctx, "COMMIT")
+}
+
+// ReadLedger implements udx.LedgerStore.
+func (l *Load) ReadLedger(ctx context.Context, scope string, keys []string) (map[string]string, error) {
+	found := map[string]string{}
+	if exists, err := l.findLedger(ctx); !exists {
+		return found, inLedger(err)
+	}
+	conditions := []string{inScope(scope)}
+	if len(keys) > 0 {
+		conditions = withKeys(scope, keys)
+	}
+	for _, condition := range conditions {
+		rows, err := l.conn.Query(ctx, "SELECT entry, content FROM "+ledgerName+condition)
+		if err != nil {
+			return nil, inLedger(err)
+		}
+		for _, row := range rows {
+			key, keyErr := strconv.Unquote(row[0])
+			content, contentErr := strconv.Unquote(row[1])
+			if keyErr != nil || contentErr != nil {
+				return nil, inLedger(fmt.Errorf("the row whose entry is %.100q is damaged; entry and content must be in double quotes", row[0]))
+			}
+			found[key] = content
+		}
+	}
+	return found, nil
+}
+
+// LockLedger implements udx.LedgerStore.
+func (l *Load) LockLedger(ctx context.Context) error {
+	return inLedger(l.exec(ctx, l.lock(ledgerName)))
+}
+
+// WriteLedger implements udx.LedgerStore.
+func (l *Load) WriteLedger(ctx context.Context, change udx.LedgerChange) error {
+	now := time.Now()
+	conditions := withKeys(change.Scope, slices.AppendSeq(slices.Clone(change.Delete), maps.Keys(change.Put)))
+	if change.ExpireAfter > 0 {
+		conditions = append(conditions, fmt.Sprintf("%s AND written_utc < '%s'", inScope(change.Scope), timestamp(now.Add(-change.ExpireAfter))))
+	}
+	for _, condition := range conditions {
+		if err := l.exec(ctx, "DELETE FROM "+ledgerName+condition); err != nil {
+			return inLedger(err)
+		}
+	}
+	var put entries
+	scopeID, scope, written := ledgerID(change.Scope), strconv.Quote(change.Scope), timestamp(now)
+	for key, content := range change.Put {
+		put.add(scopeID, ledgerID(key), scope, strconv.Quote(key), strconv.Quote(content), written)
+	}
+	return inLedger(l.insertEntries(ctx, &put))
+}
+
+func (l *Load) insertEntries(ctx context.Context, e *entries) error {
+	if e.count == 0 {
+		return nil
+	}
+	into := Table{Name: ledgerName}
+	for _, c := range ledgerTable().Columns {
+		c.Type = l.flavor.Dialect.Store(c.Type)
+		into.Columns = append(into.Columns, Column{Column: c})
+	}
+	n, err := l.conn.Copy(ctx, into, e)
+	if err == nil && n != e.count {
+		return fmt.Errorf("the database accepted %d of %d entries", n, e.count)
+	}
+	return err
+}
+
+func timestamp(t time.Time) string {
+	return string(value.AppendTime(nil, t.UTC().Truncate(time.Microsecond), udx.Timestamp))
+}
+
+func inScope(scope string) string { return " WHERE scope_id = '" + ledgerID(scope) + "'" }
+
+// withKeys returns WHERE clauses that between them select the keys.
+func withKeys(scope string, keys []string) []string {
+	var conditions []string
+	for some := range slices.Chunk(keys, idsPerStatement) {
+		ids := make([]string, len(some))
+		for i, key := range some {
+			ids[i] = ledgerID(key)
+		}
+		conditions = append(conditions, inScope(scope)+" AND entry_id IN ('"+strings.Join(ids, "', '")+"')")
+	}
+	return conditions
+}
+
+// entries are the ledger's new rows, as a udx.Rows.
+type entries struct {
+	batches []*udx.Batch
+	count   int64
+}
+
+func (e *entries) add(values ...string) {
+	if len(e.batches) == 0 || e.batches[len(e.batches)-1].Full() {
+		e.batches = append(e.batches, new(udx.Batch))
+	}
+	b := e.batches[len(e.batches)-1]
+	for i, v := range values {
+		b.Add(udx.FieldID(i+1), []byte(v))
+	}
+	b.EndRow(0)
+	e.count++
+}
+
+func (e *entries) Each(_ context.Context, fn func(*udx.Batch) error) error {
+	for _, b := range e.batches {
+		if err := fn(b); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *entries) Encode(ctx context.Context, w io.Writer, newEncoder func() udx.Encoder) error {
+	return EncodeInOrder(ctx, e, w, newEncoder())
+}
+
+func (e *entries) Column(id udx.FieldID) udx.Column               { return ledgerTable().Columns[id-1] }
+func (e *entries) Reject(_ *udx.Batch, _ int, reason error) error { return reason }
