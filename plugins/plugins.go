@@ -9,6 +9,7 @@ import (
 	"github.com/rowchute/rowchute/filters/zip"
 	"github.com/rowchute/rowchute/filters/zstd"
 	"github.com/rowchute/rowchute/parsers/fix"
+	"github.com/rowchute/rowchute/parsers/xml"
 	"github.com/rowchute/rowchute/sources/file"
 	"github.com/rowchute/rowchute/udx"
 )
@@ -27,6 +28,7 @@ func All() []func() udx.Plugin {
 		of(zip.New),
 
 		// Parsers
+		of(xml.New),
 		of(fix.New),
 
 		// Destinations

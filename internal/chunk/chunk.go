@@ -34,6 +34,11 @@ type Chunk struct {
 	Exact bool
 }
 
+// Swollen reports that the values appended to Data have far outgrown the piece.
+// A scanner may then stop after any record, even in the last chunk, and is given
+// the rest at once.
+func (c Chunk) Swollen() bool { return len(c.Data) > c.Size+16*udx.BatchBytes }
+
 // Scanner is one goroutine's share of a parser.
 type Scanner interface {
 	// Scan adds the chunk's whole records to its batch, with the IDs that its
@@ -147,7 +152,7 @@ func (s *stream) step(ctx context.Context, w *worker) error {
 	}
 	done := -1
 	if p.promising {
-		done = w.scan(p.Chunk)
+		done = s.scan(w, p.Chunk)
 	}
 	if p.turn != nil {
 		select {
@@ -211,7 +216,10 @@ func fill(r io.Reader, buf []byte) (n int, err error) {
 	return n, err
 }
 
-func (w *worker) scan(c Chunk) int {
+func (r *Runner) scan(w *worker, c Chunk) int {
+	if w.fields.Len() > udx.MaxFields {
+		r.renew(w) // most of its fields are wrong guesses or old spellings
+	}
 	done := w.scanner.Scan(c)
 	w.fields.translate(c.Cells)
 	return done
@@ -226,14 +234,39 @@ func (s *stream) settle(w *worker, c Chunk, done int) error {
 			c.Release()
 			return nil
 		}
-		if w.fields.Len() > udx.MaxFields {
-			s.renew(w) // wrong guesses have filled it with fields that do not exist
-		}
-		c.Reset()
-		c.Data, s.carry = s.carry, c.Data
-		c.Size, c.First, c.Exact = len(c.Data), !s.started, true
-		done = w.scan(c)
+		c, done = s.scanCarry(w, c.Batch, c.Last)
 	}
+	for {
+		more := c.Swollen() && done > 0 && done < c.Size
+		if err := s.deliver(w, c, done); err != nil {
+			return err
+		}
+		if !more {
+			break
+		}
+		c, done = s.scanCarry(w, udx.NewBatch(), c.Last)
+	}
+	s.retryAt = min(2*len(s.carry), udx.MaxRecordBytes+1)
+	if len(s.carry) > udx.MaxRecordBytes {
+		return &udx.DataError{
+			Position: udx.Position{Line: s.line},
+			Reason:   fmt.Sprintf("the record that starts here is over the limit of %d MiB", udx.MaxRecordBytes>>20),
+			Fix:      "choose a smaller record, or look for a missing end",
+		}
+	}
+	return nil
+}
+
+// scanCarry makes a chunk of the carry, and keeps b's buffer for the next one.
+func (s *stream) scanCarry(w *worker, b *udx.Batch, last bool) (Chunk, int) {
+	b.Reset()
+	b.Data, s.carry = s.carry, b.Data
+	c := Chunk{Batch: b, Size: len(b.Data), First: !s.started, Last: last, Exact: true}
+	return c, s.scan(w, c)
+}
+
+// deliver hands on a chunk whose scan is right, and carries what it left.
+func (s *stream) deliver(w *worker, c Chunk, done int) error {
 	if err := w.fields.declare(c.Cells, s.Out); err != nil {
 		return err
 	}
@@ -246,14 +279,6 @@ func (s *stream) settle(w *worker, c Chunk, done int) error {
 	s.line += int64(bytes.Count(c.Data[:done], []byte{'\n'}))
 	s.started = s.started || done > 0
 	s.carry = append(s.carry[:0], c.Data[done:c.Size]...)
-	s.retryAt = min(2*len(s.carry), udx.MaxRecordBytes+1)
-	if len(s.carry) > udx.MaxRecordBytes {
-		return &udx.DataError{
-			Position: udx.Position{Line: s.line},
-			Reason:   fmt.Sprintf("the record that starts here is over the limit of %d MiB", udx.MaxRecordBytes>>20),
-			Fix:      "choose a smaller record, or look for a missing end",
-		}
-	}
 	if len(c.Rows) == 0 {
 		c.Release()
 		return nil

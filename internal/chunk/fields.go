@@ -10,7 +10,7 @@ import (
 // is declared only when a settled chunk uses it, so columns come in input order
 // and a wrong guess leaves none behind.
 type Fields struct {
-	fields []udx.Field
+	fields []func() (udx.Field, error)
 	ids    []udx.FieldID // by own ID; zero until declared
 	// same counts the leading own IDs, with zero, that equal the job's.
 	same int
@@ -19,17 +19,23 @@ type Fields struct {
 }
 
 func newFields() *Fields {
-	return &Fields{fields: make([]udx.Field, 1), ids: make([]udx.FieldID, 1), same: 1}
+	return &Fields{fields: make([]func() (udx.Field, error), 1), ids: make([]udx.FieldID, 1), same: 1}
 }
 
 // Add returns the ID to put in the field's cells; its Parent is such an ID too.
 // It returns zero if there are far more fields than a job may have, which the
 // scanner reports as a fault.
 func (f *Fields) Add(field udx.Field) udx.FieldID {
+	return f.AddLater(func() (udx.Field, error) { return field, nil })
+}
+
+// AddLater is Add for a field that is described only as it is declared, which
+// happens in input order and never beside a Settle.
+func (f *Fields) AddLater(describe func() (udx.Field, error)) udx.FieldID {
 	if len(f.fields) > math.MaxUint16 {
 		return 0
 	}
-	f.fields, f.ids = append(f.fields, field), append(f.ids, 0)
+	f.fields, f.ids = append(f.fields, describe), append(f.ids, 0)
 	return udx.FieldID(len(f.fields) - 1)
 }
 
@@ -54,19 +60,29 @@ func (f *Fields) translate(cells []udx.Cell) {
 // declare finishes what translate began.
 func (f *Fields) declare(cells []udx.Cell, out udx.Sink) error {
 	for _, i := range f.pending {
-		own := cells[i].Field
-		if f.ids[own] == 0 {
-			field := f.fields[own]
-			field.Parent = f.ids[field.Parent] // its cell came first
-			var err error
-			if f.ids[own], err = out.Declare(field); err != nil {
-				return err
-			}
+		id, err := f.id(cells[i].Field, out)
+		if err != nil {
+			return err
 		}
-		cells[i].Field = f.ids[own]
+		cells[i].Field = id
 	}
 	for f.same < len(f.ids) && int(f.ids[f.same]) == f.same {
 		f.same++
 	}
 	return nil
+}
+
+// id returns the job's ID for one of the scanner's, and declares the field if need be.
+func (f *Fields) id(own udx.FieldID, out udx.Sink) (udx.FieldID, error) {
+	if own == 0 || f.ids[own] != 0 {
+		return f.ids[own], nil
+	}
+	field, err := f.fields[own]()
+	if err == nil {
+		field.Parent, err = f.id(field.Parent, out)
+	}
+	if err == nil {
+		f.ids[own], err = out.Declare(field)
+	}
+	return f.ids[own], err
 }

@@ -1,0 +1,195 @@
+package xml
+
+import (
+	"github.com/rowchute/rowchute/udx"
+)
+
+// content reads the source, and returns how far it came.
+func (s *scanner) content() int {
+	data, nested := s.data, len(s.entities) > 0
+	i := 0
+	for i < len(data) {
+		// Most text between tags only indents the next one.
+		if data[i] != '<' {
+			if tag := s.skipSpace(i); tag == len(data) || data[tag] == '<' {
+				s.addRun(s.base+i, s.base+tag)
+				i = tag
+			}
+		}
+		switch {
+		case i == len(data):
+		case data[i] != '<':
+			i = s.characters(i)
+		case s.at(i+1) == '/':
+			i = s.endTag(i)
+		case data[i+1] == '!' || data[i+1] == '?':
+			i = s.markup(i)
+		default:
+			i = s.element(i)
+		}
+		if s.whole == nil && !nested && !s.commit(i) {
+			break
+		}
+	}
+	return i
+}
+
+// element reads a start tag, and the rest of the element too if that is plain text.
+func (s *scanner) element(start int) int {
+	data := s.data
+	name := data[start+1:]
+	n := s.next.likely
+	if n == nil || !n.name.leads(name) || !endsName(name[len(n.name.text)]) {
+		n = s.childAt(start + 1)
+	}
+	i := start + 1 + len(n.name.text)
+
+	cell, qualified := len(s.cells), false
+	s.cells = append(s.cells, udx.Cell{Field: n.field, Flags: udx.Null})
+	if data[i] != '>' || s.dtd.shapesAttributes() {
+		n, i, qualified = s.attributes(n, i)
+	}
+	n.cell, n.qualified = cell, qualified
+	if n.role != inner {
+		s.enter(n, start)
+	}
+
+	if data[i] == '/' {
+		i = s.expect(i+1, ">")
+		s.fill(n, 0, 0)
+	} else if end := s.textStops.Next(i + 1); n.endTag.leads(data[end:]) {
+		from, to := s.base+i+1, s.base+end
+		s.addRun(from, to)
+		s.fill(n, from, to)
+		i = end + len(n.endTag.text)
+	} else {
+		n.firstRun, n.hasText = len(s.runs), false
+		s.open, s.next = n, &n.first
+		return i + 1
+	}
+	s.next = &n.next
+	if n.role != inner {
+		s.leave(n, i)
+	}
+	return i
+}
+
+// childAt finds the element whose name starts at i, when the first guess is wrong.
+func (s *scanner) childAt(i int) *node {
+	name := s.data[i:]
+	if n := s.next.other; n != nil && n.name.leads(name) && endsName(name[len(n.name.text)]) {
+		return n
+	}
+	n := s.open.children[string(s.word(i))]
+	if n == nil {
+		n = s.child(s.open, s.newName(i), i)
+	}
+	s.next.learn(n)
+	return n
+}
+
+// word returns what stands at i in place of a name, unchecked.
+func (s *scanner) word(i int) []byte {
+	for n, c := range s.data[i:] {
+		if endsName(c) {
+			return s.data[i : i+n]
+		}
+	}
+	return nil
+}
+
+// newName checks a name that has not been met at its path before.
+func (s *scanner) newName(i int) string {
+	name, end := s.name(i)
+	if !endsName(s.data[end]) {
+		s.unexpected(end, "the end of the name "+string(name))
+	}
+	return string(name)
+}
+
+func (s *scanner) endTag(start int) int {
+	n := s.open
+	i := start + len(n.endTag.text)
+	if !n.endTag.leads(s.data[start:]) || n.depth == 0 || len(s.entities) > 0 {
+		i = s.checkEndTag(start)
+	}
+	s.finishText(n)
+	s.open, s.next = n.parent, &n.next
+	if n.role != inner {
+		s.leave(n, i)
+	}
+	return i
+}
+
+func (s *scanner) checkEndTag(start int) int {
+	name, i := s.name(start + len("</"))
+	switch {
+	case s.open.depth == 0 || len(s.entities) > 0 && s.open == s.entities[len(s.entities)-1].open:
+		s.fail(start, "</%s> has no start tag", name)
+	case string(name) != s.open.name.text:
+		s.fail(start, "expected %s but found </%s>", s.open.endTag.text, name)
+	}
+	return s.expect(s.skipSpace(i), ">")
+}
+
+// enter follows the start tag of a record, or of an element outside any.
+func (s *scanner) enter(n *node, start int) {
+	s.meet(n)
+	s.entered, s.prolog = append(s.entered, n), noProlog
+	switch n.role {
+	case skipped:
+		if n.qualified {
+			n.seen |= seenAttributes
+		}
+		s.cells, n.cell = s.cells[:n.cell], noCell
+	case record:
+		s.whole, s.recordStart = n, s.inChunk(start)
+		s.checkOuter(s.recordStart, n.cell > s.done.cells)
+		if s.job.lineage.selector != nil {
+			s.enterHeir(n)
+		}
+	default:
+		s.enterAncestor(n, start)
+	}
+}
+
+func (s *scanner) meet(n *node) {
+	if !n.met {
+		n.met, s.met = true, append(s.met, n)
+	}
+}
+
+// leave follows the end of an element that enter was told of.
+func (s *scanner) leave(n *node, end int) {
+	if s.whole == n {
+		s.whole = nil
+	}
+	switch n.role {
+	case skipped:
+	case record:
+		s.endRecord(n, s.inChunk(end))
+	default:
+		s.moves = append(s.moves, move{node: n, leaving: true, cell: len(s.cells), at: s.inChunk(end)})
+	}
+}
+
+func (s *scanner) endRecord(n *node, end int) {
+	if len(s.joins) > 0 {
+		s.joinRuns()
+	}
+	if len(s.entities) > 0 {
+		end++ // a flaw is placed at the entity's reference, as the record is
+	}
+	if s.flaw != nil || s.illegal < end {
+		flaw := s.takeFlaw(end)
+		flaw.record = s.text[s.recordStart:end]
+		s.rejects, s.cells = append(s.rejects, flaw), s.cells[:n.cell]
+		return
+	}
+	if s.job.lineage.selector != nil {
+		s.moves = append(s.moves, move{node: n, cell: n.cell})
+	}
+	s.lines.line += lineFeeds(s.text[s.lines.at:s.recordStart])
+	s.lines.at = s.recordStart
+	s.chunk.Rows = append(s.chunk.Rows, udx.Row{End: len(s.cells), Line: s.lines.line})
+}

@@ -1,0 +1,133 @@
+package xml
+
+import (
+	"bytes"
+	"fmt"
+	"unicode/utf8"
+
+	simd "github.com/segmentio/asm/utf8"
+
+	"github.com/rowchute/rowchute/udx"
+)
+
+// fault is something wrong at a position in the chunk. One that leaves the
+// structure in doubt is a panic and ends the stream. Any other is a flaw, which
+// costs only the record that holds it.
+type fault struct {
+	at          int
+	reason, fix string
+	// excusable marks a flaw that does not matter where the text is not loaded.
+	excusable bool
+	record    []byte
+}
+
+// newFault places a fault inside an entity at the reference to that entity.
+func (s *scanner) newFault(i int, reason, fix string) *fault {
+	if len(s.entities) > 0 {
+		reason += " (in the entity " + s.entities[len(s.entities)-1].name + ")"
+	}
+	return &fault{at: s.inChunk(i), reason: reason, fix: fix}
+}
+
+func (s *scanner) fail(i int, format string, args ...any) {
+	panic(s.newFault(i, "the XML is not well formed: "+fmt.Sprintf(format, args...), ""))
+}
+
+// refuse is fail for input that may be well formed.
+func (s *scanner) refuse(i int, reason, fix string) { panic(s.newFault(i, reason, fix)) }
+
+// blame notes a flaw, unless there is one already.
+func (s *scanner) blame(i int, reason, fix string) {
+	if s.flaw == nil || s.flaw.excusable {
+		s.flaw = s.newFault(i, reason, fix)
+	}
+}
+
+// takeFlaw returns a flaw before end that has not been dealt with, if any.
+func (s *scanner) takeFlaw(end int) *fault {
+	flaw := s.flaw
+	if flaw != nil && flaw.at >= end {
+		flaw = nil
+	} else {
+		s.flaw = nil
+	}
+	if s.illegal >= end {
+		return flaw
+	}
+	text := s.chunk.Data[s.illegal:s.chunk.Size]
+	flaw = &fault{at: s.illegal, reason: "found " + describeChar(text), fix: "declare the encoding that the input is really in"}
+	if _, size := utf8.DecodeRune(text); size > 1 || text[0] < utf8.RuneSelf {
+		flaw.reason, flaw.fix = flaw.reason+", which XML does not allow", "remove it"
+	}
+	s.illegal = s.nextIllegal(end)
+	return flaw
+}
+
+// checkOuter fails on a flaw before end, where there is no record to reject. A
+// survey carries on, since it cannot tell where the records are.
+func (s *scanner) checkOuter(end int, loaded bool) {
+	if s.flaw == nil && s.illegal >= end {
+		return
+	}
+	if flaw := s.takeFlaw(end); flaw != nil && (loaded || !flaw.excusable) && len(s.job.record.steps) > 0 {
+		panic(flaw)
+	}
+}
+
+// checkChars looks for illegal characters in the whole chunk at once, so that
+// the grammar need not.
+func (s *scanner) checkChars() {
+	s.text, s.valid = s.data, simd.Valid(s.data)
+	s.suspects = s.sets.suspects.Mark(s.suspects, s.data)
+	s.illegal = s.nextIllegal(0)
+}
+
+// nextIllegal returns where the first illegal character at or after i is, or the
+// chunk's length.
+func (s *scanner) nextIllegal(i int) int {
+	for i < len(s.text) {
+		if s.valid {
+			if i = s.suspects.Next(i); i == len(s.text) {
+				break
+			}
+		}
+		r, size := utf8.DecodeRune(s.text[i:])
+		if r == utf8.RuneError && size == 1 || !isChar(r) {
+			break
+		}
+		i += size
+	}
+	return i
+}
+
+// unfinished is the fault of a stream that ends too soon.
+func (s *scanner) unfinished() *fault {
+	f := &fault{at: s.chunk.Size, fix: "check that it was copied whole"}
+	switch {
+	case s.open.depth > 0:
+		f.reason = "the input ends before " + s.open.endTag.text
+	case s.done.at < s.chunk.Size:
+		f.reason = "the input ends in the middle of markup"
+	default:
+		f.reason = "the input ends before its first element"
+	}
+	return f
+}
+
+// cursor turns positions in a chunk, in order, into lines and columns.
+type cursor struct {
+	data         []byte
+	at           int
+	line, column int64
+}
+
+func (c *cursor) locate(f *fault) *udx.DataError {
+	passed := c.data[min(c.at, f.at):f.at]
+	c.at, c.line, c.column = f.at, c.line+lineFeeds(passed), columnAfter(c.column, passed)
+	return &udx.DataError{
+		Position: udx.Position{Line: c.line, Column: c.column + 1},
+		Reason:   f.reason,
+		Fix:      f.fix,
+		Raw:      bytes.Clone(f.record),
+	}
+}

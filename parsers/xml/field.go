@@ -1,0 +1,145 @@
+package xml
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rowchute/rowchute/udx"
+)
+
+func splitName(name string) (prefix, local string) {
+	if prefix, local, _ = strings.Cut(name, ":"); prefix == "" || local == "" {
+		return "", name
+	}
+	return prefix, local
+}
+
+// resolve returns the namespace of a prefix at n. Fragments cut from larger
+// documents often lack the binding, so an unbound prefix stands for itself.
+func (n *node) resolve(prefix string) string {
+	binding := "xmlns"
+	if prefix != "" {
+		binding += ":" + prefix
+	}
+	for ; n != nil && prefix != "xml"; n = n.parent {
+		if namespace, ok := n.settings[binding]; ok {
+			return namespace
+		}
+	}
+	return prefix
+}
+
+func isSchemaInstance(namespace string) bool {
+	return namespace == "http://www.w3.org/2001/XMLSchema-instance" || namespace == "xsi"
+}
+
+// pivotName returns the name that an attribute gives the element, if any.
+func (n *node) pivotName() string {
+	if n.pivot == nil {
+		return ""
+	}
+	return n.settings[n.pivot.key]
+}
+
+// holder is the field that holds those of n's attributes and children.
+func (n *node) holder() udx.FieldID {
+	if n.role == record {
+		return 0
+	}
+	return n.field
+}
+
+// The functions below run in input order, as fields are declared.
+
+func (j *job) elementField(n *node) (udx.Field, error) {
+	path, stem := j.locate(n)
+	field := udx.Field{Path: path, Name: under(stem, "_", "text"), Group: stem}
+	switch n.role {
+	case record:
+		field.Path = "text()"
+	case anchor:
+		j.lineage.found |= n.wanted
+	default:
+		j.lineage.found |= n.wanted
+		field.Parent = n.parent.holder()
+		if n.pivotName() != "" && n.pivot.value == "" {
+			field.Name = stem
+		}
+	}
+	return j.finishField(field)
+}
+
+func (j *job) attributeField(n *node, name string) (udx.Field, error) {
+	j.lineage.found |= j.lineage.wants(n, name)
+	path, stem := j.locate(n)
+	prefix, local := splitName(name)
+	step, column := local, local
+	if prefix != "" {
+		namespace := n.resolve(prefix)
+		step = "{" + namespace + "}" + local
+		// An attribute with no prefix is in no namespace, so this one keeps its own.
+		if column = j.spell(namespace, prefix, local); column == local && !j.DropPrefixes {
+			column = prefix + "_" + local
+		}
+	}
+	field := udx.Field{Parent: n.holder(), Path: under(path, "/", "@"+step), Name: under(stem, "_", "attr_"+column)}
+	if n.pivotName() != "" && n.pivot.value == name {
+		field.Name = stem
+	}
+	return j.finishField(field)
+}
+
+func (j *job) finishField(field udx.Field) (udx.Field, error) {
+	if len(field.Path) > maxPathBytes {
+		return field, &udx.DataError{Reason: fmt.Sprintf("the path %.60q… is over the limit of %d bytes", field.Path, maxPathBytes)}
+	}
+	field.Guessed = j.guessed
+	return field, nil
+}
+
+// locate returns an element's path, and the stem of its columns' names. A step
+// shows its namespace only where that differs from its parent's, so a document
+// has the same paths with a default namespace as without.
+func (j *job) locate(n *node) (path, stem string) {
+	var line []*node
+	for ; n.role != record; n = n.parent {
+		if line = append(line, n); n.role == anchor {
+			break
+		}
+	}
+	var steps, names []string
+	for _, n := range slices.Backward(line) {
+		step, name := n.local, j.spell(n.namespace, n.prefix, n.local)
+		if n.role == anchor {
+			step = "ancestor::" + step
+		} else if n.namespace != n.parent.namespace {
+			step = "{" + n.namespace + "}" + step
+		}
+		if pivoted := n.pivotName(); pivoted != "" {
+			step, name = fmt.Sprintf("%s[@%s=%q]", step, n.pivot.key, pivoted), pivoted
+		}
+		steps, names = append(steps, step), append(names, name)
+	}
+	return strings.Join(steps, "/"), strings.Join(names, "_")
+}
+
+// spell names an element or attribute with the first prefix that its namespace had.
+func (j *job) spell(namespace, prefix, local string) string {
+	if j.DropPrefixes {
+		return local
+	}
+	if first, ok := j.prefixes[namespace]; ok {
+		prefix = first
+	} else if len(j.prefixes) < udx.MaxFields {
+		j.prefixes[namespace] = prefix
+	}
+	return under(prefix, "_", local)
+}
+
+func under(parent, separator, child string) string {
+	if parent == "" {
+		return child
+	}
+	return parent + separator + child
+}

@@ -1,0 +1,98 @@
+// Package xml parses XML into records, on all cores.
+//
+// A scanner grows a tree with a node for each element path that it meets. All
+// that follows from the path is worked out once, in the node: namespaces, whether
+// it is the record, its field, its end tag, and which tag is likely to come next.
+// Reading a tag is then mostly one comparison with that guess.
+//
+// The node of the innermost open element is also nearly all the state there is.
+// That is what lets a chunk be scanned before its turn: it assumes the node at
+// which such a tag last stood, and is scanned again if that proves wrong.
+//
+// Nothing outside the input is ever opened.
+package xml
+
+import (
+	"bytes"
+
+	"github.com/rowchute/rowchute/internal/charset"
+	"github.com/rowchute/rowchute/udx"
+)
+
+// Limits on the input, beside udx.MaxRecordBytes and udx.MaxFields.
+const (
+	maxDepth     = 1000    // elements inside one another
+	maxPathBytes = 8 << 10 // a field's path
+
+	maxEntityDepth = 32
+	// maxExpansion bounds the text that a DTD may add to one record. Past it, a
+	// stream may grow to maxAmplification times its size.
+	maxExpansion     = 16 << 20
+	maxAmplification = 100
+
+	maxAncestorBytes = 1 << 20 // the values that a record takes from around it
+)
+
+// Parser is the XML parser's settings.
+type Parser struct {
+	// Document selects the record elements. If it is empty, they are guessed.
+	Document string
+	// Ancestors are enclosing elements, or paths from them, whose values each
+	// record gets too.
+	Ancestors []string
+	// Pivot lists elements that are named by one of their attributes.
+	Pivot []string
+	// DropPrefixes leaves namespace prefixes out of column names.
+	DropPrefixes bool
+
+	chunkSize int // tests make it tiny
+}
+
+// New returns a parser with the default settings.
+func New() *Parser { return new(Parser) }
+
+// Spec implements udx.Plugin.
+func (p *Parser) Spec() udx.Spec {
+	return udx.Spec{
+		Name:    "xml",
+		Summary: "XML: a row for each record element, a column for each element and attribute in it",
+		Examples: []string{
+			"rowchute load export.xml --document order",
+			"rowchute load statement.xml --document Ntry --ancestors Stmt/Id,Stmt/Acct",
+			"rowchute rows dump.xml --document \"table_data[@name='users']/row\" --pivot 'field[@name]'",
+		},
+		Params: []udx.Param{
+			{Name: "document", Value: &p.Document, Help: "The record `element`: a name, prefix:name or a path, with an optional [@key='value']; guessed if not given"},
+			{Name: "ancestors", Value: &p.Ancestors, Help: "Enclosing elements, or `paths` from them such as page/title, whose values each record gets too; .. is the parent's name"},
+			{Name: "pivot", Value: &p.Pivot, Help: "Name/value `elements` to turn into columns: field[@name] takes the value from the text, tag[@k]/@v from an attribute"},
+			{Name: "drop_prefixes", Value: &p.DropPrefixes, Help: "Leave namespace prefixes out of column names"},
+		},
+		Extensions: []string{".xml", ".rss", ".atom", ".gpx", ".kml", ".osm", ".osc", ".xbrl", ".rdf"},
+		Sniff:      sniff,
+	}
+}
+
+// Open implements udx.Parser.
+func (p *Parser) Open(out udx.Sink) (udx.Parsing, error) {
+	j := &job{Parser: *p, out: out, prefixes: map[string]string{}}
+	var err error
+	if j.pivots, err = parsePivots(p.Pivot); err != nil {
+		return nil, err
+	}
+	if j.lineage, err = parseLineage(p.Ancestors); err != nil {
+		return nil, err
+	}
+	record := new(selector) // a survey looks for no record
+	if p.Document != "" {
+		if record, err = parseSelector("--document", p.Document); err != nil {
+			return nil, err
+		}
+	}
+	j.seek(record)
+	return j, nil
+}
+
+func sniff(head []byte) bool {
+	head = bytes.TrimLeft(charset.Head(head), whitespace+charset.BOM)
+	return len(head) > 1 && head[0] == '<' && (head[1] == '?' || head[1] == '!' || startsName(rune(head[1])) || head[1] >= 0x80)
+}
