@@ -8,7 +8,9 @@ import (
 	"github.com/rowchute/rowchute/filters/gzip"
 	"github.com/rowchute/rowchute/filters/zip"
 	"github.com/rowchute/rowchute/filters/zstd"
+	"github.com/rowchute/rowchute/parsers/csv"
 	"github.com/rowchute/rowchute/parsers/fix"
+	"github.com/rowchute/rowchute/parsers/json"
 	"github.com/rowchute/rowchute/parsers/xml"
 	"github.com/rowchute/rowchute/sources/file"
 	"github.com/rowchute/rowchute/udx"
@@ -29,7 +31,9 @@ func All() []func() udx.Plugin {
 
 		// Parsers
 		of(xml.New),
+		of(json.New),
 		of(fix.New),
+		of(csv.New),
 
 		// Destinations
 		of(postgres.New),

@@ -1,0 +1,154 @@
+package csv
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/rowchute/rowchute/udx"
+	"github.com/rowchute/rowchute/udx/udxtest"
+)
+
+// show spells a result: rows as LINE:name=value…, then rejects as !LINE:raw; or
+// else the error.
+func show(out *udxtest.Recorder, err error) string {
+	if err != nil {
+		return err.Error()
+	}
+	var parts []string
+	for _, r := range out.Records {
+		var values []string
+		for _, v := range r.Values {
+			values = append(values, v.Name+"="+v.Text)
+		}
+		parts = append(parts, fmt.Sprint(r.Line, ":", strings.Join(values, "/")))
+	}
+	for _, e := range out.Rejects {
+		parts = append(parts, fmt.Sprintf("!%d:%s", e.Line, e.Raw))
+	}
+	return strings.Join(parts, " ")
+}
+
+// parser takes settings as name=value.
+func parser(t *testing.T, chunkSize int, settings string) *Parser {
+	p := New()
+	p.chunkSize = chunkSize
+	for _, param := range p.Spec().Params {
+		if value, ok := strings.CutPrefix(settings, param.Name+"="); ok {
+			if err := param.Set(value); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	return p
+}
+
+const askForHeader = "; give the header's line, as in --csv-header %d, or --csv-header none"
+
+var cases = []struct{ name, settings, input, want string }{
+	{"plain", "", "a,b\n1,x\n2,y", "2:a=1/b=x 3:a=2/b=y"},
+	{"nothing", "", "\n \n", ""},
+	{"a header alone", "", "a,b", ""},
+	{"NULL and the empty string", "", "a,b,c\n1,\"\",\n\"1,\",,\"\"", "2:a=1/b= 3:a=1,/c="},
+	{"quotes", "", "a,b\r\n\"x,\"\"y\"\"\",\"l1\r\n\r\nl2\nl3\"\r\n5\" disk,\"z\"\r\n", "2:a=x,\"y\"/b=l1\r\n\r\nl2\nl3 6:a=5\" disk/b=z"},
+	{"semicolons and decimal commas", "", "a;b\n1,5;2,5\n3,5;4\n", "2:a=1,5/b=2,5 3:a=3,5/b=4"},
+	{"tabs", "", "a\tb, c\n1\tx, y\n", "2:a=1/b, c=x, y"},
+	{"pipes", "", "a|b\n1|x,y\n", "2:a=1/b=x,y"},
+	{"pipes in values", "", "a,b\n1,x|y|z\n2,u|v|w\n", "2:a=1/b=x|y|z 3:a=2/b=u|v|w"},
+	{"sep=", "", "sep=:\r\na:b,c\r\n1:2,3\r\n", "3:a=1/b,c=2,3"},
+	{"a given delimiter", "csv_delimiter=~", "a~b,c\n1~2,3", "2:a=1/b,c=2,3"},
+	{"spaces after commas", "", "a, b\n1, \"x, y\"\n2, z\n", "2:a=1/b=x, y 3:a=2/b=z"},
+	{"spaces in values", "", "a,b\n1, x \n", "2:a=1/b= x "},
+	{"one column", "", "a\nx;y\n\"\"\na\n\nz\n", "2:a=x;y 3:a= 4:a=a 6:a=z"},
+	{"carriage returns alone", "", "a,b\r1,x\r2,y", "2:a=1/b=x 3:a=2/b=y"},
+	{"doubled carriage returns", "", "a,b\r\r\n1,x\r\r\n", "2:a=1/b=x"},
+	{"empty rows", "", "\n,\na,b\n\n1,x\n,\n \n\x1a", "5:a=1/b=x"},
+	{"files joined by cat", "", "\ufeff\"a\",b\n1,x\n\ufeff\"a\",b\r\n2,y\n", "2:a=1/b=x 4:a=2/b=y"},
+	{"UTF-16", "encoding=cp1252", "\xff\xfea\x00\t\x00b\x00\n\x001\x00\t\x00\xe9\x00", "2:a=1/b=é"},
+	{"a legacy charset", "encoding=cp1252", "a,b\n\x80,\x81\n\xe9,x\n", "3:a=é/b=x !2:€,\xff\xff\xff"},
+	{"no quotes", "csv_no_quotes=true", "a\tb\n\"x\" y\t\"\n", "2:a=\"x\" y/b=\""},
+
+	{"odd names", "", " a ,,A,\"b\nc\"\n1,2,3,4\n", "3:a=1/column_2=2/A_2=3/b c=4"},
+	{"mostly blank names", "", "a,,\n1,2,3\n", "2:a=1/column_2=2/column_3=3"},
+	{"years as names", "", "land,2019,2020\nx,1,2\n", "2:land=x/2019=1/2020=2"},
+	{"a delimiter after each name", "", "a,b,\n1,x\n2,y,\n", "2:a=1/b=x 3:a=2/b=y"},
+	{"a delimiter after each row", "", "a,b\n1,x,\n2,y,\n", "2:a=1/b=x 3:a=2/b=y"},
+	{"a title", "", "Sales\na,b\n1,x\n", "3:a=1/b=x"},
+	{"a padded title", "", "Sales, 2030;;\n;;\na;b;c\nx;y;z\n", "4:a=x/b=y/c=z"},
+	{"a block of titles", "", "Account;12\nFrom;2030-01-01\nTo;2030-02-01\n\na;b;c\n1;y;z\n2;y;z\n", "6:a=1/b=y/c=z 7:a=2/b=y/c=z"},
+	{"a given header", "csv_header=2", "x,y\n1,2\n3,4\n", "3:1=3/2=4"},
+	{"no header", "csv_header=none", "1,x\n2,y\n3\n", "1:column_1=1/column_2=x 2:column_1=2/column_2=y !3:3"},
+
+	{"ragged rows", "", "a,b\n1\n2,x\n3,4,\n5,y\n", "3:a=2/b=x 5:a=5/b=y !2:1 !4:3,4,"},
+	{"a header that is too short", "", "a,b\n1,x,y\n2,x,y\n", "!2:1,x,y !3:2,x,y"},
+	{"a stray quote", "", "a,b\n1,\"x\n2,y\n3,\"z\"\n4,\"cut", "3:a=2/b=y 4:a=3/b=z !2:1,\"x !5:4,\"cut"},
+	{"a bad byte", "", "a,b\n1,\xe9\n2,é\n", "3:a=2/b=é !2:1,\xe9"},
+
+	{"a bad byte in the header", "", "\xe9,b\n1,2\n", "line 1: " + notUTF8 + "; " + encodingFix},
+	{"two delimiters", "", "a,b;c\n1,2;3\n", "line 1: the delimiter could be ',' or ';'; choose with --csv-delimiter"},
+	{"a missing header", "", "1,x\n2,y\n", "line 1: this row has numbers or dates, so it may not be a header" + fmt.Sprintf(askForHeader, 1)},
+	{"one column or a title", "", "name\nDoe, J\nRoe, K\n", "line 2: this row could be the header under a title, or data" + fmt.Sprintf(askForHeader, 2)},
+}
+
+func TestCases(t *testing.T) {
+	for _, c := range cases {
+		for size := range len(c.input) {
+			if got := show(udxtest.Parse(t.Context(), parser(t, size, c.settings), []byte(c.input))); got != c.want {
+				t.Errorf("%s, in chunks of %d:\n got %q\nwant %q", c.name, size, got, c.want)
+				break
+			}
+		}
+	}
+}
+
+func TestContract(t *testing.T) {
+	udxtest.Parser(t, func() udx.Parser { return parser(t, 64, "") }, []byte("a,b\n"+strings.Repeat("1,\"x\ny\"\n2,é\n\nbad\n", 30)))
+}
+
+func TestFilesShareColumnsInTheHeadersOrder(t *testing.T) {
+	out, err := udxtest.Parse(t.Context(), New(), []byte("Id,Name\n,x\n"), []byte("NAME;extra;id\ny;e;2\n"))
+	if got := show(out, err); got != "2:Name=x 2:Name=y/extra=e/Id=2" || len(out.Fields) != 3 || out.Fields[0].Name != "Id" {
+		t.Errorf("got %s, with the fields %v", got, out.Fields)
+	}
+}
+
+func TestWhatIsSkippedIsCounted(t *testing.T) {
+	out, _ := udxtest.Parse(t.Context(), New(), []byte("Title\n\na,b\n1,x\n,\n\na,b\n"))
+	if got := fmt.Sprint(out.Counts); got != "map[CSV rows above the header:1 empty CSV rows:2 repeated CSV headers:1]" {
+		t.Error(got)
+	}
+}
+
+func TestPastTheHead(t *testing.T) {
+	for _, end := range []string{"\n", "\r"} {
+		out, err := udxtest.Parse(t.Context(), New(), []byte("a,b"+end+strings.Repeat("1,\""+strings.Repeat("é", 50)+"\""+end, 10000)))
+		if len(out.Records) != 10000 || out.Records[9999].Line != 10001 || len(out.Rejects) > 0 || err != nil {
+			t.Errorf("%d rows, %d rejects, and: %v", len(out.Records), len(out.Rejects), err)
+		}
+	}
+	if _, err := udxtest.Parse(t.Context(), New(), []byte(strings.Repeat("a,", headBytes))); err == nil || !strings.Contains(err.Error(), "512 KiB") {
+		t.Errorf("an endless header gave: %v", err)
+	}
+}
+
+func TestBadSettings(t *testing.T) {
+	for _, settings := range []string{"csv_delimiter=ab", `csv_delimiter="`, "csv_header=0", "encoding=klingon"} {
+		var usage *udx.UsageError
+		if _, err := parser(t, 0, settings).Open(new(udxtest.Recorder)); !errors.As(err, &usage) {
+			t.Errorf("%s gave: %v", settings, err)
+		}
+	}
+}
+
+func TestSniff(t *testing.T) {
+	for head, want := range map[string]bool{
+		"a,b\n1,2\n": true, "a\tb\nx\ty\nu\tv\n": true, "sep=;\na;b": true,
+		"": false, "a,b\n": false, "Hello, world\nBye, now\n": false, "a,b\n1,2\n3\n": false, "one\ntwo\nthree\n": false,
+		"8=FIX.4.4|35=D\n8=FIX.4.4|35=8\n8=FIX.4.4|35=8\n": false, "2030-01-02 03:04:05,120 up\n2030-01-02 03:04:06,450 down\n": false,
+	} {
+		if sniff([]byte(head)) != want {
+			t.Errorf("%q: want %v", head, want)
+		}
+	}
+}

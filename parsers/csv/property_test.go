@@ -1,0 +1,71 @@
+package csv
+
+import (
+	"bytes"
+	"encoding/csv"
+	"reflect"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/rowchute/rowchute/udx/udxtest"
+)
+
+func TestWhatIsWrittenIsRead(t *testing.T) {
+	value := rapid.OneOf(rapid.String(), rapid.StringOf(rapid.RuneFrom([]rune(",;\t|\"\r\n a1"))))
+	rows := rapid.SliceOfN(rapid.SliceOfN(value, 3, 3), 1, 12)
+	for seed := range 400 {
+		var text bytes.Buffer
+		w := csv.NewWriter(&text)
+		w.Comma = rune(",;\t|"[seed%4])
+		_ = w.Write([]string{"key", "0th", "1st", "2nd"})
+		want := rows.Example(seed)
+		for _, row := range want {
+			_ = w.Write(append([]string{"k"}, row...))
+		}
+		w.Flush()
+		out, err := udxtest.Parse(t.Context(), parser(t, 1+seed%97, ""), text.Bytes())
+		var got [][]string
+		for _, r := range out.Records {
+			row := make([]string, 3)
+			for _, v := range r.Values[1:] {
+				row[v.Name[0]-'0'] = v.Text
+			}
+			got = append(got, row)
+		}
+		if !reflect.DeepEqual(got, want) || len(out.Rejects) > 0 || err != nil {
+			t.Fatalf("%q\n got %q\nwant %q\n%v %v", text.Bytes(), got, want, out.Rejects, err)
+		}
+	}
+}
+
+// FuzzParse holds the parser to one result however its input is cut.
+func FuzzParse(f *testing.F) {
+	for _, c := range cases {
+		f.Add([]byte(c.input), uint8(7))
+	}
+	f.Fuzz(func(t *testing.T, input []byte, size uint8) {
+		sniff(input)
+		for _, settings := range []string{"", "csv_header=none"} {
+			whole, err := udxtest.Parse(t.Context(), parser(t, 0, settings), input)
+			cut, cutErr := udxtest.Parse(t.Context(), parser(t, int(size), settings), input)
+			if show(whole, err) != show(cut, cutErr) || !reflect.DeepEqual(whole.Counts, cut.Counts) {
+				t.Fatalf("whole: %q\n  cut: %q", show(whole, err), show(cut, cutErr))
+			}
+		}
+	})
+}
+
+func BenchmarkParse(b *testing.B) {
+	const header = "id,at,name,vip,total,note\n"
+	const plain = "1234567,2030-01-02T03:04:05Z,Zoë Example,false,129.95,Leave it with the neighbour\n"
+	for name, rows := range map[string]string{
+		"message": plain,
+		"plain":   strings.Repeat(plain, 500_000),
+		"commas":  strings.Repeat(strings.Replace(plain, "Zoë Example", `"Example, Zoë"`, 1), 500_000),
+		"escaped": strings.Repeat(strings.Replace(plain, "Zoë Example", "\"Zoë \"\"Z\"\"\nExample\"", 1), 500_000),
+	} {
+		b.Run(name, func(b *testing.B) { udxtest.Benchmark(b, New(), []byte(header+rows)) })
+	}
+}

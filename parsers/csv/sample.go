@@ -1,0 +1,96 @@
+package csv
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"slices"
+)
+
+// sampleRows is how many rows show a stream's layout.
+const sampleRows = 100
+
+// row is what matters about a record when looking for the header.
+type row struct {
+	start, end int
+	// width is zero if the record's quotes are bad.
+	width, filled int
+	// hasData is set if a field is a number or a date, other than a year.
+	hasData    bool
+	hasNumber  bool
+	endsEmpty  bool
+	afterBlank bool
+}
+
+// sample is the first rows of a stream that are not empty, in one dialect.
+type sample struct {
+	dialect
+	rows []row
+	// width is the one that accounts for the most fields, and votes counts its rows.
+	width, votes int
+}
+
+// take reads a sample from text[start:], reusing the space of s.
+func (s *sample) take(r *reader, d dialect, text []byte, start int, whole bool) {
+	*s = sample{dialect: d, rows: s.rows[:0]}
+	r.reset(d, slices.Clip(text), whole)
+	for p, afterBlank := start, false; p < len(text) && len(s.rows) < sampleRows; {
+		end, err := r.read(p)
+		switch {
+		case errors.Is(err, errMore):
+			end = len(text)
+		case err != nil:
+			s.rows = append(s.rows, row{start: p, end: end, afterBlank: afterBlank})
+		case !r.isEmpty():
+			s.rows = append(s.rows, describe(r, row{start: p, end: end, afterBlank: afterBlank}))
+		}
+		p, afterBlank = end, err == nil && r.isEmpty()
+	}
+	for i, candidate := range s.rows {
+		if candidate.width == s.width {
+			continue
+		}
+		votes := 0
+		for _, other := range s.rows[i:] {
+			if other.width == candidate.width {
+				votes++
+			}
+		}
+		if votes*candidate.width > s.votes*s.width {
+			s.width, s.votes = candidate.width, votes
+		}
+	}
+}
+
+func describe(r *reader, w row) row {
+	w.width = len(r.spans)
+	for _, field := range r.spans {
+		value := bytes.TrimSpace(r.value(field))
+		if w.endsEmpty = len(value) == 0; !w.endsEmpty {
+			w.filled++
+		}
+		if isNumeric(value) {
+			w.hasNumber, w.hasData = true, w.hasData || !isYear(value)
+		}
+	}
+	return w
+}
+
+func isNumeric(value []byte) bool {
+	value = bytes.TrimLeft(value, "+-.")
+	return len(value) > 0 && value[0] >= '0' && value[0] <= '9' && len(bytes.TrimLeft(value, "0123456789.,-+:/ TZ")) == 0
+}
+
+func isYear(value []byte) bool {
+	return len(value) == 4 && string(value) >= "1900" && string(value) <= "2099" && len(bytes.TrimLeft(value, "0123456789")) == 0
+}
+
+// compare is positive if s explains the text better than other does.
+func (s *sample) compare(other *sample) int {
+	if s.width < 2 || other.width < 2 {
+		return s.width - other.width
+	}
+	// First comes having no odd row at all.
+	odd, otherOdd := min(len(s.rows)-s.votes, 1), min(len(other.rows)-other.votes, 1)
+	return cmp.Or(otherOdd-odd, s.votes-other.votes, s.width-other.width)
+}

@@ -1,0 +1,129 @@
+package csv
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"unicode/utf8"
+
+	"github.com/rowchute/rowchute/internal/charset"
+	"github.com/rowchute/rowchute/internal/chunk"
+	"github.com/rowchute/rowchute/udx"
+)
+
+// scanner is one goroutine's chunk.Scanner.
+type scanner struct {
+	job    *job
+	fields *chunk.Fields
+	known  map[string]udx.FieldID // by path
+	reader
+
+	columns *[]udx.Field
+	ids     []udx.FieldID // of those columns
+
+	rejects        []*udx.DataError
+	empty, headers int64
+}
+
+func (s *scanner) Scan(c chunk.Chunk) int {
+	l := &s.job.layout
+	s.rejects, s.empty, s.headers = s.rejects[:0], 0, 0
+	p, line := 0, int64(0)
+	if c.First {
+		if p = l.start; p > c.Size {
+			return 0
+		}
+		line = int64(bytes.Count(c.Data[:p], []byte{'\n'}))
+	}
+	s.bind()
+	s.reset(l.dialect, c.Data[:c.Size], c.Last)
+	valid := utf8.Valid(s.text)
+	for p < c.Size {
+		end, err := s.read(p)
+		if errors.Is(err, errMore) {
+			break
+		}
+		raw := s.text[p:end]
+		switch {
+		case l.repeatsHeader(raw):
+			s.headers++
+		case err != nil:
+			s.reject(line, raw, err.Error(), "double the quotes inside a quoted field, or use --csv-no-quotes")
+		case s.isEmpty():
+			s.empty++
+		case len(s.spans) > len(s.ids) || len(s.spans) < l.needed:
+			s.reject(line, raw, fmt.Sprintf("the row has %d fields, not %d", len(s.spans), l.needed),
+				fmt.Sprintf("a value that holds %q needs quotes; check --csv-delimiter and --csv-header too", l.delimiter))
+		case !valid && !utf8.Valid(raw):
+			s.reject(line, raw, notUTF8, encodingFix)
+		default:
+			s.addRow(c.Batch, line)
+		}
+		p, line = end, line+1+int64(s.breaks)
+	}
+	c.Data = s.text
+	return p
+}
+
+const (
+	notUTF8     = "the text is not valid UTF-8, or not valid in the charset given"
+	encodingFix = "name the file's charset, as in --encoding windows-1252"
+)
+
+// repeatsHeader knows the header of a second file, where cat has joined two.
+func (l *layout) repeatsHeader(raw []byte) bool {
+	if len(l.header) == 0 || raw[0] != l.header[0] && raw[0] != charset.BOM[0] {
+		return false
+	}
+	rest, ok := bytes.CutPrefix(bytes.TrimPrefix(raw, []byte(charset.BOM)), l.header)
+	return ok && len(bytes.TrimRight(rest, "\r\n")) == 0
+}
+
+// bind finds the IDs of the stream's columns. They have all been declared, so
+// there cannot be too many.
+func (s *scanner) bind() {
+	if s.columns == s.job.columns {
+		return
+	}
+	s.columns, s.ids = s.job.columns, s.ids[:0]
+	for _, field := range *s.columns {
+		if s.known[field.Path] == 0 {
+			s.known[field.Path] = s.fields.Add(field)
+		}
+		s.ids = append(s.ids, s.known[field.Path])
+	}
+}
+
+// addRow leaves out the fields that are empty and have no quotes: they are NULL.
+func (s *scanner) addRow(b *udx.Batch, line int64) {
+	cells := b.Cells
+	for i, field := range s.spans {
+		if field.start < field.end || field.quoted {
+			cells = append(cells, udx.Cell{Field: s.ids[i], Start: field.start, End: field.end})
+		}
+	}
+	b.Cells = cells
+	b.EndRow(line)
+}
+
+func (s *scanner) reject(line int64, raw []byte, reason, fix string) {
+	raw = bytes.Clone(bytes.TrimRight(raw, "\r\n"))
+	s.rejects = append(s.rejects, &udx.DataError{Position: udx.Position{Line: line}, Reason: reason, Fix: fix, Raw: raw})
+}
+
+// Holds is always true: a record does not depend on those before it.
+func (*scanner) Holds() bool { return true }
+
+func (s *scanner) Settle(_ chunk.Chunk, line int64) error {
+	for _, e := range s.rejects {
+		e.Line += line
+		if err := s.job.out.Reject(e); err != nil {
+			return err
+		}
+	}
+	if s.empty+s.headers > 0 {
+		s.job.out.Count("empty CSV rows", s.empty)
+		s.job.out.Count("repeated CSV headers", s.headers)
+	}
+	return nil
+}
