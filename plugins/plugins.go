@@ -12,6 +12,7 @@ import (
 	"github.com/rowchute/rowchute/parsers/fix"
 	"github.com/rowchute/rowchute/parsers/json"
 	"github.com/rowchute/rowchute/parsers/xml"
+	"github.com/rowchute/rowchute/sources/activemq"
 	"github.com/rowchute/rowchute/sources/file"
 	"github.com/rowchute/rowchute/udx"
 )
@@ -21,6 +22,7 @@ import (
 func All() []func() udx.Plugin {
 	return []func() udx.Plugin{
 		// Sources
+		of(activemq.New),
 		of(file.New),
 
 		// Filters

@@ -115,6 +115,9 @@ type Message struct {
 	// Decoded marks a message whose one record is the stream's Constants, so
 	// that Body is only kept for the rejects table.
 	Decoded bool
+	// Otherwise, if set, and the stream's Constants are the message's one record
+	// where the job names no parser and none recognises Body.
+	Otherwise []Constant
 	// Err, if set, sends the message straight to the rejects table.
 	Err error
 }

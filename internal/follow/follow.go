@@ -1,0 +1,43 @@
+// Package follow is what the sources that can keep running share: their
+// parameters, and waiting.
+package follow
+
+import (
+	"context"
+	"time"
+
+	"github.com/rowchute/rowchute/udx"
+)
+
+// Name is the parameter that makes a source keep running.
+const Name = "follow"
+
+// The default bounds of a batch.
+const (
+	DefaultAge   = time.Second
+	DefaultBytes = 16 << 20
+)
+
+// Param binds the setting that makes a source keep running.
+func Param(on *bool) udx.Param {
+	return udx.Param{Name: Name, Value: on, Access: udx.OwnerOnly, Help: "Keep running, and load new data as it arrives"}
+}
+
+// AgeParam binds the longest that data waits for its transaction.
+func AgeParam(age *time.Duration) udx.Param {
+	return udx.Param{Name: "batch_age", Value: age, Help: "Commit once new data has waited this `long`"}
+}
+
+// BytesParam binds the size at which a batch is full.
+func BytesParam(size *int64) udx.Param {
+	return udx.Param{Name: "batch_bytes", Value: size, Help: "Commit after this `number` of bytes"}
+}
+
+// Sleep waits for d to pass, and returns the context's error if that ends first.
+func Sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+	return ctx.Err()
+}

@@ -1,0 +1,203 @@
+package activemq
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/rowchute/rowchute/udx"
+)
+
+const sweepEvery = 10 * time.Second
+
+// drain consumes a queue or a subscription, one batch to a transaction.
+type drain struct {
+	*inbox
+	*progress
+
+	// began is the broker's time at the start. A drain owes the messages that
+	// were there by then.
+	began int64
+	batch *batch
+	// finished says that the messages are done with, and only the ledger is left to clear.
+	finished bool
+	// stuck is the first message that the broker lists but has not sent.
+	stuck      string
+	stuckSince time.Time
+	swept      time.Time
+
+	session
+}
+
+// session is what a new connection starts without.
+type session struct {
+	subscribed, nudging bool
+	sinceNudge          int
+}
+
+func (d *drain) begin(ctx context.Context, ledger udx.Ledger) error {
+	scope := "activemq " + d.broker.destination
+	if d.broker.topic {
+		scope += " " + d.clientID() + " " + d.source.Subscription
+	}
+	if err := d.ids.open(ctx, ledger, scope); err != nil {
+		return err
+	}
+	d.began = d.brokerTime(ctx)
+	d.finished = d.limit > 0 && d.taken >= d.limit
+	return nil
+}
+
+func (d *drain) Read(ctx context.Context, _ string, out udx.Output) error {
+	d.batch = new(batch)
+	if d.finished {
+		d.ids.prune()
+		return nil
+	}
+	fresh, err := d.takeFresh(ctx)
+	for start := time.Now(); d.failsOver(err) && time.Since(start) < d.source.Timeout; {
+		d.log.Warn("connecting again", "error", err)
+		if err = d.reconnect(ctx); err == nil {
+			fresh, err = d.takeFresh(ctx)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	if d.ids.pruneDue() {
+		d.ids.prune()
+	}
+	out.Count("messages", int64(len(fresh)))
+	out.Count("messages already loaded", int64(len(d.batch.ids)-len(fresh)))
+	for _, stream := range fresh {
+		if err := out.Parse(ctx, stream); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// takeFresh takes a batch, and returns its messages that were not loaded before.
+func (d *drain) takeFresh(ctx context.Context) (fresh []udx.Stream, err error) {
+	if d.batch, err = d.take(ctx); err != nil {
+		return nil, err
+	}
+	return d.ids.admit(ctx, d.conn, d.batch)
+}
+
+func (d *drain) failsOver(err error) bool { return d.broker.failover && errors.Is(err, errLost) }
+
+func (d *drain) reconnect(ctx context.Context) error {
+	d.session = session{}
+	return d.inbox.reconnect(ctx)
+}
+
+// Committed acknowledges the batch. It also does all the long waiting, since no
+// transaction is open meanwhile.
+func (d *drain) Committed(ctx context.Context) (more bool, err error) {
+	d.ids.committed()
+	if d.batch.streams = nil; len(d.batch.ids) > 0 {
+		d.ids.acknowledged(d.conn, d.conn.acknowledge(d.batch), d.batch.ids)
+		d.taken += int64(len(d.batch.ids))
+	}
+	if !d.finished {
+		switch more, err = d.hasMore(ctx); {
+		case more || d.failsOver(err) && (d.limit == 0 || d.taken < d.limit):
+			return true, nil
+		case err != nil:
+			return false, err
+		}
+		d.conn.close()
+		if d.finished = true; d.ids.countGone() > 0 {
+			return true, nil
+		}
+	}
+	*d.progress = progress{}
+	return false, d.leftError()
+}
+
+// hasMore reports false only once the broker has confirmed every acknowledgement.
+func (d *drain) hasMore(ctx context.Context) (bool, error) {
+	b := d.batch
+	switch {
+	case d.limit > 0 && d.taken >= d.limit:
+		return false, d.conn.await(ctx)
+	case b.old && (b.full || d.broker.topic):
+		d.stuck = ""
+		return true, nil
+	case d.source.Follow:
+		err := d.idle(ctx)
+		return err == nil, err
+	case d.broker.topic:
+		// Messages come in order, so the old ones are over, if they have timestamps.
+		if b.full && !b.stamped {
+			return true, nil
+		}
+		return false, d.conn.await(ctx)
+	}
+	for {
+		if err := d.conn.await(ctx); err != nil {
+			return false, err
+		}
+		waiting, err := d.firstWaiting(ctx, d.began)
+		if err != nil {
+			return false, err
+		}
+		if waiting == "" {
+			return false, d.sweep(ctx)
+		}
+		if waiting != d.stuck {
+			d.stuck, d.stuckSince = waiting, time.Now()
+		} else if time.Since(d.stuckSince) > d.source.Timeout {
+			return false, fmt.Errorf("%s is not empty, but for %v the broker has not sent its message %q; "+
+				"another consumer may be holding it, or the queue may be paused", d.broker.destination, d.source.Timeout, waiting)
+		}
+		if f, err := d.conn.peek(ctx, 100*time.Millisecond); f != nil || err != nil {
+			return err == nil, err
+		}
+	}
+}
+
+// idle waits for a message, or for the time to prune the ledger.
+func (d *drain) idle(ctx context.Context) error {
+	for {
+		if time.Since(d.swept) > sweepEvery {
+			if err := d.sweep(ctx); err != nil {
+				return err
+			}
+		}
+		if d.ids.pruneDue() {
+			return nil
+		}
+		if f, err := d.conn.peek(ctx, time.Second); f != nil || err != nil {
+			return err
+		}
+	}
+}
+
+// sweep finds the ids that earlier runs left in the ledger, and whose messages
+// are no longer in the queue.
+func (d *drain) sweep(ctx context.Context) error {
+	if d.swept = time.Now(); len(d.ids.inherited) == 0 || d.broker.topic {
+		return nil
+	}
+	if err := d.conn.await(ctx); err != nil {
+		return err
+	}
+	present, err := d.census(ctx)
+	if present == nil {
+		return err
+	}
+	// The broker may not have stored another consumer's acknowledgements yet.
+	if err := d.conn.flush(ctx); err != nil {
+		return err
+	}
+	d.ids.keepOnly(d.conn.host, present)
+	return nil
+}
+
+func (d *drain) Close() error {
+	d.conn.close()
+	return nil
+}
