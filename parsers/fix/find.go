@@ -4,91 +4,13 @@ import (
 	"bytes"
 	"encoding/binary"
 
-	"github.com/rowchute/rowchute/internal/bytescan"
 	"github.com/rowchute/rowchute/internal/charset"
 )
-
-const soh = 1
 
 var (
 	beginPrefix = []byte("8=FIX")
 	newline     = []byte{'\n'}
 )
-
-// text is bytes to find messages in, with a mark on each that may end a field
-// or a line, or that a value cannot simply keep.
-type text struct {
-	data  []byte
-	marks bytescan.Marks
-	set   *bytescan.Set
-	// last means that no more data follows.
-	last bool
-}
-
-func (t *text) reset(data []byte, last bool) {
-	if t.set == nil {
-		t.set = bytescan.NewSet(func(c byte) bool { return c == soh || c == '|' || c == '^' || endsLine(c) || c >= 0x80 })
-	}
-	t.data, t.last, t.marks = data, last, t.set.Mark(t.marks, data)
-}
-
-func endsLine(c byte) bool { return c == '\n' || c == '\r' }
-func isDigit(c byte) bool  { return c-'0' <= 9 }
-func isAlnum(c byte) bool  { return isDigit(c) || c|0x20-'a' < 26 }
-
-// separator is the first byte of what ends a message's fields: SOH, "|" or "^A".
-type separator byte
-
-func (s separator) width() int {
-	if s == '^' {
-		return 2
-	}
-	return 1
-}
-
-func (s separator) bytes() []byte {
-	switch s {
-	case '^':
-		return caretA
-	case '|':
-		return pipe
-	}
-	return controlA
-}
-
-var caretA, pipe, controlA = []byte("^A"), []byte{'|'}, []byte{soh}
-
-// separatorAt returns the separator that starts at i, or zero.
-func separatorAt(data []byte, i int) separator {
-	if i < len(data) && (data[i] == soh || data[i] == '|' || data[i] == '^' && i+1 < len(data) && data[i+1] == 'A') {
-		return separator(data[i])
-	}
-	return 0
-}
-
-// tagAt reads the "44=" at i. It returns where the value starts, or zero.
-func tagAt(data []byte, i int) (tag, value int) {
-	for end := min(i+10, len(data)); i < end; i++ {
-		if c := data[i]; isDigit(c) {
-			tag = tag*10 + int(c-'0')
-		} else if c == '=' && tag > 0 {
-			return tag, i + 1
-		} else {
-			break
-		}
-	}
-	return 0, 0
-}
-
-// stop returns the first separator or line end at or after i.
-func (t *text) stop(i int) (int, separator) {
-	for i = t.marks.Next(i); i < len(t.data) && !endsLine(t.data[i]); i = t.marks.Next(i + 1) {
-		if sep := separatorAt(t.data, i); sep != 0 {
-			return i, sep
-		}
-	}
-	return i, 0
-}
 
 // start is where a message seems to begin on a line.
 type start struct {
@@ -178,6 +100,7 @@ func firstField(data []byte, from, end int) (at, tag int) {
 // findStump looks in the last stretch of a line, which has no separator, for a
 // message that was cut in its first field or has some other separator.
 func findStump(data []byte, from, end int) start {
+	lastWord := from + bytes.LastIndexAny(data[from:end], " \t") + 1
 	for i := from; ; i++ {
 		var tag int
 		if i, tag = firstField(data, i, end); tag == 0 {
@@ -190,7 +113,7 @@ func findStump(data []byte, from, end int) start {
 		if bytes.HasPrefix(rest, beginPrefix) && bytes.Contains(rest[:min(len(rest), 24)], []byte("9=")) {
 			return start{at: i, found: true, fault: otherSeparator}
 		}
-		if !bytes.ContainsAny(rest, " \t") {
+		if i >= lastWord {
 			return start{at: i, found: true, fault: "the message is cut short in its first field"}
 		}
 	}

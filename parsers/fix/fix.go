@@ -85,6 +85,9 @@ func (p *Parser) Open(out udx.Sink) (udx.Parsing, error) {
 		if err != nil || tag <= 0 {
 			return nil, udx.Usagef("--mask-tags cannot hold %q: give tag numbers, such as 96,553", text)
 		}
+		if tag == tagBeginString || tag == tagBodyLength || tag == tagCheckSum || tag == tagMsgType {
+			return nil, udx.Usagef("--mask-tags cannot hold %d, which frames the message", tag)
+		}
 		j.secrets = append(j.secrets, tag)
 	}
 	j.runner = chunk.Runner{Out: out, Cut: cut, Size: p.chunkSize, NewScanner: func(fields *chunk.Fields) chunk.Scanner {

@@ -114,9 +114,9 @@ func TestNoMessageIsAnError(t *testing.T) {
 func TestTooManyTags(t *testing.T) {
 	var input strings.Builder
 	for tag := range 3 * udx.MaxFields {
-		fmt.Fprintf(&input, "35=0|%d=x|?|\n", 10000+tag)
+		fmt.Fprintf(&input, "%d=x|", 10000+tag)
 	}
-	if _, err := udxtest.Parse(t.Context(), New(), []byte(input.String())); err != nil && !strings.Contains(err.Error(), "different tags") {
+	if _, err := udxtest.Parse(t.Context(), New(), []byte("35=0|"+input.String())); err == nil || !strings.Contains(err.Error(), "different tags") {
 		t.Errorf("got: %v", err)
 	}
 }

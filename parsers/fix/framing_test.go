@@ -104,9 +104,9 @@ func TestFaultCostsOnlyItsMessage(t *testing.T) {
 					reject := out.Rejects[0]
 					equal(t, "record", string(reject.Raw), bad)
 					if gap == "" {
-						equal(t, "position", reject.Position.String(), fmt.Sprintf("line 1, column %d", len(before)+1))
+						equal(t, "position", reject.String(), fmt.Sprintf("line 1, column %d", len(before)+1))
 					} else {
-						equal(t, "position", reject.Position.String(), "line 2, column 1")
+						equal(t, "position", reject.String(), "line 2, column 1")
 					}
 				})
 			}

@@ -1,10 +1,40 @@
 package fix
 
 import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
 )
+
+// TestDamageSparesNeighbours damages every other line of a log at random.
+func TestDamageSparesNeighbours(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	scraps := []string{"\x01", "|", "^A", "^", "=", "\n", "\r", "8=", "8=FIX.4.4\x01", "9=", "10=", "35=", "95=9\x0196=", "554=", "7", " ", "\xff"}
+	for range 2000 {
+		var log string
+		var want []string
+		for i := range 4 {
+			line := framingCases[random.IntN(len(framingCases))].input
+			if c := groupCases[random.IntN(len(groupCases))]; random.IntN(2) == 0 || strings.Contains(line, "\x00") {
+				line = messageOf(c.version, c.row)
+			}
+			for range random.IntN(4) {
+				from := random.IntN(len(line) + 1)
+				to := min(len(line), from+random.IntN(3)*random.IntN(30))
+				line = line[:from] + strings.Repeat(scraps[random.IntN(len(scraps))], random.IntN(2)) + line[to:]
+			}
+			log += "> " + line + "\n" + fix44(fmt.Sprintf("35=0|112=intact %d|", i)) + "\n"
+			want = append(want, fmt.Sprintf("35=0 112=intact %d", i))
+		}
+		rows := show(mustParse(t, New(), log, 1+random.IntN(100)))
+		if rows = slices.DeleteFunc(rows, func(row string) bool { return !strings.Contains(row, "intact") }); !slices.Equal(rows, want) {
+			t.Fatalf("%q gave %q", log, rows)
+		}
+	}
+}
 
 // FuzzParse checks that any input gives well-formed rows of UTF-8, however it is
 // cut into chunks.

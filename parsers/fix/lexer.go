@@ -2,10 +2,10 @@ package fix
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
-	"math/bits"
 	"slices"
+
+	"github.com/rowchute/rowchute/internal/bytescan"
 )
 
 // token is a field of a message, whose value is data[start:end].
@@ -37,6 +37,8 @@ type message struct {
 	begin, msgType, applVer, encoding, checkSum int
 	// inner counts the separators inside data fields.
 	inner int
+	// overrun is the start of a data field that seems to run into the next message.
+	overrun int
 	fault string
 }
 
@@ -63,25 +65,41 @@ func (l *lexer) fail(at int, format string, args ...any) outcome {
 
 // read cuts up the message at start. Line breaks before through are in its values.
 func (l *lexer) read(start int, sep separator, through int) outcome {
+	result := l.readFields(start, sep, through)
+	if l.overrun != 0 && result != needsMore && (result != whole || l.checkSum < 0 || l.wrongSum()) {
+		return l.fail(l.overrun, "the message is cut short in a data field")
+	}
+	return result
+}
+
+func (l *lexer) readFields(start int, sep separator, through int) outcome {
 	l.message = message{sep: sep, start: start, begin: -1, msgType: -1, applVer: -1, encoding: -1, checkSum: -1}
 	l.tokens, l.odd = l.tokens[:0], l.odd[:0]
-	data, width := l.data, sep.width()
-	for i := start; ; {
-		field, special := l.readPlain(i)
-		if !special {
-			number, value := tagAt(data, field)
-			if value == 0 {
-				return l.noTag(field)
+	data, width, cache := l.data, sep.width(), l.tags.cache(sep)
+	for field := l.readHeader(); ; {
+		if field > start && l.readPlain(cache, field-width) {
+			// Its last value ends at a mark, which need not be the separator.
+			t := &l.tokens[len(l.tokens)-1]
+			if l.readTrailer(int(t.end)) {
+				return whole
 			}
-			end, odd := l.valueEnd(value, through)
-			if odd {
-				l.odd = append(l.odd, len(l.tokens))
+			if l.endValue(t, through); separatorAt(data, int(t.end)) != sep {
+				return l.noTrailer(int(t.end), false, lineBreak)
 			}
-			l.tokens = append(l.tokens, token{l.tags.index(number), uint32(value), uint32(end)})
+			field = int(t.end) + width
 		}
-		n := len(l.tokens) - 1
+		number, value := tagAt(data, field)
+		if value == 0 {
+			return l.noTag(field)
+		}
+		n := len(l.tokens)
+		l.tokens = append(l.tokens, token{l.tags.index(number), uint32(value), uint32(l.nextMark(value))})
 		t := &l.tokens[n]
+		l.endValue(t, through)
 		info := &l.tags.list[t.tag]
+		if !info.special {
+			cache.add(sep, number, t.tag)
+		}
 		switch info.number {
 		case tagCheckSum:
 			l.trailer, l.checkSum = field, n
@@ -122,55 +140,20 @@ func (l *lexer) read(start int, sep separator, through int) outcome {
 		if separatorAt(data, int(t.end)) != sep {
 			return l.noTrailer(int(t.end), false, lineBreak)
 		}
-		i = int(t.end) + width
+		field = int(t.end) + width
 	}
 }
 
-// readPlain reads fields from i for as long as their tags are cached and their
-// values have no marks. It returns the start of the field that stopped it, which
-// has its token only if it is special.
-func (l *lexer) readPlain(i int) (field int, special bool) {
-	data, marks, cache := l.data, l.marks, &l.tags.cache
-	sep, width := byte(l.sep), l.sep.width()
-	n, tokens := len(l.tokens), l.tokens[:cap(l.tokens)]
-	w := i / 64
-	word := marks[w] >> (i % 64) << (i % 64)
-	for i+8 <= len(data) && n < len(tokens) {
-		key := cacheKey(binary.LittleEndian.Uint64(data[i : i+8]))
-		slot := &cache[cachePlace(key)]
-		if slot.key != key {
-			break
-		}
-		for word == 0 {
-			w++
-			word = marks[w]
-		}
-		end := w*64 + bits.TrailingZeros64(word)
-		word &= word - 1
-		if uint(end) >= uint(len(data)) || data[end] != sep || width == 2 && separatorAt(data, end) == 0 {
-			break
-		}
-		tokens[n] = token{slot.tag, uint32(i) + uint32(slot.length), uint32(end)}
-		n++
-		if slot.special {
-			special = true
-			break
-		}
-		i = end + width
+// endValue moves the end of the last token, which is at a mark, past any marks
+// that are part of its value.
+func (l *lexer) endValue(t *token, through int) {
+	end := int(t.end)
+	for end < len(l.data) && separatorAt(l.data, end) != l.sep && (!endsLine(l.data[end]) || end < through) {
+		end = l.nextMark(end + 1)
 	}
-	l.tokens = tokens[:n]
-	return i, special
-}
-
-// valueEnd returns the end of the value at i, and whether it holds any marks.
-func (l *lexer) valueEnd(i, through int) (end int, odd bool) {
-	for end = l.marks.Next(i); end < len(l.data); end = l.marks.Next(end + 1) {
-		if separatorAt(l.data, end) == l.sep || endsLine(l.data[end]) && end >= through {
-			break
-		}
-		odd = true
+	if end > int(t.end) {
+		t.end, l.odd = uint32(end), append(l.odd, len(l.tokens)-1)
 	}
-	return end, odd
 }
 
 // count reads a length or a number of entries. It returns -1 for anything else.
@@ -193,7 +176,7 @@ func count(digits []byte) int {
 func (l *lexer) advance(i, n int) int {
 	end := i + n
 	for l.sep == '^' && end < len(l.data) {
-		if i = l.marks.Within(i, end); i >= end {
+		if i = l.nextMark(i); i >= end {
 			break
 		}
 		if separatorAt(l.data, i) == '^' {
@@ -217,7 +200,14 @@ func (l *lexer) readData(t *token, length int, info *tagInfo) outcome {
 		return l.fail(int(t.start), "tag %d does not end after the %d bytes that tag %d gives it", info.number, length, info.Length)
 	}
 	t.end = uint32(end)
-	l.inner += bytes.Count(l.data[t.start:end], l.sep.bytes())
+	value := l.data[t.start:end]
+	l.inner += bytes.Count(value, l.sep.bytes())
+	if i := bytes.LastIndex(value, beginPrefix); i >= 0 && l.overrun == 0 {
+		at := int(t.start) + i
+		if next, _ := l.resume(at); next == at && (!hasField(value[i:], l.sep, "10=") || bytes.ContainsAny(value[:i], "\r\n")) {
+			l.overrun = int(t.start)
+		}
+	}
 	return whole
 }
 
@@ -329,22 +319,7 @@ func (l *lexer) wrongSum() bool {
 	if l.sep == '^' {
 		excess += 'A'
 	}
-	sum := byteSum(l.data[l.start:l.trailer]) - excess*l.checkSum
+	sum := int(bytescan.Sum(l.data[l.start:l.trailer])) - excess*l.checkSum
 	given := count(l.value(l.checkSum))
 	return given != (sum-excess*l.inner)&0xff && given != sum&0xff
-}
-
-// byteSum adds up the bytes of b, modulo 256.
-func byteSum(b []byte) int {
-	const evens = 0x00ff00ff00ff00ff
-	var lanes uint64
-	for ; len(b) >= 16; b = b[16:] {
-		x, y := binary.LittleEndian.Uint64(b), binary.LittleEndian.Uint64(b[8:])
-		lanes = (lanes + x&evens + x>>8&evens + y&evens + y>>8&evens) & evens
-	}
-	sum := int(lanes * 0x0001000100010001 >> 48)
-	for _, c := range b {
-		sum += int(c)
-	}
-	return sum & 0xff
 }

@@ -86,7 +86,7 @@ func (p *placer) placeOne(sc *scope, i int, r *run) int {
 	}
 	n := count(p.data[t.start:t.end])
 	if s.role == mayCount {
-		if n < 2 || n > len(p.tokens)-i || !p.repeats(i, n, r) {
+		if n < 2 || n > len(p.tokens)-i || p.following(i-1) < p.limit(r) || !p.repeats(i, n, r) {
 			return i
 		}
 	} else if !p.opens(sc.groups[t.tag], i, n, r) {

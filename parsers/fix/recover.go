@@ -13,77 +13,82 @@ func (s *scanner) readBroken(prefix []byte) (*lexer, outcome) {
 	}
 	broken := l.message
 	lineEnd, _ := l.resume(l.end)
-	trailer, result := l.claimedTrailer(lineEnd)
-	switch {
-	case result == needsMore:
+	end := l.continuation(lineEnd)
+	if end < 0 {
 		return l, needsMore
-	case result == whole:
-		if result = l.read(broken.start, broken.sep, trailer); result == whole || result == needsMore {
-			return l, result
+	}
+	if end == lineEnd {
+		return l, faulty
+	}
+	if l.body+l.length < end {
+		trailer := l.advance(l.body, l.length)
+		if l.read(l.start, l.sep, min(trailer, end)) == whole && l.checkSum >= 0 && l.trailer == trailer && l.end <= end {
+			return l, whole
 		}
 		l.message = broken
 	}
-	result = s.rejoin(prefix, lineEnd)
-	if result == whole {
+	if s.rejoin(prefix, lineEnd, end) {
 		return &s.joined, whole
 	}
-	return l, result
+	return l, faulty
 }
 
-// claimedTrailer returns where BodyLength puts the CheckSum. The outcome is whole
-// if that is right, and no other message starts between from and there.
-func (l *lexer) claimedTrailer(from int) (int, outcome) {
-	limit := min(len(l.data), l.body+l.sep.width()*l.length)
-	next := len(l.data) + 1
-	if i := bytes.Index(l.data[min(from, limit):limit], beginPrefix); i >= 0 {
-		next = from + i
+// continuation follows the lines after a message's first, which ends at lineEnd,
+// to one with a CheckSum, and returns the end of that. It returns lineEnd if
+// another message comes first, and -1 if it needs more data.
+func (l *lexer) continuation(lineEnd int) int {
+	if l.begin < 0 && l.msgType < 0 {
+		return lineEnd
 	}
-	if l.body+l.length > next {
-		return 0, faulty
-	}
-	at := l.advance(l.body, l.length)
-	switch {
-	case at > next && next <= len(l.data):
-		return 0, faulty
-	case at+len("10=") > len(l.data) && !l.last:
-		return 0, needsMore
-	case at < from || at > len(l.data) || separatorAt(l.data, at-l.sep.width()) != l.sep || !bytes.HasPrefix(l.data[at:], []byte("10=")):
-		return 0, faulty
-	}
-	return at, whole
-}
-
-// rejoin reads the message from its lines without their prefixes, into s.joined.
-// On success the main lexer's end is the message's end.
-func (s *scanner) rejoin(prefix []byte, lineEnd int) outcome {
-	l := &s.lexer
-	buffer := append(s.joined.data[:0], l.data[l.start:lineEnd]...)
-	for scanned := 0; len(buffer) <= l.body-l.start+l.sep.width()*l.length+len("10=000^A"); {
-		from := l.nextLine(lineEnd)
-		end, another := l.resume(from)
+	for end := lineEnd; end-lineEnd <= maxLength; {
 		if end == len(l.data) && !l.last {
-			return needsMore
+			return -1
 		}
-		if another || end-from <= len(prefix) || !sameShape(l.data[from:from+len(prefix)], prefix) {
+		if end == len(l.data) || !endsLine(l.data[end]) {
 			break
 		}
-		from += len(prefix)
-		buffer, lineEnd = append(buffer, l.data[from:end]...), end
-		// The tag may be split between the lines, and a line may end inside its value.
-		if i := bytes.Index(buffer[scanned:], []byte(string(l.sep.bytes())+"10=")); i < 0 {
-			scanned = max(0, len(buffer)-len("^A10"))
-			continue
-		} else if len(buffer) < scanned+i+l.sep.width()+len("10=000") {
-			continue
+		from := l.nextLine(end)
+		if end, _ = l.resume(from); end == len(l.data) && !l.last {
+			return -1
 		}
-		s.joined.reset(buffer, true)
-		if j := &s.joined; j.read(0, l.sep, 0) == whole && j.checkSum >= 0 && !j.wrongLength() && len(buffer)-j.end <= end-from {
-			l.end = end - (len(buffer) - j.end)
-			return whole
+		line := l.data[from:end]
+		if l.msgType >= 0 && hasField(line, l.sep, "35=") || bytes.Contains(line, beginPrefix) || l.opensMessage(from, end) {
+			break
 		}
-		break
+		if hasField(line, l.sep, "10=") {
+			return end
+		}
 	}
-	return faulty
+	return lineEnd
+}
+
+// opensMessage reports whether the first field between from and end is one that
+// only a new message can have.
+func (l *lexer) opensMessage(from, end int) bool {
+	start := l.find(from)
+	tag, _ := tagAt(l.data, start.at)
+	return start.found && start.at < end && (tag == tagBeginString || tag == tagBodyLength || tag == tagMsgType && l.msgType >= 0)
+}
+
+// rejoin reads the message into s.joined from its lines up to end, without their
+// prefixes. If that works, it sets the main lexer's end.
+func (s *scanner) rejoin(prefix []byte, lineEnd, end int) bool {
+	l, j := &s.lexer, &s.joined
+	j.data = append(j.data[:0], l.data[l.start:lineEnd]...)
+	for lineEnd < end {
+		from := l.nextLine(lineEnd)
+		lineEnd, _ = l.resume(from)
+		if lineEnd-from < len(prefix) || !sameShape(l.data[from:from+len(prefix)], prefix) {
+			return false
+		}
+		j.data = append(j.data, l.data[from+len(prefix):lineEnd]...)
+	}
+	j.reset(j.data, true)
+	if j.read(0, l.sep, 0) != whole || j.checkSum < 0 || j.wrongLength() {
+		return false
+	}
+	l.end = end - (len(j.data) - j.end)
+	return true
 }
 
 // nextLine returns the start of the line after the one that ends at i.
@@ -91,7 +96,7 @@ func (t *text) nextLine(i int) int {
 	if bytes.HasPrefix(t.data[i:], []byte("\r\n")) {
 		return i + 2
 	}
-	return min(i+1, len(t.data))
+	return i + 1
 }
 
 // sameShape reports whether two prefixes of one length differ only in digits.
@@ -105,37 +110,16 @@ func sameShape(a, b []byte) bool {
 }
 
 // faultEnd returns the end of a bad message whose reading stopped at i, or -1 if
-// more data is needed to tell. The lines after its own are part of it if they
-// lead to a CheckSum with no sign of another message.
+// more data is needed to tell.
 func (l *lexer) faultEnd(i int) int {
 	end, another := l.resume(i)
-	if another {
+	switch {
+	case another:
 		return end
-	}
-	if end == len(l.data) && !l.last {
+	case end == len(l.data) && !l.last:
 		return -1
-	}
-	if l.sep == 0 || hasField(l.data[min(i, max(l.start, l.trailer)):end], l.sep, "10=") {
+	case hasField(l.data[l.start:end], l.sep, "10="):
 		return end
 	}
-	for to := end; to-end < maxLength; {
-		from := l.nextLine(to)
-		if to, another = l.resume(from); !another && to == len(l.data) && !l.last {
-			return -1
-		}
-		line := l.data[from:to]
-		if another || from == len(l.data) || bytes.Contains(line, beginPrefix) || hasField(line, l.sep, "35=") || l.find(from).startsMessage(l.data) {
-			break
-		}
-		if hasField(line, l.sep, "10=") {
-			return to
-		}
-	}
-	return end
-}
-
-// startsMessage reports whether the first field is one that opens messages.
-func (s start) startsMessage(data []byte) bool {
-	tag, _ := tagAt(data, s.at)
-	return s.found && (tag == tagBeginString || tag == tagBodyLength || tag == tagMsgType || tag == tagApplVerID)
+	return l.continuation(end)
 }

@@ -58,7 +58,7 @@ type scanner struct {
 
 func newScanner(j *job, fields *chunk.Fields) *scanner {
 	s := &scanner{job: j, otherTypes: map[string]bool{}}
-	s.tags.init(j)
+	s.tags.job, s.tags.high = j, map[int]tagIndex{}
 	s.lexer.tags, s.joined.tags = &s.tags, &s.tags
 	s.plans.init(j, &s.tags, fields)
 	s.placer.planner, s.validator.planner = &s.plans, &s.plans
@@ -109,7 +109,7 @@ func (s *scanner) scanNext(i int) int {
 	}
 	read, result := l, faulty
 	if start.fault != "" {
-		l.message = message{sep: start.sep, start: start.at, end: start.at + 1, fault: start.fault}
+		l.message = message{sep: start.sep, start: start.at, end: start.at + 1, begin: -1, msgType: -1, fault: start.fault}
 	} else if result = l.read(start.at, start.sep, 0); result == lineBreak {
 		read, result = s.readBroken(l.data[i:start.at])
 	}

@@ -40,24 +40,28 @@ type tagInfo struct {
 
 // tagTable gives tags their indexes.
 type tagTable struct {
-	job      *job
-	list     []tagInfo
-	byNumber map[int]tagIndex
-	// cache finds a tag by the first bytes of its field, through the "=", with no
-	// need to read the digits. A tag has a slot of its own or is not cached.
-	cache [1 << cacheBits]cacheSlot
+	job  *job
+	list []tagInfo
+	// low has the indexes, plus one, of the standard's tags, and high the others.
+	low  [2048]tagIndex
+	high map[int]tagIndex
+	// caches has one for each separator.
+	caches [3]*tagCache
 }
 
+// tagCache finds an ordinary tag by its spelling, from the separator before it to
+// the "=", with no need to read the digits. A tag has its own slot or none.
+type tagCache [1 << cacheBits]cacheSlot
+
 type cacheSlot struct {
-	key     uint64
-	tag     tagIndex
-	length  uint8
-	special bool
+	key    uint64
+	tag    tagIndex
+	length uint32
 }
 
 const cacheBits = 12
 
-// cacheKey keeps the bytes of a field's first word up to its first "=".
+// cacheKey keeps the bytes of a word up to its first "=".
 func cacheKey(word uint64) uint64 {
 	const ones = 0x0101010101010101
 	x := word ^ '='*ones
@@ -66,30 +70,53 @@ func cacheKey(word uint64) uint64 {
 }
 
 // cachePlace has a multiplier with which no two tags below 1000 share a slot.
-func cachePlace(key uint64) uint64 { return key * 0xef6e00108814b5b7 >> (64 - cacheBits) }
+func cachePlace(key uint64) uint64 { return key * 0xe116d8a878800ecf >> (64 - cacheBits) }
 
-func (t *tagTable) init(j *job) {
-	t.job, t.byNumber = j, map[int]tagIndex{}
-	t.cache[0].key = 1 // or a run of NULs, whose key is zero, would be found there
+func (t *tagTable) cache(sep separator) *tagCache {
+	c := &t.caches[0]
+	switch sep {
+	case '|':
+		c = &t.caches[1]
+	case '^':
+		c = &t.caches[2]
+	}
+	if *c == nil {
+		*c = new(tagCache)
+	}
+	return *c
 }
 
-// index returns a tag's index, and gives it its slot in the cache.
-func (t *tagTable) index(number int) tagIndex {
-	index, ok := t.byNumber[number]
-	if !ok {
-		info := tagInfo{Field: t.job.dictionary.Field(number), number: number, secret: slices.Contains(t.job.secrets, number)}
-		info.read = reader(info.Type.Kind())
-		info.named = t.job.Enums == "names" && info.Coded && info.Type.Kind() != udx.Boolean && !info.secret
-		info.suspect = info.secret || info.Length != 0 || number == tagText
-		info.special = info.suspect ||
-			slices.Contains([]int{tagBeginString, tagBodyLength, tagCheckSum, tagMsgType, tagMessageEncoding, tagApplVerID}, number)
-		index = tagIndex(len(t.list))
-		t.list, t.byNumber[number] = append(t.list, info), index
-	}
-	var spelling [16]byte
-	if n := len(append(strconv.AppendInt(spelling[:0], int64(number), 10), '=')); n <= 8 {
+func (c *tagCache) add(sep separator, number int, tag tagIndex) {
+	var spelling [24]byte
+	if n := len(append(strconv.AppendInt(append(spelling[:0], sep.bytes()...), int64(number), 10), '=')); n <= 8 {
 		key := binary.LittleEndian.Uint64(spelling[:])
-		t.cache[cachePlace(key)] = cacheSlot{key, index, uint8(n), t.list[index].special}
+		c[cachePlace(key)] = cacheSlot{key, tag, uint32(n)}
+	}
+}
+
+func (t *tagTable) index(number int) tagIndex {
+	if number < len(t.low) && t.low[number] != 0 {
+		return t.low[number] - 1
+	}
+	return t.add(number)
+}
+
+func (t *tagTable) add(number int) tagIndex {
+	index, ok := t.high[number]
+	if ok {
+		return index
+	}
+	info := tagInfo{Field: t.job.dictionary.Field(number), number: number, secret: slices.Contains(t.job.secrets, number)}
+	info.read = reader(info.Type.Kind())
+	info.named = t.job.Enums == "names" && info.Coded && info.Type.Kind() != udx.Boolean && !info.secret
+	info.suspect = info.secret || info.Length != 0 || number == tagText
+	info.special = info.suspect ||
+		slices.Contains([]int{tagBeginString, tagBodyLength, tagCheckSum, tagMsgType, tagMessageEncoding, tagApplVerID}, number)
+	index, t.list = tagIndex(len(t.list)), append(t.list, info)
+	if number < len(t.low) {
+		t.low[number] = index + 1
+	} else {
+		t.high[number] = index
 	}
 	return index
 }

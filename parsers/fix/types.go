@@ -124,7 +124,7 @@ func checked(dst, out []byte) ([]byte, bool) {
 // readClock takes HH:MM, HH:MM:SS with any fraction, or HHMMSS with any digits
 // of a fraction after it in threes, as CME writes it. It returns the rest of v.
 func readClock(dst, v []byte) (out, rest []byte, ok bool) {
-	n := 0
+	var n int
 	switch {
 	case len(v) >= 8 && v[2] == ':' && v[5] == ':':
 		if n = 8; len(v) > 9 && v[8] == '.' && isDigit(v[9]) {
