@@ -70,6 +70,15 @@ type Acknowledger interface {
 	Committed(ctx context.Context) (more bool, err error)
 }
 
+// Recoverer is an Acknowledger whose transactions do not depend on each other,
+// such as one for each file of a drop folder.
+type Recoverer interface {
+	Acknowledger
+	// Failed is called in place of Committed when a transaction fails, unless the
+	// job was cancelled. If it returns no error, the job goes on.
+	Failed(ctx context.Context, cause error) (more bool, err error)
+}
+
 // Description is what a feed knows before it is read.
 type Description struct {
 	// Name is the default name of the table.
