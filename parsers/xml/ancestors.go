@@ -43,21 +43,15 @@ func parseLineage(paths []string) (l lineage, err error) {
 	return l, nil
 }
 
-// anchors returns the first steps that n matches.
-func (l *lineage) anchors(n *node) stepSet {
-	var matched stepSet
+func (l *lineage) classify(n *node) {
 	for k := range l.selector.steps {
 		if l.selector.starts>>k&1 != 0 && l.selector.steps[k].matches(n) {
-			matched |= 1 << k
+			n.anchors |= 1 << k
 		}
 	}
-	return matched
-}
-
-func (l *lineage) classify(n *node) {
 	live := n.parent.ancestors
-	if anchors := l.anchors(n); anchors != 0 {
-		n.role, live = anchor, anchors
+	if n.anchors != 0 {
+		n.role, live = anchor, n.anchors
 	} else {
 		n.wanted = n.parent.wanted
 	}
@@ -108,14 +102,14 @@ func (l *lineage) check(out udx.Sink) error {
 
 // move is a record, or the start or end of an anchor or a kept element.
 type move struct {
-	node    *node
-	leaving bool
-	cell    int // the first cell after the move
-	at      int
+	node     *node
+	leaving  bool
+	from, to int // the cells of a record, or of a start tag
+	at       int
 }
 
 func (s *scanner) enterAncestor(n *node, start int) {
-	s.moves = append(s.moves, move{node: n, cell: n.cell, at: s.inChunk(start)})
+	s.moves = append(s.moves, move{node: n, from: n.cell, to: len(s.cells), at: s.inChunk(start)})
 	if n.role == anchor || n.wanted == 0 {
 		n.cell = noCell
 	} else if s.whole == nil {
@@ -152,49 +146,72 @@ type holding struct {
 	hasRecords bool
 }
 
-// inherit replaces the chunk's rows with rows that have their ancestors' values.
-// It writes them itself, since they may be many times as large.
+// inherit gives the chunk's rows their ancestors' values.
 func (s *scanner) inherit(c chunk.Chunk, line int64) error {
 	a, l := &s.job.progress.ancestors, &s.job.lineage
-	rows, cell, out := c.Rows, 0, udx.NewBatch()
-	c.Rows = c.Rows[:0]
+	cells, rows, size := c.Cells, c.Rows, len(c.Data)
+	c.Cells, c.Rows, s.spareCells = s.spareCells[:0], rows[:0], cells
+	base := 0 // where the held values are in the batch, if they are
 	for _, m := range s.moves {
-		copyCells(&a.held, c.Batch, c.Cells[cell:m.cell])
-		cell = m.cell
 		var f *fault
 		switch {
-		case len(a.held.Data)+len(a.held.Cells) > maxAncestorBytes:
-			f = &fault{reason: fmt.Sprintf("the values that --ancestors asks for are over the limit of %d MiB", maxAncestorBytes>>20), fix: "name their paths one by one"}
-		case m.node.role == record:
+		case m.leaving:
+			f, base = a.leave(m.node), 0
+		case m.node.role != record:
+			a.open = append(a.open, holding{cell: len(a.held.Cells), data: len(a.held.Data), anchors: m.node.anchors})
+			f, base = a.hold(c.Batch, cells[m.from:m.to]), 0
+		default:
 			for k := range a.open {
 				a.open[k].hasRecords, l.enclosing = true, l.enclosing|a.open[k].anchors
 			}
-			copyCells(out, &a.held, a.held.Cells)
-			copyCells(out, c.Batch, c.Cells[cell:rows[0].End])
-			out.EndRow(line + rows[0].Line)
-			cell, rows = rows[0].End, rows[1:]
-		case m.leaving:
-			f = a.leave(m.node)
-		default:
-			a.open = append(a.open, holding{cell: len(a.held.Cells), data: len(a.held.Data), anchors: l.anchors(m.node)})
+			if base == 0 {
+				base, c.Data = len(c.Data), append(c.Data, a.held.Data...)
+			}
+			for _, held := range a.held.Cells {
+				held.Start, held.End = held.Start+uint32(base), held.End+uint32(base)
+				c.Cells = append(c.Cells, held)
+			}
+			c.Cells = append(c.Cells, cells[m.from:m.to]...)
+			c.EndRow(rows[0].Line)
+			rows = rows[1:]
 		}
 		if f != nil {
 			f.at = m.at
 			return (&cursor{data: c.Data, line: line, column: s.job.progress.column}).locate(f)
 		}
-		if out.Full() {
-			if err := s.job.out.Write(out); err != nil {
+		// The rows may be many times as large as the chunk.
+		if len(c.Data)-size+4*len(c.Cells) > size+4*udx.BatchBytes {
+			if err := s.job.out.Write(clone(c.Batch, line)); err != nil {
 				return err
 			}
-			out = udx.NewBatch()
+			c.Data, c.Cells, c.Rows, base = c.Data[:size], c.Cells[:0], c.Rows[:0], 0
 		}
 	}
-	copyCells(&a.held, c.Batch, c.Cells[cell:])
-	if len(out.Rows) == 0 {
-		out.Release()
-		return nil
+	return nil
+}
+
+// clone copies a chunk's batch, which starts at line.
+func clone(b *udx.Batch, line int64) *udx.Batch {
+	out := udx.NewBatch()
+	out.Data, out.Cells = append(out.Data, b.Data...), append(out.Cells, b.Cells...)
+	for _, row := range b.Rows {
+		out.Rows = append(out.Rows, udx.Row{End: row.End, Line: line + row.Line})
 	}
-	return s.job.out.Write(out)
+	return out
+}
+
+func (a *ancestors) hold(b *udx.Batch, cells []udx.Cell) *fault {
+	for _, c := range cells {
+		a.held.Add(c.Field, b.Value(c))
+		a.held.Cells[len(a.held.Cells)-1].Flags = c.Flags
+		if len(a.held.Data)+len(a.held.Cells) > maxAncestorBytes {
+			return &fault{
+				reason: fmt.Sprintf("the values that --ancestors asks for are over the limit of %d MiB", maxAncestorBytes>>20),
+				fix:    "name their paths one by one",
+			}
+		}
+	}
+	return nil
 }
 
 // leave drops the values of an element that later records are outside of. It
@@ -216,14 +233,4 @@ func (a *ancestors) leave(n *node) *fault {
 	}
 	a.held.Cells, a.held.Data = a.held.Cells[:h.cell], a.held.Data[:h.data]
 	return nil
-}
-
-func copyCells(dst, src *udx.Batch, cells []udx.Cell) {
-	for _, c := range cells {
-		if c.Flags&udx.Null != 0 {
-			dst.AddNull(c.Field)
-		} else {
-			dst.Add(c.Field, src.Value(c))
-		}
-	}
 }

@@ -169,7 +169,7 @@ func (s *scanner) leave(n *node, end int) {
 	case record:
 		s.endRecord(n, s.inChunk(end))
 	default:
-		s.moves = append(s.moves, move{node: n, leaving: true, cell: len(s.cells), at: s.inChunk(end)})
+		s.moves = append(s.moves, move{node: n, leaving: true, at: s.inChunk(end)})
 	}
 }
 
@@ -187,7 +187,7 @@ func (s *scanner) endRecord(n *node, end int) {
 		return
 	}
 	if s.job.lineage.selector != nil {
-		s.moves = append(s.moves, move{node: n, cell: n.cell})
+		s.moves = append(s.moves, move{node: n, from: n.cell, to: len(s.cells)})
 	}
 	s.lines.line += lineFeeds(s.text[s.lines.at:s.recordStart])
 	s.lines.at = s.recordStart

@@ -69,6 +69,8 @@ type scanner struct {
 	fatal     *fault
 	endColumn int64
 
+	spareCells []udx.Cell
+
 	tree
 	job  *job
 	sets byteSets

@@ -71,8 +71,9 @@ type node struct {
 	pivot                    *pivot
 	// records and ancestors are the steps that its children may match.
 	records, ancestors stepSet
-	// wanted are the --ancestors paths that end at it or above it.
-	wanted stepSet
+	// anchors are the --ancestors paths that start at it, and wanted those that
+	// end at it or above it.
+	anchors, wanted stepSet
 }
 
 // noCell is the cell of an element whose text is not loaded.

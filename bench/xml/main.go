@@ -1,0 +1,93 @@
+// Command xml races rowchute against programs on expat and pugixml that write
+// the same rows.
+package main
+
+import (
+	"crypto/sha256"
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/rowchute/rowchute/bench/harness"
+)
+
+const size = 200e6
+
+func main() {
+	all := flag.Bool("all", false, "add the shapes of input that no goal names")
+	only := flag.String("shape", "", "run only this shape")
+	flag.Parse()
+	expat, pugixml := compile("expat"), compile("pugixml")
+	shapes := goalShapes
+	if *all || *only != "" {
+		shapes = slices.Concat(goalShapes, otherShapes)
+	}
+	for _, s := range shapes {
+		if *only == "" || *only == s.name {
+			race(s, expat, pugixml)
+		}
+	}
+	if *only == "" {
+		extremes(goalShapes[0])
+	}
+}
+
+func compile(library string) string {
+	program := harness.Path("xml-" + library)
+	harness.Output("g++", "-O2", "-std=c++17", "-o", program, "bench/xml/peers/"+library+".cpp", "-l"+library)
+	return program
+}
+
+func rowchute(name, path string, options ...string) harness.Contender {
+	return harness.Contender{Name: "rowchute, " + name, Args: append([]string{harness.Rowchute, "rows", path}, options...)}
+}
+
+func onePass(s shape, path string) harness.Contender {
+	return rowchute("one pass", path, "--document", s.record, "--columns", s.columns(), "--types", "text")
+}
+
+func inferring(s shape, path string) harness.Contender {
+	return rowchute("inferring types", path, "--document", s.record)
+}
+
+func megabytes(path string) float64 {
+	info, err := os.Stat(path)
+	harness.Must(err)
+	return float64(info.Size()) / 1e6
+}
+
+func race(s shape, expat, pugixml string) {
+	path := s.file(size)
+	contenders := []harness.Contender{
+		onePass(s, path),
+		{Name: "pugixml", Args: append([]string{pugixml, path, s.record}, s.paths...)},
+		{Name: "expat", Args: append([]string{expat, path, s.record}, s.paths...)},
+	}
+	want := sha256.Sum256(harness.Output(contenders[0].Args...))
+	for _, peer := range contenders[1:] {
+		if sha256.Sum256(harness.Output(peer.Args...)) != want {
+			harness.Must(fmt.Errorf("%s and rowchute write different rows for %s", peer.Name, path))
+		}
+	}
+	contenders = append(contenders, inferring(s, path))
+	if s.record != "item" {
+		contenders = append(contenders, rowchute("finding the record too", path))
+	}
+	r := harness.Race("XML to rows: "+s.name, megabytes(path), "MB", 5, contenders...)
+	harness.AtLeast("times as fast as pugixml", r[1].Seconds/r[0].Seconds, 2)
+	harness.AtLeast("times as fast as expat", r[2].Seconds/r[0].Seconds, 4)
+	harness.AtMost("inference over one pass", r[3].Seconds/r[0].Seconds, 2)
+	harness.AtMost("memory, MB", max(r[0].MemoryMB, r[3].MemoryMB), 100)
+}
+
+// extremes measures a huge file and a tiny one.
+func extremes(s shape) {
+	huge := s.file(10 * size)
+	defer os.Remove(huge)
+	r := harness.Race("XML to rows: 2 GB", megabytes(huge), "MB", 1, onePass(s, huge), inferring(s, huge))
+	harness.AtMost("memory, MB", max(r[0].MemoryMB, r[1].MemoryMB), 100)
+
+	r = harness.Race("XML to rows: 1 KB", 1, "files", 21, rowchute("with no options", s.file(1000)))
+	harness.AtMost("milliseconds", 1000*r[0].Seconds, 20)
+}
