@@ -11,7 +11,7 @@ import (
 func (s *Stats) Seen() udx.Type {
 	t := udx.Type{Kind: s.kind()}
 	switch {
-	case s.Promised() && !s.Joined && t.Kind != udx.Decimal && !Sized(t.Kind):
+	case (s.Promised() || s.classes&^odd == asRead) && !s.Joined && t.Kind != udx.Decimal && !Sized(t.Kind):
 		return s.Type
 	case t.Kind == udx.Decimal:
 		t.Precision, t.Scale = max(s.Whole+s.Scale, 1), s.Scale
@@ -34,7 +34,7 @@ func (s *Stats) kind() udx.Kind {
 	switch {
 	case s.Joined:
 		return udx.Text
-	case s.Promised(), expected == udx.Text, expected == udx.Binary, plain == 0:
+	case s.Promised(), expected == udx.Text, expected == udx.Binary, plain&^asRead == 0:
 		return expected
 	case plain == integer && expected != udx.Decimal:
 		return udx.Integer
@@ -56,9 +56,7 @@ func Roomy(t udx.Type) udx.Type {
 	switch {
 	case t.Kind == udx.Decimal:
 		whole := t.Precision - t.Scale + 3
-		if t.Scale > 0 {
-			t.Scale += 2
-		}
+		t.Scale = max(t.Scale+2, 6)
 		// Databases store up to 18 and up to 37 digits at one price each.
 		switch t.Precision = whole + t.Scale; {
 		case t.Precision <= 18:

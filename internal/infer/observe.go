@@ -32,6 +32,7 @@ const (
 	exponent       // 1.5e3
 	odd            // NaN, the infinities, and years outside 1 to 9999
 	boolean
+	asRead // of a kind that only the field's reader can tell
 	text
 	firstMoment // and one more bit for each kind after udx.Date
 )
@@ -116,7 +117,7 @@ func (o *Observer) measure(s *Stats, v []byte, record int64) {
 	if o.CountChars {
 		s.Chars = max(s.Chars, utf8.RuneCount(v))
 	} else {
-		s.Bytes, s.Chars = len(v), len(v)
+		s.Bytes, s.Chars = max(s.Bytes, len(v)), len(v)
 	}
 }
 
@@ -126,7 +127,14 @@ func (o *Observer) classify(s *Stats, v []byte, flags udx.Flags) {
 		o.scratch, ok = s.Read(o.scratch[:0], v)
 		v = o.scratch
 	}
-	if ok && len(v) > 0 {
+	switch kind := s.Type.Kind; {
+	case !ok || len(v) == 0:
+	case s.Read != nil && !s.Declared && (kind == udx.Float || kind >= udx.Interval):
+		found, s.Bytes = asRead, max(s.Bytes, len(v))
+		if kind == udx.Float && value.IsOddNumber(v) {
+			found |= odd
+		}
+	default:
 		found = o.shape(s, v)
 	}
 	if flags&udx.Quoted != 0 && found < firstMoment && s.Read == nil {

@@ -11,6 +11,9 @@ import (
 	"github.com/rowchute/rowchute/udx"
 )
 
+// ParentKey is the column by which a child table is known.
+const ParentKey = "parent_row_id"
+
 // Links are the fields that tie a table to its parent and its children. A
 // record's table has only ID.
 type Links struct{ ID, ParentID, Position udx.FieldID }
@@ -28,31 +31,30 @@ type Family struct {
 // NewFamily declares the links of each table.
 func NewFamily(s *schema.Schema, lists Lists) (*Family, error) {
 	f := &Family{Lists: lists, Links: map[udx.FieldID]Links{}, Parts: map[string]Links{}, prefix: keyPrefix()}
-	var failure error
-	declare := func(part string, list udx.FieldID, name, path string, kind udx.Kind) udx.FieldID {
-		field := udx.Field{Part: part, Parent: list, Name: name, Path: path, Type: udx.Type{Kind: kind}}
-		id, err := s.Declare(field, schema.Link)
-		if err != nil {
-			failure = err
-			return 0
-		}
-		s.Note([]udx.Cell{{Field: id}})
-		return id
-	}
 	for i, field := range s.View().Fields[1:] {
-		if _, ok := f.Parts[field.Part]; !ok {
-			f.Parts[field.Part] = Links{ID: declare(field.Part, 0, "row_id", "this row's key", udx.UUID)}
+		link := func(list udx.FieldID, name, path string, kind udx.Kind) udx.Field {
+			return udx.Field{Part: field.Part, Parent: list, Name: name, Path: path, Type: udx.Type{Kind: kind}}
 		}
-		if id := udx.FieldID(i + 1); lists[id] {
-			f.Links[id] = Links{
-				ID:       declare(field.Part, id, "row_id", "this row's key", udx.UUID),
-				ParentID: declare(field.Part, id, "parent_row_id", "the parent's row_id", udx.UUID),
-				Position: declare(field.Part, id, "row_position", "the place in the parent, from 1", udx.Integer),
+		if _, ok := f.Parts[field.Part]; !ok {
+			ids, err := s.DeclareColumns(schema.Link, link(0, "row_id", "this row's key", udx.UUID))
+			if err != nil {
+				return nil, err
 			}
+			f.Parts[field.Part] = Links{ID: ids[0]}
+		}
+		if list := udx.FieldID(i + 1); lists[list] {
+			ids, err := s.DeclareColumns(schema.Link,
+				link(list, "row_id", "this row's key", udx.UUID),
+				link(list, ParentKey, "the parent's row_id", udx.UUID),
+				link(list, "row_position", "the place in the parent, from 1", udx.Integer))
+			if err != nil {
+				return nil, err
+			}
+			f.Links[list] = Links{ID: ids[0], ParentID: ids[1], Position: ids[2]}
 		}
 	}
-	f.Lists = append(lists, make(Lists, len(s.View().Fields)-len(lists))...)
-	return f, failure
+	f.Lists = append(f.Lists, make(Lists, len(s.View().Fields)-len(lists))...)
+	return f, nil
 }
 
 // keyPrefix has the time in milliseconds and 34 random bits, which keep the keys

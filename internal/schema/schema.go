@@ -13,7 +13,9 @@ type Field struct {
 	udx.Field
 	// Column is the first field with the same part and path.
 	Column udx.FieldID
-	Role   Role
+	// Lead is the first field of the same part, or zero in the main part.
+	Lead udx.FieldID
+	Role Role
 }
 
 // Role says who supplies a field. Columns are in order of role.
@@ -32,6 +34,7 @@ type Schema struct {
 	view   View
 	ids    map[identity]udx.FieldID
 	byPath map[identity]udx.FieldID
+	leads  map[string]udx.FieldID
 
 	noted []bool // by field
 }
@@ -55,6 +58,7 @@ func New() *Schema {
 		view:   View{Fields: make([]Field, 1)},
 		ids:    map[identity]udx.FieldID{},
 		byPath: map[identity]udx.FieldID{},
+		leads:  map[string]udx.FieldID{"": 0},
 		noted:  make([]bool, udx.MaxFields+1),
 	}
 }
@@ -75,7 +79,10 @@ func (s *Schema) Declare(f udx.Field, role Role) (udx.FieldID, error) {
 	if s.byPath[pathKey] == 0 {
 		s.byPath[pathKey] = id
 	}
-	s.view.Fields = append(s.view.Fields, Field{Field: f, Column: s.byPath[pathKey], Role: role})
+	if _, ok := s.leads[f.Part]; !ok {
+		s.leads[f.Part] = id
+	}
+	s.view.Fields = append(s.view.Fields, Field{Field: f, Column: s.byPath[pathKey], Lead: s.leads[f.Part], Role: role})
 	return id, nil
 }
 
@@ -90,6 +97,26 @@ func (s *Schema) Note(cells []udx.Cell) {
 			s.mu.Unlock()
 		}
 	}
+}
+
+// DeclareColumns declares fields that are columns whether they get values or not.
+func (s *Schema) DeclareColumns(role Role, fields ...udx.Field) ([]udx.FieldID, error) {
+	ids := make([]udx.FieldID, len(fields))
+	for i, f := range fields {
+		var err error
+		if ids[i], err = s.Declare(f, role); err != nil {
+			return nil, err
+		}
+		s.Note([]udx.Cell{{Field: ids[i]}})
+	}
+	return ids, nil
+}
+
+// Lead returns the Lead of a part's fields.
+func (s *Schema) Lead(part string) udx.FieldID {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.leads[part]
 }
 
 // View returns the schema as it is now.

@@ -23,7 +23,7 @@ type Spool struct {
 
 // Block is the place of some rows.
 type Block struct {
-	offset int64
+	Offset int64
 	Size   int
 }
 
@@ -94,7 +94,7 @@ func AppendRow(dst []byte, b *udx.Batch, row int) []byte {
 // Each cell's field f becomes route[f], and the cell is dropped if that is zero.
 func (s *Spool) Read(block Block, route []udx.FieldID, b *udx.Batch) error {
 	b.Data = slices.Grow(b.Data, block.Size+block.Size/2)[:block.Size]
-	if _, err := s.file.ReadAt(b.Data, block.offset); err != nil {
+	if _, err := s.file.ReadAt(b.Data, block.Offset); err != nil {
 		return fmt.Errorf("cannot read the spool: %w", err)
 	}
 	data, cells := b.Data, b.Cells

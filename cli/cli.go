@@ -1,0 +1,100 @@
+// Package cli is the rowchute command. A program with plugins of its own passes
+// them to Main along with those of package plugins.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rowchute/rowchute"
+	"github.com/rowchute/rowchute/internal/printable"
+	"github.com/rowchute/rowchute/internal/secret"
+	"github.com/rowchute/rowchute/udx"
+)
+
+// The exit statuses.
+const (
+	exitDone        = 0
+	exitFailed      = 1
+	exitUsage       = 2
+	exitRejects     = 3
+	exitInterrupted = 130
+)
+
+// app is what all commands share.
+type app struct {
+	registry       *rowchute.Registry
+	version        string
+	stdout, stderr io.Writer
+	// configPath is the --config flag.
+	configPath string
+	// running is set once the command line has been understood.
+	running bool
+	// status is the exit status of a command that returns no error.
+	status int
+}
+
+// Main runs the command line of this process, and returns its exit status.
+func Main(version string, plugins ...func() udx.Plugin) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		version = info.Main.Version
+	}
+	a := &app{registry: rowchute.NewRegistry(plugins...), version: version, stdout: os.Stdout, stderr: os.Stderr}
+	cmd, err := a.root().ExecuteContextC(ctx)
+	var usage *udx.UsageError
+	switch {
+	case err == nil:
+		return a.status
+	case ctx.Err() != nil && errors.Is(err, context.Canceled):
+		fmt.Fprintln(a.stderr, "rowchute: interrupted")
+		return exitInterrupted
+	}
+	fmt.Fprintln(a.stderr, "rowchute:", safe(err.Error()))
+	if a.running && !errors.As(err, &usage) {
+		return exitFailed
+	}
+	fmt.Fprintf(a.stderr, "See \"%s --help\".\n", cmd.CommandPath())
+	return exitUsage
+}
+
+// safe makes a message fit for a terminal or a log.
+func safe(message string) string { return printable.Lines(secret.Redact(message)) }
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "rowchute",
+		Short: "Load XML, FIX, SQL results and queues into typed tables, all or nothing",
+		Example: `  rowchute load export.xml
+  rowchute load 'logs/*.fix.gz' --to vertica://loader@warehouse/trading --table messages
+  rowchute rows export.xml --limit 10
+  rowchute ddl export.xml`,
+		Version:          a.version,
+		SilenceErrors:    true,
+		SilenceUsage:     true,
+		PersistentPreRun: func(*cobra.Command, []string) { a.running = true },
+	}
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.PersistentFlags().StringVar(&a.configPath, "config", "",
+		"the config `FILE`; the default is ROWCHUTE_CONFIG, or else rowchute.yaml here, in the user's config folder or in /etc/rowchute")
+	cobra.EnableCommandSorting = false
+	root.AddCommand(
+		a.loadCommand(),
+		a.rowsCommand(),
+		a.ddlCommand(),
+		a.pluginsCommand(),
+	)
+	return root
+}

@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rowchute/rowchute"
+	"github.com/rowchute/rowchute/destinations/text"
+	"github.com/rowchute/rowchute/udx"
+)
+
+func (a *app) ddlCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "ddl SOURCE...",
+		Short: "Print the tables that a load would create",
+		Long: "Ddl reads the sources and prints CREATE TABLE statements. Beside each column it notes where the values\n" +
+			"come from, how often it is filled, and a sample. It touches no destination.\n\n" + sourceHelp,
+		Example: `  rowchute ddl export.xml
+  rowchute ddl fix.log --names dictionary --dialect postgres --table messages
+  rowchute ddl export.xml --to /lake/export.orc`,
+	}
+	dialect := cmd.Flags().String("dialect", "vertica", "the `NAME` of the destination whose SQL to print, such as vertica, postgres or sqlite")
+	to := cmd.Flags().String("to", "", "print the SQL of this `DESTINATION`; for files, the external table over them")
+	cmd.MarkFlagsMutuallyExclusive("dialect", "to")
+	complete(cmd, "dialect", []string{"vertica", "postgres", "sqlite"})
+	c := a.newJobCommand(cmd, func(p udx.Plugin) bool { _, printed := p.(*text.Destination); return !printed }, "mode", "new_columns", "rejects_file")
+	cmd.RunE = func(cmd *cobra.Command, sources []string) (err error) {
+		settings := rowchute.Settings{Sources: sources, To: *to}
+		if *to == "" {
+			if settings.Destination, err = rowchute.Plugin[udx.Destination](a.registry, *dialect); err != nil {
+				return fmt.Errorf("--dialect: %w", err)
+			}
+		}
+		job, err := c.newJob(settings)
+		if err != nil {
+			return err
+		}
+		summary, err := c.watch(cmd.Context(), job, true, job.Plan)
+		if err != nil {
+			return err
+		}
+		return c.printDDL(summary)
+	}
+	return cmd
+}
+
+func (c *jobCommand) printDDL(summary rowchute.Summary) error {
+	printed := false
+	for _, table := range summary.Tables {
+		for _, statement := range table.DDL {
+			if _, err := fmt.Fprintf(c.stdout, "%s;\n", statement); err != nil {
+				return err
+			}
+			printed = true
+		}
+	}
+	switch {
+	case c.json:
+		c.printJSON(summary, nil)
+	case !printed:
+		fmt.Fprintln(c.stderr, "The input holds no records, so there is no table to infer.")
+	case !c.quiet:
+		c.printDetails(summary)
+	}
+	if summary.Rejected > 0 {
+		c.status = exitRejects
+	}
+	return nil
+}

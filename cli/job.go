@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rowchute/rowchute"
+	"github.com/rowchute/rowchute/internal/config"
+	"github.com/rowchute/rowchute/udx"
+)
+
+const sourceHelp = `A SOURCE is a file, a folder, a glob, - for standard input, a URL, or @name from the config file.`
+
+// jobCommand is what load, rows and ddl share.
+type jobCommand struct {
+	*app
+	flags       *paramFlags
+	json, quiet bool
+}
+
+func (a *app) newJobCommand(cmd *cobra.Command, wanted func(udx.Plugin) bool, omitted ...string) *jobCommand {
+	c := &jobCommand{app: a}
+	cmd.Args = func(_ *cobra.Command, sources []string) error {
+		if len(sources) == 0 {
+			return errors.New("name a source: a file, a folder, a glob, a URL, or - for standard input")
+		}
+		return nil
+	}
+	cmd.Flags().BoolVar(&c.json, "json", false, "print the summary as one line of JSON, and nothing else but errors")
+	cmd.Flags().BoolVarP(&c.quiet, "quiet", "q", false, "print only warnings and errors")
+	c.flags = a.newParamFlags(cmd, wanted, omitted...)
+	return c
+}
+
+func (c *jobCommand) newJob(s rowchute.Settings) (*rowchute.Job, error) {
+	s.Params = c.flags.given
+	// A broken config file must not stop a job that does not use it.
+	if slices.ContainsFunc(append([]string{s.To}, s.Sources...), func(l string) bool { return strings.HasPrefix(l, "@") }) {
+		cfg, err := config.Load(c.configPath)
+		if err != nil {
+			return nil, err
+		}
+		if s.Sources, s.To, s.Params, err = cfg.Resolve(s.Sources, s.To, s.Params); err != nil {
+			return nil, err
+		}
+	}
+	return c.registry.NewJob(s)
+}
+
+// watch runs a job with its log, and with progress on a terminal unless rows go there too.
+func (c *jobCommand) watch(ctx context.Context, job *rowchute.Job, showProgress bool,
+	run func(context.Context) (rowchute.Summary, error),
+) (rowchute.Summary, error) {
+	handler := &plainHandler{w: c.stderr, level: slog.LevelInfo}
+	if c.quiet || c.json {
+		handler.level = slog.LevelWarn
+	} else if showProgress && terminalWidth(c.stderr) > 0 {
+		bars := newProgress(c.stderr)
+		defer bars.stop()
+		job.OnProgress, handler.w = bars.update, bars
+	}
+	job.Log = slog.New(handler)
+	return run(ctx)
+}

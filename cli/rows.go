@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/rowchute/rowchute"
+	"github.com/rowchute/rowchute/destinations/text"
+	"github.com/rowchute/rowchute/udx"
+)
+
+func (a *app) rowsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "rows SOURCE...",
+		Short: "Print sources as rows",
+		Long: "Rows prints a table on a terminal, and elsewhere the format of Vertica's COPY. With --columns it streams\n" +
+			"in one pass; without, it also logs the inferred CREATE TABLE and the matching COPY. It only browses a queue.\n\n" + sourceHelp,
+		Example: `  rowchute rows export.xml --limit 10
+  rowchute rows fix.log --columns FIX35,FIX55,FIX44 --format csv
+  rowchute rows export.xml -o /data/export.pipe`,
+	}
+	c := a.newJobCommand(cmd, func(p udx.Plugin) bool {
+		_, printed := p.(*text.Destination)
+		return printed || notDestination(p)
+	}, "mode", "new_columns")
+	cmd.RunE = func(cmd *cobra.Command, sources []string) error {
+		out := text.New()
+		if out.Writer = a.stdout; c.flags.given["output"] == nil {
+			out.Width = terminalWidth(a.stdout)
+		}
+		if out.Width > 0 {
+			out.Format = "table"
+		}
+		job, err := c.newJob(rowchute.Settings{Sources: sources, Destination: out})
+		if err != nil {
+			return c.report(rowchute.Summary{}, err, "")
+		}
+		job.Browse = true
+		summary, err := c.watch(cmd.Context(), job, out.Width == 0, job.Run)
+		return c.report(summary, err, "")
+	}
+	return cmd
+}

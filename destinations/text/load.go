@@ -1,0 +1,127 @@
+package text
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/rowchute/rowchute/internal/rowtext"
+	"github.com/rowchute/rowchute/internal/sqldialect"
+	"github.com/rowchute/rowchute/udx"
+)
+
+type load struct {
+	*Destination
+	out *output
+	log *slog.Logger
+	// width is the number of columns printed, once that is known.
+	width     int
+	committed bool
+}
+
+func (*load) Table(context.Context, string) (*udx.Table, error) { return nil, nil }
+
+func (l *load) picked(t udx.Table) bool {
+	return l.Pick == "" || udx.SameName(l.Pick, t.Name) || udx.SameName("_"+l.Pick, t.Suffix)
+}
+
+func (l *load) Apply(_ context.Context, changes []udx.Change) error {
+	var names []string
+	for _, c := range changes {
+		names = append(names, c.Table.Name)
+	}
+	changes = slices.DeleteFunc(slices.Clone(changes), func(c udx.Change) bool { return !l.picked(c.Table) })
+	if len(changes) > 1 || len(changes) == 0 && len(names) > 0 {
+		return udx.Usagef("the input gives the tables %s; choose one to print with --pick", strings.Join(names, ", "))
+	}
+	from := "STDIN"
+	if path, err := filepath.Abs(l.Output); l.Output != "" && err == nil {
+		from = sqldialect.Vertica.Literal(path)
+	}
+	switch {
+	case len(changes) == 0:
+	case l.Flex:
+		l.log.Info("COPY", "sql", sqldialect.VerticaFlexCopy(changes[0].Table.Name, from))
+	case l.Format == "vertica":
+		l.log.Info("COPY", "sql", sqldialect.VerticaCopy(changes[0].Table, from))
+	}
+	return nil
+}
+
+func (l *load) Copy(ctx context.Context, table udx.Table, _ udx.Mode, rows udx.Rows) (int64, error) {
+	var count, defused atomic.Int64
+	var w io.Writer = l.out
+	newEncoder := func() udx.Encoder { return rowtext.Vertica(table.Columns) }
+	switch {
+	case !l.picked(table):
+		w = io.Discard
+	case l.Flex:
+		newEncoder = func() udx.Encoder { return rowtext.FlexLines(rows.Column) }
+	case l.Format == "jsonl":
+		newEncoder = func() udx.Encoder { return rowtext.JSONLines(rows.Column) }
+	case l.Format == "table":
+		return printTable(ctx, w, table.Columns, rows, l.Width)
+	case l.Format == "csv":
+		defuse := func() { defused.Add(1) }
+		if l.KeepFormulas {
+			defuse = nil
+		}
+		newEncoder = func() udx.Encoder { return rowtext.CSV(table.Columns, defuse) }
+		if _, err := w.Write(csvHeader(table.Columns)); err != nil {
+			return 0, err
+		}
+	default:
+		l.width = len(table.Columns)
+	}
+	err := rows.Encode(ctx, w, func() udx.Encoder {
+		encode := newEncoder()
+		return func(dst []byte, b *udx.Batch) []byte {
+			count.Add(int64(len(b.Rows)))
+			return encode(dst, b)
+		}
+	})
+	if n := defused.Load(); n > 0 {
+		l.log.Warn(fmt.Sprintf("%d values that a spreadsheet would run as formulas got an apostrophe; --keep-formulas leaves them", n))
+	}
+	return count.Load(), err
+}
+
+func csvHeader(columns []udx.Column) []byte {
+	var names udx.Batch
+	texts := make([]udx.Column, len(columns))
+	for i, c := range columns {
+		names.Add(udx.FieldID(i+1), []byte(c.Name))
+		texts[i].Type.Kind = udx.Text
+	}
+	names.EndRow(0)
+	return rowtext.CSV(texts, func() {})(nil, &names)
+}
+
+func (l *load) Commit(context.Context) error {
+	l.committed = true
+	return l.out.commit()
+}
+
+// Close ends a stream that failed with something that COPY … ABORT ON ERROR
+// refuses, since to the reader of a pipe a failure looks like the end.
+func (l *load) Close() error {
+	if l.committed {
+		return nil
+	}
+	const notice = "rowchute failed; these rows are incomplete"
+	switch {
+	case l.Flex:
+		return l.out.abandon("{" + notice + "\n")
+	case l.Format != "vertica" || l.width == 0 && l.Width > 0:
+		return l.out.abandon("")
+	case l.width == 0:
+		// The reader's table is unknown, so the row is wider than any.
+		l.width = sqldialect.Vertica.Limits().Columns
+	}
+	return l.out.abandon(notice + strings.Repeat("|", l.width+1) + "x\n")
+}

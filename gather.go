@@ -1,0 +1,191 @@
+package rowchute
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/rowchute/rowchute/internal/infer"
+	"github.com/rowchute/rowchute/internal/ordered"
+	"github.com/rowchute/rowchute/internal/plan"
+	"github.com/rowchute/rowchute/internal/schema"
+	"github.com/rowchute/rowchute/internal/spool"
+	"github.com/rowchute/rowchute/udx"
+)
+
+// tableID is the field of a child table's list, or minus the lead of a part.
+type tableID = int
+
+// gathering is flat rows on their way into a spool, and what they have shown.
+type gathering struct {
+	*transaction
+	*shape
+	fields     *schema.Schema
+	ruleOf     func(udx.FieldID) infer.Rule
+	countChars bool
+	// keep is false where only the types are wanted.
+	keep  bool
+	spool spool.Spool
+
+	mu        sync.Mutex
+	observers []*infer.Observer
+	rows      map[tableID]int64
+}
+
+func (t *transaction) newGathering(fields *schema.Schema, s *shape) *gathering {
+	g := &gathering{transaction: t, shape: s, fields: fields, keep: !t.planning, rows: map[tableID]int64{}}
+	g.ruleOf = func(id udx.FieldID) infer.Rule { return t.rule(fields.View(), s.arrays, id) }
+	t.cleanup = append(t.cleanup, g.spool.Close)
+	return g
+}
+
+// gatherer is one goroutine's share of a gathering.
+type gatherer struct {
+	*gathering
+	flat     func(*piece) error
+	observer *infer.Observer
+	shares   map[tableID]*share
+}
+
+// share is one table's rows from one batch.
+type share struct {
+	rows   int64
+	packed []byte
+}
+
+func (g *gathering) newGatherer() *gatherer {
+	w := &gatherer{gathering: g, shares: map[tableID]*share{}}
+	w.observer = &infer.Observer{Rule: g.ruleOf, CountChars: g.countChars, FindNUL: g.dialect.Limits().NoNUL}
+	g.observers = append(g.observers, w.observer)
+	flattener := g.newFlattener(keepField)
+	w.flat = func(p *piece) error {
+		tables, err := g.flatten(flattener, p)
+		if err != nil {
+			return err
+		}
+		fields := g.fields.View().Fields
+		w.observer.Observe(p.batch, len(fields))
+		var s *share
+		for i, table := range tables {
+			if i == 0 || table != tables[i-1] {
+				id := -tableID(fields[cmp.Or(table.Field, p.part)].Lead)
+				if table.Child {
+					id = tableID(table.Field)
+				}
+				if s = w.shares[id]; s == nil {
+					s = new(share)
+					w.shares[id] = s
+				}
+			}
+			if s.rows++; g.keep {
+				s.packed = spool.AppendRow(s.packed, p.batch, i)
+			}
+		}
+		return nil
+	}
+	return w
+}
+
+// hand passes the batch's shares to the gathering.
+func (w *gatherer) hand() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for id, s := range w.shares {
+		if s.rows > 0 && w.keep {
+			if err := w.spool.Write(id, s.packed); err != nil {
+				return err
+			}
+		}
+		w.rows[id] += s.rows
+		s.rows, s.packed = 0, s.packed[:0]
+	}
+	return nil
+}
+
+// observing is a step that flattens and observes records, and leaves them in their batch.
+func (g *gathering) observing() func(*piece) error {
+	w := g.newGatherer()
+	return func(p *piece) error { return cmp.Or(w.flat(p), w.hand()) }
+}
+
+// gather reads all the records.
+func (g *gathering) gather(ctx context.Context) error {
+	records := g.shape.records
+	return ordered.Run(ctx, records.produce, func() ordered.Worker[*piece] {
+		fetch, w := records.newFetch(), g.newGatherer()
+		return ordered.Worker[*piece]{
+			Work: func(p *piece) error {
+				if err := fetch(p); err != nil {
+					return err
+				}
+				defer p.batch.Release()
+				return w.flat(p)
+			},
+			Finish: func(*piece) error { return w.hand() },
+		}
+	})
+}
+
+// gatheredTable is a table that a gathering found, still to be named.
+type gatheredTable struct {
+	plan.Request
+	id           tableID
+	ending, path string
+}
+
+// tables returns the tables with their fields, parents before children.
+func (g *gathering) tables() []gatheredTable {
+	view := g.fields.View()
+	inputs, listed := map[tableID][]plan.Input{}, map[udx.FieldID]bool{}
+	valued := slices.Clone(view.Valued)
+	slices.SortStableFunc(valued, func(a, b udx.FieldID) int { return cmp.Compare(view.Fields[a].Role, view.Fields[b].Role) })
+	for _, id := range valued {
+		f := view.Fields[id]
+		table := -tableID(f.Lead)
+		if g.lists == nil {
+			id = f.Column
+		} else if list := g.lists.Nearest(view.Fields, id); list != 0 {
+			table = tableID(list)
+		}
+		if !listed[id] && (g.rows[table] > 0 || g.planner.Flat) {
+			listed[id] = true
+			stats := infer.Merge(g.observers, id)
+			stats.Rule = g.ruleOf(id)
+			inputs[table] = append(inputs[table],
+				plan.Input{ID: id, Field: f.Field, Rule: stats.Rule, Stats: &stats, Always: f.Role == schema.Link})
+		}
+	}
+	if _, ok := inputs[0]; !ok && (len(inputs) == 0 || g.rows[0] > 0) {
+		inputs[0] = nil
+	}
+
+	var tables []gatheredTable
+	for _, id := range slices.SortedFunc(maps.Keys(inputs), func(a, b tableID) int {
+		return cmp.Or(cmp.Compare(max(a, 0), max(b, 0)), cmp.Compare(b, a))
+	}) {
+		f := view.Fields[max(id, -id)]
+		table := gatheredTable{id: id, ending: tableEnding(view.Fields, g.lists, f.Part, udx.FieldID(max(id, 0))), path: f.Part}
+		if id > 0 {
+			table.path = f.Path
+		}
+		table.Request = plan.Request{Inputs: inputs[id], Rows: g.rows[id], Sibling: len(inputs) > 1}
+		tables = append(tables, table)
+	}
+	return tables
+}
+
+// inferredOnly returns the tables that the records would get if there were none.
+func (g *gathering) inferredOnly() (summaries []TableSummary) {
+	planner, names := plan.Planner{Wishes: g.wishes, Dialect: g.dialect}, g.namer(g.table)
+	planner.Columns = nil
+	for _, found := range g.tables() {
+		found.Name, found.Suffix = g.nameTable(names, found.ending, found.path)
+		// The rows are loaded by now; a table that could not be made is only not shown.
+		if table, err := planner.Plan(found.Request); err == nil && table.Change != nil {
+			summaries = append(summaries, TableSummary{Name: table.Name, Rows: found.Rows, Table: table.Table, DDL: g.dialect.DDL(*table.Change)})
+		}
+	}
+	return summaries
+}

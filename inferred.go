@@ -1,0 +1,145 @@
+package rowchute
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/rowchute/rowchute/internal/fit"
+	"github.com/rowchute/rowchute/internal/plan"
+	"github.com/rowchute/rowchute/udx"
+)
+
+// inferred reads all the input into a spool, and plans tables that hold it.
+func (t *transaction) inferred(ctx context.Context) ([]target, error) {
+	countChars, err := t.countsChars(ctx)
+	if err != nil {
+		return nil, err
+	}
+	shape, err := t.shape(ctx)
+	if err != nil {
+		return nil, err
+	}
+	g := t.newGathering(t.schema, shape)
+	g.countChars = countChars
+	if err := g.gather(ctx); err != nil {
+		return nil, err
+	}
+	var targets []target
+	if !t.draining || t.intake.Totals().Records > 0 {
+		if targets, err = g.targets(ctx, t.planner, t.mode()); err != nil {
+			return nil, err
+		}
+	}
+	var tables []*plan.Table
+	var done, total int64
+	for _, rows := range g.rows {
+		total += rows
+	}
+	for _, to := range targets {
+		if tables = append(tables, to.Table); t.OnProgress != nil {
+			to.rows.onSent = func(rows int) {
+				done += int64(rows)
+				t.OnProgress(Progress{Stage: "loading", Done: done, Total: total})
+			}
+		}
+	}
+	if err := t.warnOfUnused(tables...); err != nil || t.planning {
+		return targets, err
+	}
+	if err := t.screen(ctx, targets, shape.lists != nil); err != nil {
+		return nil, err
+	}
+	return t.addRejectsTable(ctx, targets)
+}
+
+// countsChars reports whether a column may be bounded in characters, which are
+// slower to count than bytes.
+func (t *transaction) countsChars(ctx context.Context) (bool, error) {
+	if t.draining || t.planner.Flat {
+		return true, nil
+	}
+	table, err := t.existing(ctx, t.mainTable())
+	return table != nil && slices.ContainsFunc(table.Columns, func(c udx.Column) bool { return c.Type.Chars > 0 }), err
+}
+
+func (g *gathering) targets(ctx context.Context, planner *plan.Planner, mode udx.Mode) ([]target, error) {
+	var targets []target
+	for _, found := range g.tables() {
+		found.Name, found.Suffix = g.nameTable(g.tableNames, found.ending, found.path)
+		var err error
+		if found.Existing, err = g.existing(ctx, found.Name); err != nil {
+			return nil, err
+		}
+		table, err := planner.Plan(found.Request)
+		if err != nil {
+			return nil, err
+		}
+		rows := &tableRows{transaction: g.transaction, onMisfit: g.rejectRow, fits: func() []fit.Column { return table.Fits }}
+		rows.supply = spooled(&g.spool, found.id, table.Routes(len(g.fields.View().Fields)))
+		targets = append(targets, target{table, rows, mode})
+	}
+	return targets, nil
+}
+
+// screen looks for rows that do not fit before any DDL is run. It lets a job fail
+// with its tables untouched, and lets a record or a message that has many rows be
+// set aside whole.
+func (t *transaction) screen(ctx context.Context, targets []target, family bool) error {
+	if !family && !t.keepsMessages() && (t.MaxRejects > 0 || t.OnReject != nil) {
+		return nil // each misfit can be set aside as it is met
+	}
+	doomed, faults := map[int64]bool{}, map[int64]*udx.DataError{}
+	for _, to := range targets {
+		if !to.Doubtful {
+			continue
+		}
+		trial := &tableRows{transaction: t, supply: to.rows.supply, fits: to.rows.fits}
+		trial.onMisfit = func(row udx.Row, fault *udx.DataError) error {
+			if doomed[row.Record] {
+				return nil
+			}
+			if _, origin := t.intake.Locate(row); origin.Message != nil && t.keepsMessages() {
+				for record := origin.First; record <= origin.Last; record++ {
+					doomed[record] = true
+				}
+				return t.rejectMessage(origin, fault)
+			}
+			doomed[row.Record], faults[row.Record], fault.Raw = true, fault, nil
+			return t.bin.Refuse(fault, len(faults))
+		}
+		if err := trial.Each(ctx, func(*udx.Batch) error { return nil }); err != nil {
+			return err
+		}
+	}
+	if len(doomed) > 0 {
+		t.setAside(targets, doomed, faults)
+	}
+	return nil
+}
+
+// setAside has the doomed records' rows dropped, and collects them into their faults.
+func (t *transaction) setAside(targets []target, doomed map[int64]bool, faults map[int64]*udx.DataError) {
+	for _, to := range targets {
+		to.rows.skip = func(row udx.Row) bool { return doomed[row.Record] }
+		to.rows.onMisfit = func(row udx.Row, dropped *udx.DataError) error {
+			if !doomed[row.Record] {
+				return t.bin.Add(dropped)
+			}
+			if fault := faults[row.Record]; fault != nil {
+				if len(fault.Raw) > 0 {
+					fault.Raw = append(fault.Raw, '\n')
+				}
+				fault.Raw = append(fault.Raw, dropped.Raw...)
+			}
+			return nil
+		}
+	}
+	targets[len(targets)-1].rows.after = func() (err error) {
+		for _, record := range slices.Sorted(maps.Keys(faults)) {
+			err = cmp.Or(err, t.bin.Add(faults[record]))
+		}
+		return err
+	}
+}

@@ -1,0 +1,162 @@
+package intake
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/rowchute/rowchute/udx"
+)
+
+// maxLayers is how deeply archives may nest.
+const maxLayers = 6
+
+type unknownFormatError struct {
+	name    string
+	parsers []string
+}
+
+func (e *unknownFormatError) Error() string {
+	return fmt.Sprintf("cannot tell the format of %s from its name or its first bytes; name it with --parser (%s)",
+		e.name, strings.Join(e.parsers, ", "))
+}
+
+// open runs a stream through its filters, and calls use with each result and its parser.
+func (in *Intake) open(ctx context.Context, s *stream, use func(udx.Parsing, udx.Input) error) error {
+	r, err := s.Open(ctx)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	u := unpacking{in, s, use}
+	return u.unpack(ctx, udx.Input{Name: s.Name, Reader: counted(r, &in.bytes)}, in.Filters, 0)
+}
+
+type unpacking struct {
+	*Intake
+	stream *stream
+	use    func(udx.Parsing, udx.Input) error
+}
+
+func (u unpacking) unpack(ctx context.Context, input udx.Input, filters []udx.Filter, depth int) error {
+	if depth > maxLayers {
+		return fmt.Errorf("%s is packed more than %d layers deep", input.Name, maxLayers)
+	}
+	if u.heads[depth] == nil {
+		u.heads[depth] = make([]byte, udx.SniffBytes)
+	}
+	head, rest, err := peek(input.Reader, u.heads[depth])
+	if err != nil {
+		return fmt.Errorf("%s: %w", input.Name, err)
+	}
+	input.Reader = rest
+	if filter, left := chooseFilter(filters, input.Name, head); filter != nil {
+		err := filter.Apply(ctx, input, func(inner udx.Input) error { return u.unpack(ctx, inner, left, depth+1) })
+		return locate(err, input.Name, 0)
+	}
+	if len(head) < udx.SniffBytes && len(bytes.Trim(head, " \t\r\n\ufeff")) == 0 {
+		if !u.stream.counted {
+			u.Count("empty inputs", 1)
+		}
+		return nil
+	}
+	parsing, err := u.chooseParser(input.Name, head)
+	if err != nil {
+		return err
+	}
+	return locate(u.use(parsing, input), input.Name, u.stream.Line)
+}
+
+// chooseFilter returns the filter for a stream, and those that its output may
+// need. A filter that recognises no stream is applied to each, once, when no
+// other wants it.
+func chooseFilter(filters []udx.Filter, name string, head []byte) (udx.Filter, []udx.Filter) {
+	forced := -1
+	for i, f := range filters {
+		switch spec := f.Spec(); {
+		case spec.Sniff != nil:
+			if spec.Sniff(head) {
+				return f, filters
+			}
+		case len(spec.Extensions) > 0:
+			if slices.Contains(spec.Extensions, extension(name)) {
+				return f, slices.Delete(slices.Clone(filters), i, i+1)
+			}
+		case forced < 0:
+			forced = i
+		}
+	}
+	if forced < 0 {
+		return nil, nil
+	}
+	return filters[forced], slices.Delete(slices.Clone(filters), forced, forced+1)
+}
+
+func extension(name string) string { return strings.ToLower(path.Ext(name)) }
+
+func (u unpacking) chooseParser(name string, head []byte) (udx.Parsing, error) {
+	i := 0
+	if len(u.Parsers) != 1 {
+		i = -1
+		if u.stream.Message == nil {
+			i = u.parserByName(name)
+		}
+		if i < 0 {
+			i = slices.IndexFunc(u.Parsers, func(p udx.Parser) bool {
+				sniff := p.Spec().Sniff
+				return sniff != nil && sniff(head)
+			})
+		}
+	}
+	if i < 0 {
+		e := &unknownFormatError{name: name}
+		for _, p := range u.Parsers {
+			e.parsers = append(e.parsers, p.Spec().Name)
+		}
+		return nil, e
+	}
+	return u.parsingOf(i)
+}
+
+func (in *Intake) parserByName(name string) int {
+	for slices.ContainsFunc(in.Filters, func(f udx.Filter) bool { return slices.Contains(f.Spec().Extensions, extension(name)) }) {
+		name = strings.TrimSuffix(name, path.Ext(name))
+	}
+	return slices.IndexFunc(in.Parsers, func(p udx.Parser) bool { return slices.Contains(p.Spec().Extensions, extension(name)) })
+}
+
+func (in *Intake) parsingOf(parser int) (udx.Parsing, error) {
+	if in.parsings == nil {
+		in.parsings, in.sink.Intake = make([]udx.Parsing, len(in.Parsers)), in
+	}
+	if in.parsings[parser] == nil {
+		parsing, err := in.Parsers[parser].Open(&in.sink)
+		if err != nil {
+			return nil, err
+		}
+		in.parsings[parser] = parsing
+	}
+	return in.parsings[parser], nil
+}
+
+// peek fills buf with the start of r, and returns a reader of all of r.
+func peek(r io.Reader, buf []byte) (head []byte, whole io.Reader, err error) {
+	n := 0
+	for n < len(buf) && err == nil {
+		var more int
+		more, err = r.Read(buf[n:])
+		n += more
+	}
+	switch whole = bytes.NewReader(buf[:n]); err {
+	case io.EOF:
+	case nil:
+		whole = io.MultiReader(whole, r)
+	default:
+		return nil, nil, err
+	}
+	return buf[:n], keepRandomAccess(whole, r), nil
+}

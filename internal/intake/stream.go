@@ -1,0 +1,204 @@
+package intake
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/rowchute/rowchute/udx"
+)
+
+// stream is a stream on its way through.
+type stream struct {
+	Origin
+	// replay is set if the stream is fleeting.
+	replay *replay
+	parsed bool // a parser has had some of it
+	// counted is set once the stream has been through whole, so that a second
+	// time adds nothing to the summary.
+	counted bool
+}
+
+var errSurveyFirst = errors.New("the parser has to see the input first")
+
+// Parse implements udx.Output.
+func (in *Intake) Parse(ctx context.Context, source udx.Stream) error {
+	in.parsing.Lock()
+	defer in.parsing.Unlock()
+	s := &stream{Origin: Origin{Stream: source}}
+	in.streams++
+	switch {
+	case s.Message != nil:
+		s.Open = func(context.Context) (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(s.Message.Body)), nil }
+	case s.Fleeting:
+		in.fleeting = true
+		pipe, err := s.Open(ctx)
+		if err != nil {
+			return err
+		}
+		defer pipe.Close()
+		s.replay = &replay{pipe: pipe}
+		s.Open = s.replay.open
+	}
+	in.hadFiles = in.hadFiles || s.Message == nil
+
+	if len(in.waiting) == 0 {
+		in.bytesBefore = in.bytes.Load()
+		if err := in.parse(ctx, s); !errors.Is(err, errSurveyFirst) {
+			s.replay.close()
+			return err
+		}
+	}
+	in.waiting = append(in.waiting, s)
+	if err := in.survey(ctx, s); err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(in.parsings, surveying) {
+		return in.parseWaiting(ctx)
+	}
+	return s.replay.drain()
+}
+
+func surveying(p udx.Parsing) bool {
+	s, ok := p.(udx.Surveyor)
+	return ok && s.Surveying()
+}
+
+func (in *Intake) survey(ctx context.Context, s *stream) error {
+	if m := s.Message; m != nil && (m.Decoded || m.Err != nil) {
+		return nil
+	}
+	err := in.open(ctx, s, func(p udx.Parsing, input udx.Input) error {
+		if !surveying(p) {
+			return nil
+		}
+		return p.(udx.Surveyor).Survey(ctx, input)
+	})
+	if s.counted = true; s.Message != nil {
+		return ctx.Err() // a bad message is found again when it is parsed
+	}
+	return err
+}
+
+func (in *Intake) parseWaiting(ctx context.Context) error {
+	if len(in.waiting) > 0 {
+		in.bytes.Store(in.bytesBefore)
+	}
+	for _, s := range in.waiting {
+		if err := in.parse(ctx, s); err != nil {
+			return err
+		}
+	}
+	in.dropWaiting()
+	return nil
+}
+
+func (in *Intake) dropWaiting() {
+	for _, s := range in.waiting {
+		s.replay.close()
+	}
+	in.waiting = nil
+}
+
+func (in *Intake) parse(ctx context.Context, s *stream) error {
+	if s.Message != nil {
+		return in.parseMessage(ctx, s)
+	}
+	return in.parseBytes(ctx, s)
+}
+
+func (in *Intake) parseBytes(ctx context.Context, s *stream) error {
+	return in.open(ctx, s, func(p udx.Parsing, input udx.Input) error {
+		if len(in.waiting) == 0 && surveying(p) {
+			if s.parsed {
+				return udx.Usagef("%s is not in the format of the files before it; name one with --parser", input.Name)
+			}
+			return errSurveyFirst
+		}
+		s.replay.forget()
+		// Each member of an archive has a name and record numbers of its own.
+		in.sink.origin, s.parsed = &Origin{Stream: s.Stream}, true
+		in.sink.origin.Name = input.Name
+		return p.Parse(ctx, input)
+	})
+}
+
+// parseMessage passes on all of a message's records, or none.
+func (in *Intake) parseMessage(ctx context.Context, s *stream) error {
+	m, err := s.Message, s.Message.Err
+	in.sink.held = udx.NewBatch()
+	b, decoded := in.sink.held, m.Decoded
+	if err == nil && !decoded {
+		err = in.parseBytes(ctx, s)
+	}
+	in.sink.held = nil
+	var unknown *unknownFormatError
+	var usage *udx.UsageError
+	switch {
+	case errors.Is(err, errSurveyFirst), errors.As(err, &usage), ctx.Err() != nil:
+		return cmp.Or(ctx.Err(), err)
+	case m.Otherwise != nil && len(in.Parsers) != 1 && !s.parsed && (err == nil || errors.As(err, &unknown)) && !decoded:
+		s.Constants, decoded, err = slices.Concat(m.Otherwise, s.Constants), true, nil
+	case err == nil && !decoded && len(b.Rows) == 0 && len(bytes.TrimSpace(m.Body)) > 0:
+		err = errors.New("the message holds no record")
+	}
+	if err != nil {
+		b.Release()
+		var fault *udx.DataError
+		if !errors.As(err, &fault) {
+			fault = &udx.DataError{Position: udx.Position{Stream: s.Name}, Reason: err.Error()}
+		}
+		return in.OnBadMessage(&s.Origin, fault)
+	}
+	if decoded {
+		in.bytes.Add(int64(len(m.Body)))
+		b.EndRow(0)
+	}
+	return in.accept(b, &s.Origin)
+}
+
+// locate says which stream an error is about.
+func locate(err error, name string, lines int64) error {
+	var fault *udx.DataError
+	if errors.As(err, &fault) && fault.Stream == "" {
+		if fault.Stream = name; fault.Line > 0 {
+			fault.Line += lines
+		}
+		// A wrapper would have kept the text from before.
+		return fault
+	}
+	return err
+}
+
+// streamSink is the parsers' udx.Sink.
+type streamSink struct {
+	*Intake
+	origin *Origin
+	// held gathers a message's records until all of it has been parsed.
+	held *udx.Batch
+}
+
+func (s *streamSink) Write(b *udx.Batch) error {
+	if s.held == nil {
+		return s.accept(b, s.origin)
+	}
+	if len(s.held.Data) > udx.MaxRecordBytes {
+		return fmt.Errorf("the message is over the limit of %d MiB", udx.MaxRecordBytes>>20)
+	}
+	gather(s.held, b)
+	return nil
+}
+
+func (s *streamSink) Reject(e *udx.DataError) error {
+	if s.held != nil {
+		return e
+	}
+	if s.origin != nil {
+		_ = locate(e, s.origin.Name, s.origin.Line) // it changes e itself
+	}
+	return s.OnReject(e)
+}

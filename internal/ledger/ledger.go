@@ -1,0 +1,130 @@
+// Package ledger gives sources a udx.Ledger over a destination's store.
+//
+// It takes no lock while rows move. It remembers what was read, and just before
+// the commit it locks the ledger and reads that again: any difference means that
+// another job has loaded the same data.
+package ledger
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/rowchute/rowchute/udx"
+)
+
+// Ledger is a udx.Ledger whose reads and changes last until Reset.
+type Ledger struct {
+	// Table keeps apart the scopes of jobs that load different tables.
+	Table string
+	// Store returns the store of the current transaction.
+	Store func(context.Context) (udx.LedgerStore, error)
+
+	mu      sync.Mutex
+	reads   []read
+	changes map[string]*udx.LedgerChange
+}
+
+type read struct {
+	scope string
+	keys  []string
+	saw   map[string]string
+}
+
+// stored is part of what users have stored: a change would make them load again.
+func (l *Ledger) stored(scope string) string { return udx.FoldName(l.Table) + " " + scope }
+
+// Get implements udx.Ledger.
+func (l *Ledger) Get(ctx context.Context, scope string, keys ...string) (map[string]string, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	store, err := l.Store(ctx)
+	if err != nil {
+		return nil, err
+	}
+	saw, err := store.ReadLedger(ctx, l.stored(scope), keys)
+	if err != nil {
+		return nil, err
+	}
+	l.reads = append(l.reads, read{l.stored(scope), slices.Clone(keys), maps.Clone(saw)})
+	return saw, nil
+}
+
+// Put implements udx.Ledger.
+func (l *Ledger) Put(scope, key, value string) {
+	l.change(scope, func(c *udx.LedgerChange) { c.Put[key] = value })
+}
+
+// Delete implements udx.Ledger. A Put of the same key wins, unless it came first.
+func (l *Ledger) Delete(scope, key string) {
+	l.change(scope, func(c *udx.LedgerChange) {
+		delete(c.Put, key)
+		c.Delete = append(c.Delete, key)
+	})
+}
+
+// Expire implements udx.Ledger.
+func (l *Ledger) Expire(scope string, age time.Duration) {
+	l.change(scope, func(c *udx.LedgerChange) { c.ExpireAfter = age })
+}
+
+func (l *Ledger) change(scope string, edit func(*udx.LedgerChange)) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.changes[scope] == nil {
+		if l.changes == nil {
+			l.changes = map[string]*udx.LedgerChange{}
+		}
+		l.changes[scope] = &udx.LedgerChange{Scope: l.stored(scope), Put: map[string]string{}}
+	}
+	edit(l.changes[scope])
+}
+
+// Used reports whether anything was read or changed.
+func (l *Ledger) Used() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.reads)+len(l.changes) > 0
+}
+
+// Changed reports whether there is anything to write.
+func (l *Ledger) Changed() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.changes) > 0
+}
+
+// Write stores the changes, or returns udx.ErrConflict.
+func (l *Ledger) Write(ctx context.Context, store udx.LedgerStore) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if err := store.LockLedger(ctx); err != nil {
+		return err
+	}
+	for _, r := range l.reads {
+		now, err := store.ReadLedger(ctx, r.scope, r.keys)
+		if err != nil {
+			return err
+		}
+		if !maps.Equal(now, r.saw) {
+			return udx.ErrConflict
+		}
+	}
+	for _, scope := range slices.Sorted(maps.Keys(l.changes)) {
+		c := l.changes[scope]
+		c.Delete = slices.DeleteFunc(c.Delete, func(key string) bool { _, put := c.Put[key]; return put })
+		if err := store.WriteLedger(ctx, *c); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Reset forgets a transaction that has ended.
+func (l *Ledger) Reset() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.reads, l.changes = nil, nil
+}

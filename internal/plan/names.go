@@ -1,0 +1,86 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"hash/crc32"
+	"strings"
+
+	"github.com/rowchute/rowchute/udx"
+)
+
+// Namer gives names that are legal, short enough and all different.
+type Namer struct {
+	// Bytes is the longest name; zero sets no bound.
+	Bytes int
+	Lower bool
+
+	// free holds the folded names of what exists or was asked for, and has not
+	// been given out, each with its spellings.
+	free  map[string][]string
+	taken map[string]bool
+}
+
+// Offer makes a name that exists already available to whatever it matches.
+func (n *Namer) Offer(name string) {
+	if n.free == nil {
+		n.free = map[string][]string{}
+	}
+	key := udx.FoldName(name)
+	n.free[key] = append(n.free[key], name)
+}
+
+// Name names what lies at path. If its plain name is taken or too long, it gets
+// a hash of the path, and it keeps that name wherever the name is on offer.
+func (n *Namer) Name(name, path string) string {
+	plain := cmp.Or(udx.CleanName(name), "column")
+	for _, candidate := range []string{n.hashed(plain, path), name, plain} {
+		if offered, ok := n.take(candidate); ok {
+			return offered
+		}
+	}
+	if n.Lower {
+		plain = strings.ToLower(plain)
+	}
+	name = plain
+	for n.taken[udx.FoldName(name)] || n.Bytes > 0 && len(name) > n.Bytes {
+		name = n.hashed(plain, path)
+		path += "'"
+	}
+	n.mark(name)
+	return name
+}
+
+func (n *Namer) take(name string) (string, bool) {
+	key := udx.FoldName(name)
+	spellings := n.free[key]
+	if len(spellings) == 0 {
+		return "", false
+	}
+	best := 0
+	for i, spelling := range spellings {
+		if spelling == name {
+			best = i
+		}
+	}
+	name = spellings[best]
+	n.free[key] = append(spellings[:best], spellings[best+1:]...)
+	n.mark(name)
+	return name, true
+}
+
+func (n *Namer) mark(name string) {
+	if n.taken == nil {
+		n.taken = map[string]bool{}
+	}
+	n.taken[udx.FoldName(name)] = true
+}
+
+// hashed is part of what users have stored: a change would move their columns.
+func (n *Namer) hashed(name, path string) string {
+	suffix := fmt.Sprintf("_%08x", crc32.ChecksumIEEE([]byte(path)))
+	if room := n.Bytes - len(suffix); n.Bytes > 0 && len(name) > room {
+		name = strings.ToValidUTF8(name[:max(room, 0)], "")
+	}
+	return name + suffix
+}

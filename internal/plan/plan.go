@@ -1,0 +1,285 @@
+// Package plan matches a job's fields to a table's columns: their names, their
+// types, the DDL that they need and how much checking their values get.
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rowchute/rowchute/internal/fit"
+	"github.com/rowchute/rowchute/internal/infer"
+	"github.com/rowchute/rowchute/udx"
+)
+
+// Planner plans the tables of one job.
+type Planner struct {
+	Wishes
+	Dialect udx.Dialect
+	Mode    udx.Mode
+	// Flat promises that no field repeats, so that no value is a list.
+	Flat bool
+	// Declaring makes an existing table's types count as declared.
+	Declaring bool
+	// Samples puts fill rates and sample values into comments.
+	Samples bool
+}
+
+// Input is a field that has values.
+type Input struct {
+	ID    udx.FieldID
+	Field udx.Field
+	Rule  infer.Rule
+	// Stats is nil if the values have not been seen yet.
+	Stats *infer.Stats
+	// Always keeps the field whatever columns were chosen.
+	Always bool
+}
+
+// Request is a table to plan.
+type Request struct {
+	Name, Suffix string
+	Existing     *udx.Table
+	Inputs       []Input
+	// Rows is the number of rows, if they have been seen.
+	Rows int64
+	// Closed makes Existing's columns, all of them and no other, the table's.
+	Closed bool
+	// Sibling marks one of several tables, among which chosen columns are spread.
+	Sibling bool
+}
+
+// Table is a planned table.
+type Table struct {
+	// Table has the columns that rows are copied into, and Fits the way into each.
+	udx.Table
+	Fits []fit.Column
+	// Route gives each field's column, from 1, or zero.
+	Route map[udx.FieldID]udx.FieldID
+	// Change is nil if the table needs no DDL.
+	Change *udx.Change
+	// Ignored names the fields that have no column.
+	Ignored []string
+	// Doubtful is set if some row may not fit.
+	Doubtful bool
+	// Unsettled is set if seeing the values first could give a better plan.
+	Unsettled bool
+
+	seen []string // every name by which the user may have meant an input
+}
+
+type builder struct {
+	*Planner
+	Request
+	table    *Table
+	names    *Namer
+	existing map[string]udx.Column
+	change   udx.Change
+	refused  []string
+	fed      int
+}
+
+func (p *Planner) namer() *Namer {
+	limits := p.Dialect.Limits()
+	return &Namer{Bytes: limits.NameBytes, Lower: limits.LowerCase}
+}
+
+// Plan plans a table. More inputs at the end never change the columns of the
+// earlier ones, so a job that meets its fields as it goes can plan again.
+func (p *Planner) Plan(req Request) (*Table, error) {
+	b := &builder{Planner: p, Request: req, names: p.namer(), existing: map[string]udx.Column{}}
+	b.table = &Table{Table: udx.Table{Name: req.Name, Suffix: req.Suffix}, Route: map[udx.FieldID]udx.FieldID{}}
+	b.offerNames()
+	byPath := map[string]udx.FieldID{}
+	for _, in := range req.Inputs {
+		column, ok := byPath[in.Field.Path]
+		if !ok || in.Stats != nil {
+			column = b.place(in)
+			byPath[in.Field.Path] = column
+		}
+		b.table.Route[in.ID] = column
+	}
+	if err := b.finish(); err != nil {
+		return nil, err
+	}
+	return b.table, nil
+}
+
+func (b *builder) offerNames() {
+	if b.Existing != nil {
+		b.table.Name = b.Existing.Name
+		for _, c := range b.Existing.Columns {
+			b.existing[c.Name] = c
+			b.names.Offer(c.Name)
+			if b.Closed {
+				b.add(c)
+			}
+		}
+	}
+	for _, name := range b.Columns {
+		// A chosen name with a hash picks its field, even if that comes first.
+		if len(b.names.free[udx.FoldName(name)]) == 0 {
+			if name = udx.CleanName(name); b.names.Lower {
+				name = strings.ToLower(name)
+			}
+			b.names.Offer(name)
+		}
+	}
+}
+
+func (b *builder) add(c udx.Column) udx.FieldID {
+	b.table.Fits = append(b.table.Fits, fit.Column{Column: c})
+	return udx.FieldID(len(b.table.Fits))
+}
+
+func (b *builder) index(name string) int {
+	return slices.IndexFunc(b.table.Fits, func(c fit.Column) bool { return udx.SameName(c.Name, name) })
+}
+
+func (b *builder) chosen(name string) int {
+	return slices.IndexFunc(b.Columns, func(c string) bool { return udx.SameName(c, name) })
+}
+
+// place gives an input its column, or returns zero.
+func (b *builder) place(in Input) udx.FieldID {
+	name := b.names.Name(b.nameOf(in.Field), in.Field.Path)
+	b.table.seen = append(b.table.seen, name, in.Field.Name, b.namer().hashed(udx.CleanName(in.Field.Name), in.Field.Path))
+	if len(b.Columns) > 0 && !in.Always && b.chosen(name) < 0 {
+		if b.Closed {
+			b.table.Ignored = append(b.table.Ignored, name)
+		}
+		return 0
+	}
+	id := b.column(name, in)
+	if id == 0 {
+		return 0
+	}
+	b.fed++
+	nanos := b.nanosColumn(name, b.table.Fits[id-1].Type, in)
+	c := &b.table.Fits[id-1]
+	c.Nanos = nanos
+	doubt := b.approach(c, in)
+	if nanos != 0 && c.Type.Kind == udx.Text {
+		c.Read, c.Declared = in.Rule.Read, udx.Type{Kind: in.Rule.Type.Kind, Scale: microseconds}
+	}
+	b.table.Unsettled = b.table.Unsettled || doubt && in.Stats == nil
+	if c.Required = c.NotNull && !in.Field.NotNull; c.Required {
+		doubt = doubt || in.Stats != nil && in.Stats.Values-in.Stats.Empty < b.Rows
+	}
+	b.table.Doubtful = b.table.Doubtful || doubt
+	return id
+}
+
+// column finds or makes the column of a name.
+func (b *builder) column(name string, in Input) udx.FieldID {
+	c, exists := b.existing[name]
+	switch {
+	case exists && b.Closed:
+		return udx.FieldID(1 + slices.IndexFunc(b.table.Fits, func(c fit.Column) bool { return c.Name == name }))
+	case exists:
+		var longer bool
+		if c.Type, longer = b.lengthened(c, in); longer {
+			b.change.Lengthen = append(b.change.Lengthen, c)
+		}
+		return b.add(c)
+	case b.Closed, b.Existing != nil && b.NewColumns == "ignore":
+		b.table.Ignored = append(b.table.Ignored, name)
+		return 0
+	case b.Existing != nil && (b.NewColumns == "fail" || in.Field.Guessed):
+		b.refused = append(b.refused, name)
+		return 0
+	}
+	c = udx.Column{Name: name, Type: b.newType(in), NotNull: in.Field.NotNull && b.Existing == nil, Comment: b.comment(in)}
+	if b.nameOf(in.Field) == in.Field.Name {
+		c.Key = in.Field.Key
+	}
+	b.table.Unsettled = b.table.Unsettled || in.Stats == nil && !b.settled(in.Rule.Type)
+	b.change.Add = append(b.change.Add, c)
+	return b.add(c)
+}
+
+func (b *builder) nanosColumn(name string, to udx.Type, in Input) udx.FieldID {
+	if !in.splitsNanos() {
+		return 0
+	}
+	name += "_nanos"
+	needed := in.Stats != nil && to.Kind.HasFraction() && in.Stats.Scale > to.Scale && to.Scale == microseconds
+	if offered := len(b.names.free[udx.FoldName(name)]) > 0; !needed && !(offered && (b.Closed || to.Kind.HasFraction())) {
+		return 0
+	}
+	field := udx.Field{Path: "nanoseconds past " + in.Field.Path, Guessed: in.Field.Guessed}
+	name = b.names.Name(name, field.Path)
+	b.table.seen = append(b.table.seen, name)
+	return b.column(name, Input{Field: field, Rule: infer.Rule{Type: udx.Type{Kind: udx.Integer}}})
+}
+
+func (b *builder) comment(in Input) string {
+	if !b.Samples || in.Stats == nil || b.Rows == 0 {
+		if b.Flat {
+			return ""
+		}
+		return in.Field.Path
+	}
+	filled := in.Stats.Values - in.Stats.Empty
+	share := fmt.Sprintf("%d%%", filled*100/b.Rows)
+	if filled > 0 && filled*100 < b.Rows {
+		share = "<1%"
+	}
+	text := fmt.Sprintf("%s, %s filled", in.Field.Path, share)
+	if sample := []rune(string(in.Stats.Sample)); len(sample) > 40 {
+		text += fmt.Sprintf(", e.g. %q…", string(sample[:40]))
+	} else if len(sample) > 0 {
+		text += fmt.Sprintf(", e.g. %q", string(sample))
+	}
+	return text
+}
+
+func (b *builder) finish() error {
+	t := b.table
+	if err := b.refusal(); err != nil {
+		return err
+	}
+	if !b.Closed && !b.Dialect.Limits().Schemaless {
+		b.arrangeChosen()
+	}
+	if err := b.settleKey(); err != nil {
+		return err
+	}
+	if b.Existing != nil && len(t.Fits) == 0 && len(b.Existing.Columns) > 0 {
+		b.add(b.Existing.Columns[0]) // replacing with no rows still takes a COPY
+	}
+	for _, c := range t.Fits {
+		t.Columns = append(t.Columns, c.Column)
+	}
+	if limit, n := b.Dialect.Limits().Columns, len(b.existing)+len(b.change.Add); limit > 0 && n > limit && !b.Closed {
+		return fmt.Errorf("table %s would have %d columns, and the destination allows %d; choose some with --columns, "+
+			"or split the records with --repeats tables", t.Name, n, limit)
+	}
+	switch {
+	case b.Existing == nil && len(t.Columns) > 0:
+		t.Change = &udx.Change{Table: t.Table, Create: true}
+	case len(b.change.Add)+len(b.change.Lengthen) > 0:
+		b.change.Table = udx.Table{Name: t.Name, Suffix: t.Suffix}
+		t.Change = &b.change
+	}
+	return b.checkRequired()
+}
+
+// List joins names for a message, and cuts a long list short.
+func List(names []string) string {
+	const most = 20
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return cmp.Or(strings.Join(names, ", "), "none")
+}
+
+// Routes is Route as a slice, for fields below the given ID.
+func (t *Table) Routes(fields int) []udx.FieldID {
+	routes := make([]udx.FieldID, fields)
+	for field, column := range t.Route {
+		routes[field] = column
+	}
+	return routes
+}

@@ -1,0 +1,134 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/rowchute/rowchute/internal/fit"
+	"github.com/rowchute/rowchute/internal/infer"
+	"github.com/rowchute/rowchute/udx"
+)
+
+// refusal is why the inputs cannot go into the table at all.
+func (b *builder) refusal() error {
+	switch {
+	case len(b.refused) > 0 && b.NewColumns == "fail":
+		return fmt.Errorf("table %s lacks the columns %s; --new-columns add adds them, and --new-columns ignore leaves them out",
+			b.table.Name, List(b.refused))
+	case len(b.refused) > 0:
+		return fmt.Errorf("table %s lacks the columns %s, and a guessed record never adds any; if the guess is right, "+
+			"name the record with --document", b.table.Name, List(b.refused))
+	case b.fed > 0 || b.Rows == 0 || b.Sibling && len(b.Columns) > 0:
+		return nil
+	case len(b.Inputs) == 0:
+		return fmt.Errorf("none of the %d records for table %s holds a value", b.Rows, b.table.Name)
+	}
+	names := make([]string, len(b.Inputs))
+	for i, in := range b.Inputs {
+		names[i] = udx.CleanName(b.nameOf(in.Field))
+	}
+	return fmt.Errorf("no field has a column in table %s, so every row would be empty; the input has %s", b.table.Name, List(names))
+}
+
+// arrangeChosen puts the chosen columns in their order. One that the input lacks
+// is all NULL, so that today's table has tomorrow's shape.
+func (b *builder) arrangeChosen() {
+	if len(b.Columns) == 0 {
+		return
+	}
+	for _, name := range b.Columns {
+		if b.Existing == nil && !b.Sibling && b.index(name) < 0 {
+			field := udx.Field{Name: name, Path: "not in the input"}
+			b.column(b.names.Name(name, name), Input{Field: field, Rule: b.Rule(field), Stats: new(infer.Stats)})
+		}
+	}
+	order := make([]int, len(b.table.Fits))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(x, y int) int {
+		return cmp.Compare(b.chosen(b.table.Fits[x].Name), b.chosen(b.table.Fits[y].Name))
+	})
+	moved, fits := make([]udx.FieldID, len(order)+1), make([]fit.Column, len(order))
+	for to, from := range order {
+		moved[from+1], fits[to] = udx.FieldID(to+1), b.table.Fits[from]
+	}
+	for i := range fits {
+		fits[i].Nanos = moved[fits[i].Nanos]
+	}
+	for field, column := range b.table.Route {
+		b.table.Route[field] = moved[column]
+	}
+	b.table.Fits = fits
+}
+
+// settleKey takes the user's key, or else the source's, or else for a merge the table's.
+func (b *builder) settleKey() error {
+	key := b.Key
+	if len(key) == 0 {
+		key = b.sourceKey()
+	}
+	if len(key) == 0 && b.Existing != nil && b.Mode == udx.Merge {
+		key = b.Existing.Key
+	}
+	if b.Rows == 0 && !b.Flat && len(b.Inputs) == 0 {
+		return nil
+	}
+	if len(key) == 0 && b.Mode == udx.Merge {
+		return udx.Usagef("--mode merge needs --key, since neither the source nor table %s has a primary key", b.table.Name)
+	}
+	for _, name := range key {
+		i := b.index(name)
+		if i < 0 {
+			return fmt.Errorf("the key column %s has no values in the input for table %s; check --key", name, b.table.Name)
+		}
+		c := &b.table.Fits[i]
+		if !c.NotNull {
+			c.Required, b.table.Doubtful = true, b.table.Doubtful || !b.Flat
+		}
+		b.table.Key = append(b.table.Key, c.Name)
+	}
+	return nil
+}
+
+func (b *builder) sourceKey() []string {
+	primary := slices.DeleteFunc(slices.Clone(b.Inputs), func(in Input) bool { return in.Field.Primary == 0 })
+	slices.SortFunc(primary, func(x, y Input) int { return x.Field.Primary - y.Field.Primary })
+	var key []string
+	for i, in := range primary {
+		column := b.table.Route[in.ID]
+		if column == 0 || in.Field.Primary != i+1 {
+			return nil // a part of a key is no key
+		}
+		key = append(key, b.table.Fits[column-1].Name)
+	}
+	return key
+}
+
+func (b *builder) checkRequired() error {
+	if b.Existing == nil || b.Closed || b.Rows == 0 && !b.Flat {
+		return nil
+	}
+	for _, c := range b.Existing.Columns {
+		if c.NotNull && !c.Default && b.index(c.Name) < 0 {
+			return fmt.Errorf("column %q of table %s needs a value, and the input has no such field; "+
+				"--rename FIELD=%s gives it one", c.Name, b.table.Name, c.Name)
+		}
+	}
+	return nil
+}
+
+// Chosen returns a table of the chosen columns, for rows that are printed before
+// their types are known: each is text unless it was declared.
+func (p *Planner) Chosen(name string) *udx.Table {
+	table := &udx.Table{Name: name}
+	for _, name := range p.Columns {
+		t := udx.Type{Kind: udx.Text}
+		if rule, ok := p.declared[udx.FoldName(name)]; ok {
+			t = p.newType(Input{Rule: rule})
+		}
+		table.Columns = append(table.Columns, udx.Column{Name: name, Type: t})
+	}
+	return table
+}

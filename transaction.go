@@ -1,0 +1,260 @@
+package rowchute
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rowchute/rowchute/internal/intake"
+	"github.com/rowchute/rowchute/internal/plan"
+	"github.com/rowchute/rowchute/internal/rejects"
+	"github.com/rowchute/rowchute/internal/schema"
+	"github.com/rowchute/rowchute/udx"
+)
+
+// transaction is one commit's worth of a job.
+type transaction struct {
+	*run
+	schema  *schema.Schema
+	intake  *intake.Intake
+	planner *plan.Planner
+	bin     *rejects.Bin
+	result  Summary
+	// draining is set if the source consumes what is committed.
+	draining    bool
+	badMessages []badMessage
+	tableNames  *plan.Namer
+	cleanup     []func() error
+}
+
+// target is a table and the rows that it is to get.
+type target struct {
+	*plan.Table
+	rows *tableRows
+	mode udx.Mode
+}
+
+func (r *run) transact(ctx context.Context, draining bool) error {
+	t, err := r.newTransaction(draining)
+	if err != nil {
+		return err
+	}
+	defer t.close()
+	targets, err := t.prepare(ctx)
+	if err != nil {
+		return err
+	}
+	totals := t.intake.Totals()
+	idle := draining && totals.Records == 0 && len(t.badMessages) == 0 && !r.ledger.Changed() &&
+		!r.dialect.Limits().Streaming && !r.dialect.Limits().Schemaless && len(r.description.Fields) == 0
+	switch {
+	case r.planning:
+		t.report(targets)
+	case !idle:
+		if err := t.store(ctx, targets); err != nil {
+			return err
+		}
+		r.committed++
+	}
+	totals = t.intake.Totals()
+	t.result.Inputs, t.result.Bytes, t.result.Counts, t.result.Notes = totals.Streams, totals.Bytes, totals.Counts, totals.Notes
+	t.result.Rejected += t.bin.Count()
+	if r.summary.add(t.result); r.OnCommit != nil && !idle {
+		r.OnCommit(t.result)
+	}
+	return nil
+}
+
+func (r *run) newTransaction(draining bool) (*transaction, error) {
+	t := &transaction{run: r, schema: schema.New(), draining: draining, tableNames: r.namer(r.table)}
+	t.bin = &rejects.Bin{Max: r.MaxRejects, Earlier: r.summary.Rejected, Divert: r.OnReject}
+	t.planner = &plan.Planner{
+		Wishes: r.wishes, Dialect: r.dialect, Mode: r.Mode,
+		Flat: len(r.description.Fields) > 0, Samples: r.planning,
+	}
+	t.intake = &intake.Intake{
+		Schema: t.schema, Filters: r.Filters, Parsers: r.Parsers, Limit: r.Limit,
+		OnReject: t.bin.Add, OnBadMessage: t.rejectMessage,
+	}
+	if d := r.description; r.OnProgress != nil {
+		t.intake.OnProgress = func(bytes, records int64) {
+			if bytes > 0 {
+				r.OnProgress(Progress{Stage: "reading", Done: bytes, Total: d.Bytes, InBytes: true})
+			} else {
+				r.OnProgress(Progress{Stage: "reading", Done: records, Total: d.Records})
+			}
+		}
+	}
+	_, err := t.schema.DeclareColumns(schema.Content, r.description.Fields...)
+	return t, err
+}
+
+func (t *transaction) close() {
+	for _, free := range t.cleanup {
+		_ = free() // only scratch space is at stake
+	}
+	t.bin.Close()
+	t.ledger.Reset()
+	t.spent = t.spent || t.intake.Totals().Fleeting
+	t.endLoad()
+}
+
+// prepare plans the tables, reading the input first only if it has to.
+func (t *transaction) prepare(ctx context.Context) ([]target, error) {
+	limits := t.dialect.Limits()
+	if limits.Schemaless {
+		existing, err := t.existing(ctx, t.mainTable())
+		if err != nil {
+			return nil, err
+		}
+		return t.onePass(ctx, existing, false)
+	}
+	if limits.Streaming && !t.planning {
+		existing, err := t.existing(ctx, t.mainTable())
+		if err != nil {
+			return nil, err
+		}
+		if t.planner.Declaring = existing != nil; existing != nil {
+			return t.onePass(ctx, existing, true)
+		}
+	}
+	if t.planner.Flat {
+		if targets, err := t.direct(ctx); targets != nil || err != nil {
+			return targets, err
+		}
+	}
+	if limits.Streaming && !t.planning && len(t.Columns) > 0 && t.Repeats == "join" {
+		return t.onePass(ctx, t.planner.Chosen(t.mainTable()), true)
+	}
+	return t.inferred(ctx)
+}
+
+func (r *run) mainTable() string { return cmp.Or(r.table, "data") }
+
+// namer names tables, or the endings of those that are named after base.
+func (r *run) namer(base string) *plan.Namer {
+	limits := r.dialect.Limits()
+	n := &plan.Namer{Bytes: limits.NameBytes, Lower: limits.LowerCase}
+	if base != "" && n.Bytes > 0 {
+		n.Bytes = max(n.Bytes-len(base[strings.IndexByte(base, '.')+1:])-1, len("_01234567"))
+	}
+	return n
+}
+
+// nameTable names the table of a part or a list; with no ending, the main table.
+func (t *transaction) nameTable(names *plan.Namer, ending, path string) (name, suffix string) {
+	if ending == "" {
+		return t.mainTable(), ""
+	}
+	ending = names.Name(ending, path)
+	if t.table == "" {
+		return ending, "_" + ending
+	}
+	return t.table + "_" + ending, "_" + ending
+}
+
+func (t *transaction) store(ctx context.Context, targets []target) error {
+	if err := t.begin(ctx); err != nil {
+		return err
+	}
+	t.report(targets)
+	if err := t.applyDDL(ctx, targets); err != nil {
+		return err
+	}
+	for i, to := range targets {
+		if len(to.Columns) == 0 && !t.dialect.Limits().Schemaless {
+			continue
+		}
+		accepted, err := t.load.Copy(ctx, to.Table.Table, to.mode, to.rows)
+		if err != nil {
+			return err
+		}
+		if sent := to.rows.sent - to.rows.refused.Load(); accepted != sent {
+			return fmt.Errorf("table %s accepted %d of the %d rows sent, so none is kept; look for a trigger or a rule on it",
+				to.Name, accepted, sent)
+		}
+		if t.result.Tables[i].Rows = accepted; to.Name != t.result.RejectsTable {
+			t.result.Rows += accepted
+		}
+		if err := to.rows.finished(); err != nil {
+			return err
+		}
+	}
+	return t.commit(ctx)
+}
+
+// report puts the planned tables into the summary.
+func (t *transaction) report(targets []target) {
+	for _, to := range targets {
+		table := TableSummary{Name: to.Name, Table: to.Table.Table}
+		if to.Change != nil {
+			table.Created, table.DDL = to.Change.Create, t.dialect.DDL(*to.Change)
+		}
+		t.result.Tables = append(t.result.Tables, table)
+		t.result.Ignored = append(t.result.Ignored, to.Ignored...)
+	}
+}
+
+func (t *transaction) applyDDL(ctx context.Context, targets []target) error {
+	// Rows that stream may use the ledger after this, when DDL would commit them.
+	late := slices.ContainsFunc(targets, func(to target) bool { return to.rows.live })
+	if store, ok := t.load.(udx.LedgerStore); ok && (t.ledger.Used() || late && !t.planner.Flat) {
+		if t.Mode == udx.Replace && t.ledger.Used() {
+			return udx.Usagef("this source sends only what is new, so --mode replace would lose the rest; use append or merge")
+		}
+		if err := store.CreateLedger(ctx); err != nil {
+			return err
+		}
+	}
+	var changes []udx.Change
+	for i, to := range targets {
+		if to.Change != nil {
+			changes = append(changes, *to.Change)
+		}
+		for _, statement := range t.result.Tables[i].DDL {
+			t.log.Info("DDL", "sql", statement)
+		}
+	}
+	return t.load.Apply(ctx, changes)
+}
+
+func (t *transaction) commit(ctx context.Context) error {
+	if t.ledger.Changed() {
+		if t.Limit > 0 {
+			return udx.Usagef("--limit would leave input that the ledger counts as loaded; drop one of the two")
+		}
+		if err := t.ledger.Write(ctx, t.load.(udx.LedgerStore)); err != nil {
+			return err
+		}
+	}
+	// Rejects are saved first: a crash may then repeat them, but never loses them.
+	path := cmp.Or(t.RejectsFile, udx.CleanName(t.mainTable())+".rejects.jsonl")
+	saved, err := t.bin.Save(path)
+	if saved {
+		t.result.RejectsFile = path
+	}
+	if err := cmp.Or(err, ctx.Err()); err != nil {
+		return err
+	}
+	return t.load.Commit(ctx)
+}
+
+// warnOfUnused tells of names in the settings that match nothing. An optional
+// field may be absent today, but a query's columns are known.
+func (t *transaction) warnOfUnused(tables ...*plan.Table) error {
+	unused := t.planner.Unused(tables)
+	switch {
+	case len(unused) == 0 || t.draining || t.planner.Declaring:
+	case t.planner.Flat:
+		var names []string
+		for _, f := range t.description.Fields {
+			names = append(names, f.Name)
+		}
+		return udx.Usagef("the source has no column %s; it sent %s", plan.List(unused), plan.List(names))
+	case t.intake.Totals().Records > 0:
+		t.log.Warn("the input has no field named " + plan.List(unused))
+	}
+	return nil
+}
