@@ -99,7 +99,9 @@ func (r *run) attempt(ctx context.Context) error {
 			r.endLoad()
 		}
 		err := r.transact(ctx, true)
-		if err == nil {
+		if recoverer, ok := queue.(udx.Recoverer); ok && err != nil && ctx.Err() == nil && !errors.Is(err, udx.ErrConflict) {
+			more, err = recoverer.Failed(ctx, err)
+		} else if err == nil {
 			more, err = queue.Committed(ctx)
 		}
 		if err != nil {
@@ -123,7 +125,7 @@ func (r *run) begin(ctx context.Context) (err error) {
 	if err := ctx.Err(); err != nil || r.load != nil || r.planning {
 		return err
 	}
-	load, err := r.Destination.Begin(ctx, udx.LoadOptions{Mode: r.mode(), Log: r.log})
+	load, err := r.Destination.Begin(ctx, udx.LoadOptions{Table: r.table, Mode: r.mode(), Log: r.log})
 	if err == nil {
 		r.load = load
 	}
@@ -153,7 +155,7 @@ func (r *run) ledgerStore(ctx context.Context) (udx.LedgerStore, error) {
 }
 
 func (r *run) openFeeds(ctx context.Context) error {
-	req := udx.Request{Predicates: r.Predicates, Limit: r.Limit, Mode: r.Mode, Browse: r.browsing(), Log: r.log}
+	req := udx.Request{Predicates: r.Predicates, Limit: r.Limit, Shard: r.Shard, Mode: r.Mode, Browse: r.browsing(), Log: r.log}
 	r.ledger = &ledger.Ledger{Table: r.table, Store: r.ledgerStore}
 	if _, ok := r.load.(udx.LedgerStore); ok {
 		req.Ledger = r.ledger
@@ -163,11 +165,7 @@ func (r *run) openFeeds(ctx context.Context) error {
 		return err
 	}
 	req.Columns, r.description = r.wishes.SourceNames(columns), udx.Description{}
-	for i, source := range r.Sources {
-		// Turning the shards spreads sources that have one file each.
-		if req.Shard = r.Shard; r.Shard.Count > 1 {
-			req.Shard.Index = (r.Shard.Index + i*(r.Shard.Count-1)) % r.Shard.Count
-		}
+	for _, source := range r.Sources {
 		feed, err := source.Open(ctx, req)
 		if err != nil {
 			return err

@@ -32,7 +32,9 @@ type LoadOptions struct {
 	// Mode is the mode of the job's own tables. A destination that lacks it
 	// refuses here, before any data moves.
 	Mode Mode
-	Log  *slog.Logger
+	// Table is the name of the job's main table, with which the others' start.
+	Table string
+	Log   *slog.Logger
 }
 
 // Load is one transaction. The engine calls Table for each table, Apply once,
@@ -73,7 +75,9 @@ type Encoder func(dst []byte, b *Batch) []byte
 
 // Table is a destination's table.
 type Table struct {
-	Name    string
+	Name string
+	// Suffix is what follows the main table's name in Name, such as "_line".
+	Suffix  string
 	Columns []Column
 	// Key names the columns that identify a row: those of a merge, or else the
 	// source's primary key. The engine sees that a merge's key is never NULL.
