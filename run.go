@@ -177,7 +177,10 @@ func (r *run) openFeeds(ctx context.Context) error {
 	}
 	if r.table == "" && r.description.Name != "" {
 		r.table = r.namer("").Name(r.description.Name, r.description.Name)
-		// The ledger is kept by table, whose name was not known when it was read.
+		// The load and the ledger were opened before the table had a name.
+		if !r.dialect.Limits().Streaming {
+			r.endLoad()
+		}
 		if r.ledger.Table = r.table; r.ledger.Used() {
 			r.closeFeeds()
 			return r.openFeeds(ctx)

@@ -4,6 +4,7 @@ package plugins
 import (
 	"github.com/rowchute/rowchute/destinations/postgres"
 	"github.com/rowchute/rowchute/destinations/sqlite"
+	"github.com/rowchute/rowchute/destinations/text"
 	"github.com/rowchute/rowchute/filters/bzip2"
 	"github.com/rowchute/rowchute/filters/gzip"
 	"github.com/rowchute/rowchute/filters/zip"
@@ -40,6 +41,7 @@ func All() []func() udx.Plugin {
 		// Destinations
 		of(postgres.New),
 		of(sqlite.New),
+		of(text.New),
 	}
 }
 
