@@ -6,7 +6,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -65,11 +64,9 @@ func race(peer string, s shape) {
 		{Name: "rowchute --flex", Args: rows(path, "--flex")},
 	}
 	if s.groups {
-		folder := harness.Path("fix-tables")
-		defer os.RemoveAll(folder)
 		contenders = append(contenders,
 			harness.Contender{Name: "rowchute --repeats json", Args: rows(path, "--repeats", "json")},
-			harness.Contender{Name: "rowchute --repeats tables", Args: rows(path, "--repeats", "tables", "-o", folder+"/")})
+			harness.Contender{Name: "rowchute --repeats tables", Args: rows(path, "--repeats", "tables", "--table", "t", "--pick", "t_FIX268")})
 	}
 	r := harness.Race(fmt.Sprintf("FIX %s, %d MB", s.name, *megabytes), float64(*megabytes), "MB", *rounds, contenders...)
 	harness.AtLeast("one pass, times QuickFIX's speed", r[0].Seconds/r[1].Seconds, 8)
