@@ -15,6 +15,8 @@ import (
 	"github.com/rowchute/rowchute/parsers/xml"
 	"github.com/rowchute/rowchute/sources/activemq"
 	"github.com/rowchute/rowchute/sources/file"
+	"github.com/rowchute/rowchute/sources/https"
+	"github.com/rowchute/rowchute/sources/s3"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -25,6 +27,8 @@ func All() []func() udx.Plugin {
 		// Sources
 		of(activemq.New),
 		of(file.New),
+		of(s3.New),
+		of(https.New),
 
 		// Filters
 		of(gzip.New),

@@ -38,6 +38,9 @@ func (*history) check(req udx.Request, files []File) error {
 	if req.Ledger == nil {
 		return udx.Usagef("--once needs a load into a database, where it keeps the list of files")
 	}
+	if req.Mode == udx.Replace {
+		return udx.Usagef("--once cannot be used with --mode replace, which would drop the rows of the files that it skips")
+	}
 	if req.Limit > 0 {
 		return udx.Usagef("--once cannot be used with --limit, which would leave part of a file unloaded for good")
 	}

@@ -56,6 +56,7 @@ func TestOnceIsRefusedWhereItCannotWork(t *testing.T) {
 	tree(t, "a")
 	for path, req := range map[string]udx.Request{
 		"a": {}, "./a": {Ledger: new(udxtest.Ledger), Limit: 1}, "-": {Ledger: new(udxtest.Ledger)},
+		".": {Ledger: new(udxtest.Ledger), Mode: udx.Replace},
 	} {
 		s := source(path)
 		s.Once = true
