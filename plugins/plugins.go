@@ -17,6 +17,7 @@ import (
 	"github.com/rowchute/rowchute/sources/file"
 	"github.com/rowchute/rowchute/sources/https"
 	"github.com/rowchute/rowchute/sources/s3"
+	"github.com/rowchute/rowchute/sources/sql"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -26,6 +27,7 @@ func All() []func() udx.Plugin {
 	return []func() udx.Plugin{
 		// Sources
 		of(activemq.New),
+		of(sql.New),
 		of(file.New),
 		of(s3.New),
 		of(https.New),

@@ -1,0 +1,261 @@
+package sql
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"fmt"
+	"math"
+	"slices"
+	"sort"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/rowchute/rowchute/udx"
+)
+
+const (
+	defaultLookBackTime   = 10 * time.Minute
+	defaultLookBackNumber = 1000
+	// maxWindowRows bounds the ledger and the memory, at 8 bytes a row.
+	maxWindowRows = 4_000_000
+)
+
+// window makes a read incremental. Every row below a floor has been loaded. Of the
+// rows at or above it, those that have been loaded are known by their hashes.
+// Each run raises the floor to the look-back's distance below the highest value.
+// A row with no point, such as NULL, is always above the floor.
+type window struct {
+	relation *relation
+	column   int
+	scope    string
+	stored   map[string]string
+	past     mark
+	next     mark
+	// pastColumns and nextColumns are the indexes of the marks' Columns.
+	pastColumns, nextColumns []int
+
+	mu sync.Mutex
+	// matched marks the past hashes that rows have used, since equal rows count one by one.
+	matched []bool
+}
+
+// resume narrows a relation to the rows that earlier loads may have missed.
+func (f *feed) resume(ctx context.Context, r *relation) (err error) {
+	w := &window{relation: r}
+	if w.column, err = r.need("--incremental", f.settings.Incremental); err != nil {
+		return err
+	}
+	c := &r.columns[w.column]
+	// SQLite keeps its dates as text.
+	if kind := c.Type.Kind; !hasDate(kind) && !slices.Contains([]udx.Kind{udx.Integer, udx.Decimal, udx.Float, udx.Text}, kind) {
+		return udx.Usagef("--incremental needs a number, date or timestamp column, and %q is of type %s", c.Path, c.Type)
+	}
+	if kind := c.Type.Kind; kind != udx.Text && c.Read == nil {
+		if _, err := lookBack(f.settings.LookBack, kind); err != nil {
+			return err
+		}
+	}
+	w.scope = f.scope(r, c.Path)
+	if w.stored, err = f.request.Ledger.Get(ctx, w.scope); err != nil {
+		return err
+	}
+	if w.past, err = loadMark(w.stored); err != nil {
+		return err
+	}
+	if err := w.chooseColumns(f.request); err != nil || r.skipped {
+		return err
+	}
+	if c.Ordered && w.past.Floor > math.MinInt64 {
+		if floor := r.bound(c, w.past.Floor); floor != "" {
+			r.conditions = append(r.conditions, orNull(c, r.quote(c), r.quote(c)+" >= "+floor))
+		}
+	}
+	w.matched, r.window = make([]bool, len(w.past.hashes)), w
+	return f.raiseFloor(ctx, w)
+}
+
+// scope names what is read. The SQL may hold anything, so only its hash is stored.
+func (f *feed) scope(r *relation, column string) string {
+	shard := f.request.Shard
+	if shard.Count <= 1 {
+		shard = udx.Shard{}
+	}
+	what := fmt.Sprintf("%q %d/%d", []string{f.place(), r.schema, r.table, r.query, trimWhere(f.settings.Where), column}, shard.Index, shard.Count)
+	return fmt.Sprintf("sql %.60s %016x", r.name(), xxhash.Sum64String(what))
+}
+
+// chooseColumns decides what tells one row from another. In an append, a row whose
+// key and point have been loaded must not come again, whatever else has changed.
+// Otherwise any change makes a new row.
+func (w *window) chooseColumns(req udx.Request) error {
+	r := w.relation
+	var identity []int
+	if key := r.key(); len(key) > 0 && req.Mode != udx.Merge {
+		identity = key
+	}
+	names := req.Columns
+	if len(names) > 0 {
+		names = slices.Concat(names, r.paths(append(identity, w.column)), w.past.Columns)
+	}
+	if err := r.choose(names); err != nil {
+		return err
+	}
+	if w.nextColumns = r.chosen; identity != nil {
+		w.nextColumns = append(identity, w.column)
+	}
+	w.next.Columns = r.paths(w.nextColumns)
+	for _, name := range w.past.Columns {
+		i := r.find(name)
+		if i < 0 && req.Mode == udx.Merge {
+			w.past.hashes, w.pastColumns = nil, nil // merging the window again does no harm
+			break
+		}
+		if i < 0 {
+			return fmt.Errorf("column %q has gone, so the rows that were loaded last cannot be recognised; load once with --mode merge, or restore the column", name)
+		}
+		w.pastColumns = append(w.pastColumns, i)
+	}
+	return nil
+}
+
+// raiseFloor finds the highest value. Times in the future do not count: one wrong
+// date would otherwise hide every row until then.
+func (f *feed) raiseFloor(ctx context.Context, w *window) error {
+	r := w.relation
+	c := &r.columns[w.column]
+	latest := func(kind udx.Kind) int64 {
+		switch kind {
+		case udx.Decimal:
+			return math.MaxInt64
+		case udx.TimestampTZ:
+			return time.Now().Unix()
+		}
+		return time.Now().Add(14 * time.Hour).Unix() // now, in the zone furthest east
+	}
+	expression, condition := r.quote(c), ""
+	if c.Ordered {
+		if hasDate(c.Type.Kind) {
+			condition = expression + " <= " + r.bound(c, latest(c.Type.Kind))
+		}
+		if c.Read == nil || hasDate(c.Type.Kind) { // in SQLite, any stray text would be the greatest
+			expression = "MAX(" + expression + ")"
+		}
+	}
+	highest := point{whole: math.MinInt64}
+	err := r.eachPoint(ctx, f.conn, c, condition, func(p point) {
+		if p.whole > highest.whole && p.whole <= latest(p.kind) {
+			highest = p
+		}
+	}, expression)
+	if w.next.Floor = w.past.Floor; err != nil || highest.kind == udx.Unknown {
+		return err
+	}
+	distance, err := lookBack(f.settings.LookBack, highest.kind)
+	if floor := highest.whole - distance; floor <= highest.whole { // else it has wrapped round
+		if highest.kind == udx.Date {
+			floor = time.Unix(floor, 0).Truncate(24 * time.Hour).Unix()
+		}
+		w.next.Floor = max(w.past.Floor, floor)
+	}
+	return err
+}
+
+// lookBack returns the setting in the units of a kind's points.
+func lookBack(setting string, kind udx.Kind) (int64, error) {
+	if !hasDate(kind) {
+		n, err := strconv.ParseUint(cmp.Or(setting, strconv.Itoa(defaultLookBackNumber)), 10, 63)
+		if err != nil {
+			return 0, udx.Usagef("--look-back must be a whole number, such as 1000, for a number column")
+		}
+		return int64(n), nil
+	}
+	d, err := time.ParseDuration(cmp.Or(setting, defaultLookBackTime.String()))
+	if err != nil || d < 0 {
+		return 0, udx.Usagef("--look-back must be a duration, such as 90s or 48h, for a date or timestamp column")
+	}
+	return int64(math.Ceil(d.Seconds())), nil
+}
+
+// sieve is one connection's view of a window. Its indexes are into a result's rows.
+type sieve struct {
+	window     *window
+	points     pointReader
+	column     int
+	past, next []int
+}
+
+func (w *window) newSieve(result []int) *sieve {
+	places := func(columns []int) (places []int) {
+		for _, i := range columns {
+			places = append(places, slices.Index(result, i))
+		}
+		return places
+	}
+	return &sieve{w, pointReader{column: &w.relation.columns[w.column]}, slices.Index(result, w.column), places(w.pastColumns), places(w.nextColumns)}
+}
+
+// admit reports whether a row is yet to be loaded, and remembers it if it will be
+// seen again.
+func (s *sieve) admit(row [][]byte) (bool, error) {
+	w := s.window
+	p, ok := s.points.read(row[s.column])
+	if !ok {
+		p.whole = math.MaxInt64
+	}
+	switch {
+	case p.whole < w.past.Floor:
+		return false, nil
+	case p.whole < w.next.Floor && len(w.past.hashes) == 0:
+		return true, nil
+	}
+	past, next := hashRow(row, s.past), hashRow(row, s.next)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if p.whole >= w.next.Floor {
+		if w.next.hashes = append(w.next.hashes, next); len(w.next.hashes) > maxWindowRows {
+			return false, fmt.Errorf("%s: more than %d rows have no value of %q, or one within the look-back of the highest; choose another column or a shorter --look-back",
+				w.relation, maxWindowRows, s.points.column.Path)
+		}
+	}
+	// Equal hashes are matched from the first, so the search can pass over those in use.
+	i := sort.Search(len(w.matched), func(i int) bool { return w.past.hashes[i] > past || w.past.hashes[i] == past && !w.matched[i] })
+	if i == len(w.matched) || w.past.hashes[i] != past {
+		return true, nil
+	}
+	w.matched[i] = true
+	return false, nil
+}
+
+// hashRow is part of the ledger's format, as are the raw values that it is given.
+func hashRow(row [][]byte, columns []int) uint64 {
+	var digest xxhash.Digest
+	digest.Reset()
+	for _, i := range columns {
+		var length [4]byte
+		if row[i] != nil {
+			binary.LittleEndian.PutUint32(length[:], uint32(len(row[i])+1))
+		}
+		_, _ = digest.Write(length[:]) // it never fails
+		_, _ = digest.Write(row[i])
+	}
+	return digest.Sum64()
+}
+
+// save records the new mark, to be stored with the rows.
+func (w *window) save(ledger udx.Ledger) {
+	entries := w.next.entries()
+	for key, v := range entries {
+		if w.stored[key] != v {
+			ledger.Put(w.scope, key, v)
+		}
+	}
+	for key := range w.stored {
+		if _, ok := entries[key]; !ok {
+			ledger.Delete(w.scope, key)
+		}
+	}
+}

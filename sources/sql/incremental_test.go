@@ -1,0 +1,153 @@
+package sql_test
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rowchute/rowchute/sources/sql"
+	"github.com/rowchute/rowchute/udx"
+)
+
+// ledger is a udx.Ledger whose every change is committed at once.
+type ledger struct {
+	udx.Ledger
+	scopes map[string]map[string]string
+	puts   int
+}
+
+func (l *ledger) Get(_ context.Context, scope string, _ ...string) (map[string]string, error) {
+	if l.scopes == nil {
+		l.scopes = map[string]map[string]string{}
+	}
+	if l.scopes[scope] == nil {
+		l.scopes[scope] = map[string]string{}
+	}
+	return maps.Clone(l.scopes[scope]), nil
+}
+
+func (l *ledger) Put(scope, key, value string) { l.scopes[scope][key] = value; l.puts++ }
+func (l *ledger) Delete(scope, key string)     { delete(l.scopes[scope], key) }
+func (l *ledger) size() int                    { return len(fmt.Sprint(l.scopes)) }
+
+func incremental(s *sql.Source, column, lookBack string) *sql.Source {
+	s.Incremental, s.LookBack = column, lookBack
+	return s
+}
+
+func TestIncremental(t *testing.T) {
+	each(t, func(t *testing.T, d *database) {
+		row := func(name, clock string) string { return "'" + name + "', " + d.at("2024-01-01 "+clock) }
+		d.create("t", "name varchar(9), seen "+d.timestamp, row("old", "01:00:00"), row("a", "12:00:00.5"), "'null', NULL", "'typo', "+d.at("2999-01-01 00:00:00"))
+		l := new(ledger)
+		load := func(want string) {
+			t.Helper()
+			out := read(t, incremental(d.table("t"), "SEEN", ""), udx.Request{Ledger: l})
+			for i := range out.Records {
+				out.Records[i].Values = out.Records[i].Values[:1]
+			}
+			expect(t, out, want)
+		}
+		load("old a null typo")
+		puts := l.puts
+		if load(""); l.puts != puts {
+			t.Error("a load of nothing wrote to the ledger")
+		}
+		d.insert("t", row("tie", "12:00:00.5"), row("a", "12:00:00.5"), row("late", "11:50:00"), row("toolate", "11:49:59"), "'null2', NULL")
+		load("tie a late null2")
+		d.insert("t", row("b", "12:05:00"))
+		load("b")
+		d.exec("ALTER TABLE t ADD extra integer")
+		d.insert("t", row("late2", "11:56:00")+", 1")
+		load("late2")
+		load("")
+	})
+}
+
+func TestIncrementalRowsThatChange(t *testing.T) {
+	d := open(t, "postgres")
+	d.create("t", "id int PRIMARY KEY, version int, note text", "1, 5, 'a'", "2, 5, 'b'")
+	requests := []udx.Request{{Ledger: new(ledger), Mode: udx.Append}, {Ledger: new(ledger), Mode: udx.Merge}}
+	load := func(wants ...string) {
+		t.Helper()
+		for i, req := range requests {
+			expect(t, read(t, incremental(d.table("t"), "version", ""), req), wants[i])
+		}
+	}
+	load("1|5|a 2|5|b", "1|5|a 2|5|b")
+	d.exec("UPDATE t SET note = 'c' WHERE id = 1; UPDATE t SET version = 6 WHERE id = 2")
+	load("2|6|b", "1|5|c 2|6|b")
+	d.exec("ALTER TABLE t DROP note")
+	load("", "1|5 2|6")
+}
+
+// Rows arrive in random order within the look-back, while the look-back itself,
+// the partitions and the requested columns change.
+func TestIncrementalLoadsEachRowOnce(t *testing.T) {
+	each(t, func(t *testing.T, d *database) {
+		d.create("t", "id integer, version integer, note integer")
+		random, l := rand.New(rand.NewPCG(4, 2)), new(ledger)
+		var loaded, want []string
+		highest := -20
+		for range 15 {
+			var rows []string
+			top := highest
+			for range random.IntN(12) {
+				version := highest - 5 + random.IntN(12)
+				top = max(top, version)
+				id := fmt.Sprint(random.IntN(3)) // so that some rows are equal
+				rows, want = append(rows, fmt.Sprintf("%s, %d, 0", id, version)), append(want, fmt.Sprint(id, "|", version))
+			}
+			d.insert("t", rows...)
+			highest = top
+			for index := range 2 {
+				s := incremental(d.table("t"), "version", fmt.Sprint(5+random.IntN(9)))
+				s.Partitions, s.PartitionColumn = 1+random.IntN(2), "id"
+				req := udx.Request{Ledger: l, Shard: udx.Shard{Index: index, Count: 2}, Columns: [][]string{nil, {"id"}}[random.IntN(2)]}
+				for _, record := range read(t, s, req).Records {
+					loaded = append(loaded, record.Values[0].Text+"|"+record.Values[1].Text)
+				}
+			}
+		}
+		slices.Sort(want)
+		if slices.Sort(loaded); !slices.Equal(loaded, want) {
+			t.Errorf("got  %q\nwant %q", loaded, want)
+		}
+	}, "spark")
+}
+
+func TestTheLedgerStaysSmall(t *testing.T) {
+	d := open(t, "postgres")
+	d.exec("CREATE TABLE t AS SELECT i id, date '2024-01-01' AS day FROM generate_series(1, 20000) i")
+	l := new(ledger)
+	load := func(want int) {
+		t.Helper()
+		if got := len(read(t, incremental(d.table("t"), "day", ""), udx.Request{Ledger: l}).Records); got != want {
+			t.Errorf("got %d rows, want %d", got, want)
+		}
+	}
+	load(20000)
+	if load(0); l.size() > 11*20000 {
+		t.Errorf("20,000 rows of one day take %d bytes", l.size())
+	}
+	d.insert("t", "0, '2024-01-03'")
+	if load(1); l.size() > 200 || strings.Contains(fmt.Sprint(l.scopes), "s3cret") {
+		t.Errorf("the ledger is %.300v", l.scopes)
+	}
+	d.insert("t", "0, '2024-01-02'", "0, '"+time.Now().AddDate(1, 0, 0).Format(time.DateOnly)+"'")
+	load(2)
+
+	for _, entries := range l.scopes {
+		entries["mark 0"] = strings.Replace(entries["mark 0"], `"version":1`, `"version":2`, 1)
+	}
+	expectError(t, incremental(d.table("t"), "day", ""), udx.Request{Ledger: l}, "upgrade rowchute")
+	for _, entries := range l.scopes {
+		entries["mark 0"] = `{"version":1,"rows":3}`
+	}
+	expectError(t, incremental(d.table("t"), "day", ""), udx.Request{Ledger: l}, "damaged")
+}

@@ -1,0 +1,143 @@
+// Package mysql is the SQL source's dialect for MySQL and MariaDB.
+//
+// Every query is a prepared statement, whose results are binary. As text, a
+// FLOAT keeps only six digits.
+package mysql
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net"
+	"strings"
+
+	driver "github.com/go-sql-driver/mysql"
+
+	"github.com/rowchute/rowchute/sources/sql/internal/dbms"
+	"github.com/rowchute/rowchute/udx"
+)
+
+// Dialect returns the dialect.
+func Dialect() *dbms.Dialect {
+	return &dbms.Dialect{
+		Prepare: prepare, Quote: dbms.Backquote, Text: literal, Limit: dbms.Limit,
+		Moment: func(kind udx.Kind, text string) string { return dbms.Moment(min(kind, udx.Timestamp), text) },
+		Bucket: func(column string, _ udx.Kind, n int) string { return fmt.Sprintf("CRC32(%s) %% %d", column, n) },
+		Tables: tables, Constraints: constraints, Refine: refine, Like: true, FussySubqueries: true,
+	}
+}
+
+// literal uses hexadecimal where sql_mode would decide what the text means.
+func literal(text string) string {
+	if text == "" || strings.Contains(text, `\`) {
+		return fmt.Sprintf("_utf8mb4 X'%x'", text)
+	}
+	return dbms.Text(text)
+}
+
+func tables(schema string) string {
+	where := "table_schema = DATABASE()"
+	if schema != "" {
+		where = "LOWER(table_schema) = LOWER(" + literal(schema) + ")"
+	}
+	return "SELECT table_schema, table_name, table_type IN ('BASE TABLE', 'SYSTEM VERSIONED') FROM information_schema.tables WHERE " + where
+}
+
+func constraints(schema, table string) string {
+	return fmt.Sprintf(`SELECT column_name, is_nullable = 'NO',
+		(SELECT MIN(seq_in_index) FROM information_schema.statistics s WHERE %[1]s AND index_name = 'PRIMARY' AND s.column_name = c.column_name),
+		IF(data_type IN ('char', 'varchar', 'binary', 'varbinary', 'enum', 'set'), character_maximum_length, IF(data_type = 'bit', numeric_precision, 0))
+		FROM information_schema.columns c WHERE %[1]s`, "table_schema = "+literal(schema)+" AND table_name = "+literal(table))
+}
+
+type conn struct {
+	dbms.DriverConn
+	nullZeroDates bool
+}
+
+func (c conn) Describe(ctx context.Context, query string) ([]dbms.Column, error) {
+	return c.Probe(ctx, dbms.Subquery(query)+" LIMIT 0", func(t dbms.DriverType) dbms.Column { return column(t, c.nullZeroDates) })
+}
+
+func prepare(l *dbms.Location) (dbms.Connector, error) {
+	security, err := readTLS(l)
+	if err != nil {
+		return nil, err
+	}
+	nullZeroDates, err := dbms.Choose(l, "zerodatetimebehavior", false, map[string]bool{"converttonull": true, "convert_to_null": true, "exception": false})
+	if err != nil {
+		return nil, err
+	}
+	// These say how other drivers decode values, or allow what this one does anyway.
+	l.Take("parsetime", "charset", "characterencoding", "useunicode", "servertimezone", "allowpublickeyretrieval")
+	config := driver.NewConfig()
+	config.User, config.Passwd, config.DBName, config.Net = l.User, l.Password, l.Database, "tcp"
+	config.DialFunc, config.Logger = l.DialContext, new(driver.NopLogger)
+	config.AllowFallbackToPlaintext = security.Security == dbms.Preferred
+	if l.DefaultPort("3306"); len(l.Hosts) > 1 {
+		return nil, udx.Usagef("a MySQL source's URL takes one host")
+	}
+	host, _, _ := net.SplitHostPort(l.Hosts[0]) // DefaultPort has checked it
+	if socket := l.Take("socket", "localsocket"); socket != "" {
+		config.Net, l.Hosts[0] = "unix", socket
+	}
+	config.Addr = l.Hosts[0]
+	if config.TLS, err = security.Config(l, host); err != nil {
+		return nil, err
+	}
+	if err := config.Apply(driver.TinyInt1IsBool(false)); err != nil {
+		return nil, err
+	}
+	connector, err := driver.NewConnector(config)
+	return func(ctx context.Context) (dbms.Conn, error) {
+		c, err := dbms.Connect(ctx, connector,
+			// The server would otherwise hang up when a destination stalls for a minute.
+			"SET NAMES utf8mb4, time_zone = '+00:00', net_write_timeout = 86400, sql_select_limit = 18446744073709551615",
+			"SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY",
+			"SET autocommit = 0")
+		return conn{c, nullZeroDates}, err
+	}, err
+}
+
+// readTLS takes the properties of MySQL's client, both JDBC drivers and Go's
+// driver. Of several, the strictest holds.
+func readTLS(l *dbms.Location) (dbms.TLS, error) {
+	t := dbms.TLS{Authority: l.Take("ssl-ca", "serversslcert"), Certificate: l.Take("ssl-cert"), Key: l.Take("ssl-key")}
+	const unsaid = dbms.Security(-1)
+	on := dbms.Verified
+	trust, err := dbms.Switch(l, "trustservercertificate", on, dbms.Encrypted, on)
+	if err != nil {
+		return t, err
+	}
+	if l.Scheme == "mysql" && l.JDBC {
+		trust = dbms.Encrypted // that driver's useSSL checks nothing unless it is told to
+	}
+	modes := map[string]dbms.Security{
+		"disabled": dbms.Plain, "disable": dbms.Plain, "false": dbms.Plain, "preferred": dbms.Preferred,
+		"required": dbms.Encrypted, "require": dbms.Encrypted, "trust": dbms.Encrypted, "skip-verify": dbms.Encrypted,
+		"verify_ca": dbms.Signed, "verify-ca": dbms.Signed, "verify_identity": on, "verify-full": on, "true": on,
+	}
+	t.Security = unsaid
+	for name, meanings := range map[string]map[string]dbms.Security{
+		"sslmode": modes, "ssl-mode": modes, "tls": modes, "ssl": modes,
+		"usessl":                  {"true": trust, "false": dbms.Plain},
+		"requiressl":              {"true": dbms.Encrypted, "false": unsaid},
+		"verifyservercertificate": {"true": dbms.Signed, "false": unsaid},
+	} {
+		level, err := dbms.Choose(l, name, unsaid, meanings)
+		if err != nil {
+			return t, err
+		}
+		t.Security = max(t.Security, level)
+	}
+	switch {
+	case t.Security != unsaid:
+	case t.Authority != "":
+		t.Security = dbms.Signed
+	case cmp.Or(t.Certificate, t.Key) != "":
+		t.Security = dbms.Encrypted
+	default:
+		t.Security = dbms.Preferred
+	}
+	return t, nil
+}

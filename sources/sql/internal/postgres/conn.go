@@ -1,0 +1,120 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/rowchute/rowchute/sources/sql/internal/dbms"
+)
+
+// session fixes how values are spelled. The settings end with the transaction,
+// so they do not reach a pooler's next client.
+const session = `SET LOCAL DateStyle = ISO; SET LOCAL TimeZone = 'UTC'; SET LOCAL IntervalStyle = iso_8601;
+	SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = hex; SET LOCAL client_encoding = 'UTF8';`
+
+type conn struct {
+	pg     *pgconn.PgConn
+	config *pgconn.Config
+	setup  string
+}
+
+func connect(ctx context.Context, config *pgconn.Config, setup, snapshot string) (dbms.Conn, error) {
+	pg, err := pgconn.ConnectConfig(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	c := &conn{pg, config, setup}
+	begin := "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;"
+	if snapshot != "" {
+		// DDL that waits for the first connection would block this one for ever.
+		begin += "SET TRANSACTION SNAPSHOT " + literal(snapshot) + "; SET LOCAL lock_timeout = '1min';"
+	}
+	if err := pg.Exec(ctx, begin+setup).Close(); err != nil {
+		return nil, errors.Join(err, c.Close())
+	}
+	return c, nil
+}
+
+func (c *conn) Share(ctx context.Context) (dbms.Connector, error) {
+	rows, err := dbms.Strings(ctx, c, "SELECT pg_export_snapshot()")
+	return func(ctx context.Context) (dbms.Conn, error) { return connect(ctx, c.config, c.setup, rows[0][0]) }, err
+}
+
+func (c *conn) Describe(ctx context.Context, query string) ([]dbms.Column, error) {
+	statement, err := c.pg.Prepare(ctx, "", query, nil)
+	if err != nil {
+		return nil, err
+	}
+	arrays, err := c.arrays(ctx, statement.Fields)
+	if err != nil {
+		return nil, err
+	}
+	columns := make([]dbms.Column, len(statement.Fields))
+	for i, f := range statement.Fields {
+		if element, ok := arrays[f.DataTypeOID]; ok {
+			columns[i] = arrayColumn(element)
+		} else {
+			columns[i] = pack(f.DataTypeOID, column(f.DataTypeOID, int(f.TypeModifier)))
+		}
+		if c.pg.ParameterStatus("server_encoding") != "UTF8" {
+			columns[i].Bytewise = nil
+		}
+		columns[i].Name = f.Name
+	}
+	return columns, nil
+}
+
+// arrays returns the element type of each of the fields' types that is an array.
+func (c *conn) arrays(ctx context.Context, fields []pgconn.FieldDescription) (map[uint32]uint32, error) {
+	types := []string{"0"}
+	for _, f := range fields {
+		types = append(types, fmt.Sprint(f.DataTypeOID))
+	}
+	rows, err := dbms.Strings(ctx, c, `SELECT typarray, coalesce(nullif(typbasetype, 0), oid) FROM pg_type
+		WHERE typdelim = ',' AND typarray IN (`+strings.Join(types, ",")+")")
+	elements := map[uint32]uint32{}
+	for _, row := range rows {
+		array, _ := strconv.ParseUint(row[0], 10, 32) // an oid is such a number
+		element, _ := strconv.ParseUint(row[1], 10, 32)
+		elements[uint32(array)] = uint32(element)
+	}
+	return elements, err
+}
+
+func (c *conn) Query(ctx context.Context, query string, columns []dbms.Column, fn func([][]byte) error) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	formats := make([]int16, len(columns))
+	for i, column := range columns {
+		if column.Packed {
+			formats[i] = 1
+		}
+	}
+	result := c.pg.ExecParams(ctx, query, nil, nil, nil, formats)
+	for result.NextRow() {
+		if err := fn(result.Values()); err != nil {
+			cancel()
+			_, _ = result.Close() // it can only repeat the cancel
+			return err
+		}
+	}
+	_, err := result.Close()
+	return err
+}
+
+func (c *conn) Close() error {
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+	defer cancel()
+	err := c.pg.Close(ctx)
+	select {
+	case <-c.pg.CleanupDone(): // the server has been told to stop any query
+	case <-ctx.Done():
+	}
+	return err
+}

@@ -1,0 +1,137 @@
+package sql
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/rowchute/rowchute/sources/sql/internal/dbms"
+	"github.com/rowchute/rowchute/udx"
+)
+
+// errEnough ends a query that was given no limit of its own.
+var errEnough = errors.New("enough rows")
+
+// copier turns one connection's rows into batches.
+type copier struct {
+	relation *relation
+	out      udx.Output
+	outputs  []output
+	batch    *udx.Batch
+}
+
+// output is the way from a result's column to a field.
+type output struct {
+	spell  udx.Reader
+	from   int
+	field  udx.FieldID
+	verify bool // that it is UTF-8
+	column *dbms.Column
+}
+
+// copyRows sends the rows of one range to out.
+func (r *relation) copyRows(ctx context.Context, conn dbms.Conn, condition string, limit int64, out udx.Output) error {
+	statement, result := r.selection(condition, limit)
+	columns := make([]dbms.Column, len(result))
+	for n, i := range result {
+		columns[n] = r.columns[i]
+	}
+	c := copier{relation: r, out: out, batch: udx.NewBatch()}
+	for n, i := range r.chosen {
+		column := &r.columns[i]
+		textual := column.Type.Kind == udx.Text || column.Type.Kind.IsJSON() || column.Read != nil
+		c.outputs = append(c.outputs, output{column.Spell, slices.Index(result, i), r.firstField + udx.FieldID(n), textual && !r.dialect.ValidText, column})
+	}
+	var sieve *sieve
+	if r.window != nil {
+		sieve = r.window.newSieve(result)
+	}
+	var rows int64
+	var refusal error // as opposed to the source's own errors
+	err := conn.Query(ctx, statement, columns, func(row [][]byte) error {
+		if rows++; limit > 0 && rows > limit {
+			return errEnough
+		}
+		fresh := true
+		if sieve != nil {
+			fresh, refusal = sieve.admit(row)
+		}
+		if fresh && refusal == nil {
+			refusal = c.add(row)
+		}
+		if refusal == nil && rows%1024 == 0 {
+			return ctx.Err() // SQLite's driver does not look
+		}
+		return refusal
+	})
+	switch {
+	case refusal != nil:
+		return refusal
+	case err != nil && !errors.Is(err, errEnough):
+		return fmt.Errorf("reading %s failed after %d rows: %w", r, rows, err)
+	case len(c.batch.Rows) == 0:
+		c.batch.Release()
+		return nil
+	}
+	return out.Write(c.batch)
+}
+
+func (c *copier) add(row [][]byte) error {
+	b := c.batch
+	data, cells := b.Data, b.Cells
+	for i := range c.outputs {
+		o := &c.outputs[i]
+		v := row[o.from]
+		if v == nil {
+			continue
+		}
+		start, ok := len(data), true
+		if start+len(v)-len(b.Data) > udx.MaxRecordBytes {
+			return c.reject(nil, o, fmt.Sprintf("takes the row past %d MiB", udx.MaxRecordBytes>>20), "leave it out with --columns")
+		}
+		if o.spell == nil {
+			data = append(data, v...)
+		} else if data, ok = o.spell(data, v); !ok {
+			return c.reject(row, o, fmt.Sprintf("holds %.60q, which is no %s", v, o.column.Type.Kind), o.column.Fix)
+		}
+		if o.verify && !utf8.Valid(data[start:]) {
+			return c.reject(row, o, fmt.Sprintf("holds %.60q, which is not UTF-8", v), "read it as binary or hexadecimal in --query")
+		}
+		cells = append(cells, udx.Cell{Field: o.field, Start: uint32(start), End: uint32(len(data))})
+	}
+	b.Data, b.Cells = data, cells
+	if b.EndRow(0); !b.Full() {
+		return nil
+	}
+	c.batch = udx.NewBatch()
+	return c.out.Write(b)
+}
+
+// reject sets a row aside. Its record is its values, quoted so that any bytes survive.
+func (c *copier) reject(row [][]byte, culprit *output, problem, fix string) error {
+	var raw []byte
+	for i := 0; row != nil && i < len(c.outputs); i++ {
+		o := &c.outputs[i]
+		if i > 0 {
+			raw = append(raw, ',')
+		}
+		v := row[o.from]
+		if v == nil {
+			raw = append(raw, "NULL"...)
+			continue
+		}
+		if o.spell != nil {
+			if spelled, ok := o.spell(nil, v); ok {
+				v = spelled
+			}
+		}
+		raw = strconv.AppendQuote(raw, string(v))
+	}
+	return c.out.Reject(&udx.DataError{
+		Position: udx.Position{Stream: c.relation.String()},
+		Reason:   fmt.Sprintf("column %q %s", culprit.column.Path, problem), Fix: fix, Raw: raw,
+	})
+}
