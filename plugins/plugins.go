@@ -2,6 +2,8 @@
 package plugins
 
 import (
+	"github.com/rowchute/rowchute/destinations/orc"
+	"github.com/rowchute/rowchute/destinations/parquet"
 	"github.com/rowchute/rowchute/destinations/postgres"
 	"github.com/rowchute/rowchute/destinations/sqlite"
 	"github.com/rowchute/rowchute/destinations/text"
@@ -45,6 +47,8 @@ func All() []func() udx.Plugin {
 		of(csv.New),
 
 		// Destinations
+		of(orc.New),
+		of(parquet.New),
 		of(postgres.New),
 		of(sqlite.New),
 		of(text.New),

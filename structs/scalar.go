@@ -1,7 +1,6 @@
 package structs
 
 import (
-	"bytes"
 	"encoding"
 	"fmt"
 	"math"
@@ -172,16 +171,12 @@ func decimalCodec(inner codec, opts options, scale int) codec {
 		return out, err
 	}
 	return checked(inner, t, func(text []byte) bool {
-		whole, fraction, point := bytes.Cut(bytes.TrimPrefix(text, []byte("-")), []byte("."))
-		if !isDigits(whole) || point && !isDigits(fraction) || len(whole) > 1 && whole[0] == '0' {
-			return false
+		whole, scale, ok := value.Plain(text)
+		if ok {
+			_, scale = value.TrimScale(text, scale, t.Scale)
 		}
-		return len(bytes.TrimLeft(whole, "0")) <= t.Precision-t.Scale && len(bytes.TrimRight(fraction, "0")) <= t.Scale
+		return ok && whole <= t.Precision-t.Scale && scale <= t.Scale
 	})
-}
-
-func isDigits(text []byte) bool {
-	return len(text) > 0 && !bytes.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
 }
 
 func ratCodec() codec {

@@ -1,0 +1,69 @@
+package parquet
+
+import (
+	"cmp"
+
+	"github.com/parquet-go/parquet-go"
+
+	"github.com/rowchute/rowchute/udx"
+)
+
+// ordered is a group whose fields keep their order; parquet.Group sorts them.
+type ordered struct {
+	parquet.Group
+	fields []parquet.Field
+}
+
+func (g ordered) Fields() []parquet.Field { return g.fields }
+
+func groupOf(members []udx.Member) parquet.Node {
+	g := ordered{Group: parquet.Group{}}
+	for _, m := range members {
+		node := parquet.Optional(nodeOf(m.Type))
+		g.Group[m.Name] = node
+		g.fields = append(g.fields, parquet.Group{m.Name: node}.Fields()...)
+	}
+	return g
+}
+
+// The most digits of the decimals that are stored in 32 and in 64 bits.
+const int32Digits, int64Digits = 9, 18
+
+func nodeOf(t udx.Type) parquet.Node {
+	switch t.Kind {
+	case udx.Boolean:
+		return parquet.Leaf(parquet.BooleanType)
+	case udx.Integer:
+		return withDictionary(parquet.Int(cmp.Or(t.Bits, 64)))
+	case udx.Float:
+		if t.Bits == 32 {
+			return parquet.Leaf(parquet.FloatType)
+		}
+		return parquet.Leaf(parquet.DoubleType)
+	case udx.Decimal:
+		switch {
+		case t.Precision <= int32Digits:
+			return withDictionary(parquet.Decimal(t.Scale, t.Precision, parquet.Int32Type))
+		case t.Precision <= int64Digits:
+			return withDictionary(parquet.Decimal(t.Scale, t.Precision, parquet.Int64Type))
+		}
+		return parquet.Decimal(t.Scale, t.Precision, parquet.FixedLenByteArrayType(16))
+	case udx.Binary:
+		return withDictionary(parquet.Leaf(parquet.ByteArrayType))
+	case udx.Date:
+		return withDictionary(parquet.Date())
+	case udx.Timestamp, udx.TimestampTZ:
+		return parquet.TimestampAdjusted(parquet.Microsecond, t.Kind == udx.TimestampTZ)
+	case udx.List:
+		return parquet.List(parquet.Optional(nodeOf(t.Members[0].Type)))
+	case udx.Map:
+		return parquet.Map(nodeOf(t.Members[0].Type), parquet.Optional(nodeOf(t.Members[1].Type)))
+	case udx.Struct:
+		return groupOf(t.Members)
+	}
+	return withDictionary(parquet.String())
+}
+
+func withDictionary(leaf parquet.Node) parquet.Node {
+	return parquet.Encoded(leaf, &parquet.RLEDictionary)
+}

@@ -1,0 +1,110 @@
+package fileset
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rowchute/rowchute/udx"
+)
+
+const partPrefix = "part-"
+
+// isPart reports whether rowchute named a file in a folder.
+func isPart(name string) bool {
+	fields := strings.Split(strings.TrimPrefix(path.Base(name), partPrefix), "-")
+	_, err := time.Parse(idTime, fields[0])
+	return err == nil && len(fields) == 3 && strings.HasPrefix(path.Base(name), partPrefix) && strings.Count(fields[2], ".") == 1
+}
+
+// Commit implements udx.Load.
+func (l *load) Commit(ctx context.Context) error {
+	if err := l.store.create(); err != nil {
+		return err
+	}
+	unlock, err := l.store.lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+
+	hidden := make([]staged, len(l.files))
+	defer discard(ctx, hidden)
+	err = each(ctx, len(l.files), func(ctx context.Context, i int) (err error) {
+		f := l.files[i]
+		hidden[i], err = l.store.stage(ctx, f.name, io.NewSectionReader(&l.scratch, f.offset, f.size))
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if len(l.files) == 1 && !l.IsFolder() {
+		if err := l.checkFile(ctx, l.files[0].name, l.files[0].overwrite); err != nil {
+			return err
+		}
+		return hidden[0].reveal(ctx, l.files[0].overwrite)
+	}
+	return l.journal.run(ctx, l.plan, func(ctx context.Context) error { return l.reveal(ctx, hidden) })
+}
+
+// plan checks that nothing has changed under the load. It returns what undoes
+// the commit, and what completes it once the new files are all there.
+func (l *load) plan(ctx context.Context) (undo, finish cleanup, _ error) {
+	for _, f := range l.files {
+		if !l.IsFolder() {
+			if err := l.checkFile(ctx, f.name, f.overwrite); err != nil {
+				return undo, finish, err
+			}
+		}
+		if !f.overwrite {
+			undo.Remove = append(undo.Remove, f.name)
+		}
+	}
+	undo.Restore = map[string][]byte{}
+	for _, t := range l.tables {
+		if t.manifest == nil {
+			continue
+		}
+		now, err := l.readManifest(ctx, t)
+		if err == nil && !t.replace && !bytes.Equal(now, t.found) && !bytes.Equal(now, t.manifest) {
+			err = fmt.Errorf("the columns of %s changed: %w", l.url(t.name), udx.ErrConflict)
+		}
+		if err != nil {
+			return undo, finish, err
+		}
+		switch name := t.name + "/" + manifestName; {
+		case now == nil:
+			undo.Remove = append(undo.Remove, name)
+		case !bytes.Equal(now, t.manifest):
+			undo.Restore[name] = now
+		}
+		if t.found = now; t.replace {
+			names, err := l.store.list(ctx, t.name)
+			if err != nil {
+				return undo, finish, err
+			}
+			finish.Remove = append(finish.Remove, slices.DeleteFunc(names, func(name string) bool { return !isPart(name) })...)
+		}
+	}
+	return undo, finish, nil
+}
+
+func (l *load) reveal(ctx context.Context, hidden []staged) error {
+	err := each(ctx, len(hidden), func(ctx context.Context, i int) error { return hidden[i].reveal(ctx, l.files[i].overwrite) })
+	for _, t := range l.tables {
+		if err == nil && t.manifest != nil && !bytes.Equal(t.manifest, t.found) {
+			err = put(ctx, l.store, t.name+"/"+manifestName, t.manifest, true)
+		}
+	}
+	if errors.Is(err, fs.ErrExist) {
+		return fmt.Errorf("%w: %w", udx.ErrConflict, err)
+	}
+	return err
+}

@@ -1,0 +1,86 @@
+package fileset
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// store is the folder, or the prefix in a bucket, that holds a load's tables.
+// Names are relative to it. A missing file is fs.ErrNotExist.
+type store interface {
+	// create makes the store if it is missing.
+	create() error
+	// lock keeps other loads out, where the store can.
+	lock(ctx context.Context) (unlock func(), _ error)
+	// abandoned reports, under the lock, whether a journal's load is dead.
+	abandoned(ctx context.Context, journal string) (bool, error)
+	// read returns a file's first n bytes, its last -n, or all of it if n is 0.
+	read(ctx context.Context, name string, n int64) ([]byte, error)
+	// list returns the files at any depth in a folder, which may be missing.
+	list(ctx context.Context, folder string) ([]string, error)
+	// stage stores a file durably where no reader sees it.
+	stage(ctx context.Context, name string, content *io.SectionReader) (staged, error)
+	// remove does not mind a missing file.
+	remove(ctx context.Context, name string) error
+	close()
+}
+
+type staged interface {
+	// reveal gives the file its name in one step, or fails with fs.ErrExist.
+	reveal(ctx context.Context, overwrite bool) error
+	// discard frees whatever was not revealed.
+	discard(ctx context.Context)
+}
+
+var errFolder = errors.New("it is a folder")
+
+func put(ctx context.Context, s store, name string, content []byte, overwrite bool) error {
+	file, err := s.stage(ctx, name, io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content))))
+	if err != nil {
+		return err
+	}
+	defer discard(ctx, []staged{file})
+	return file.reveal(ctx, overwrite)
+}
+
+// discard works after an interrupt too.
+func discard(ctx context.Context, files []staged) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTime)
+	defer cancel()
+	_ = each(ctx, len(files), func(ctx context.Context, i int) error { // what is left is out of sight
+		if files[i] != nil {
+			files[i].discard(ctx)
+		}
+		return nil
+	})
+}
+
+// each does n pieces of waiting work side by side. After a failure it starts no
+// more, but lets the others end, so that none takes effect after it returns.
+func each(ctx context.Context, n int, work func(ctx context.Context, i int) error) error {
+	group, failed := errgroup.WithContext(ctx)
+	group.SetLimit(8)
+	for i := range n {
+		group.Go(func() error {
+			if err := failed.Err(); err != nil {
+				return err
+			}
+			return work(ctx, i)
+		})
+	}
+	return group.Wait()
+}
+
+func pause(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
+}
