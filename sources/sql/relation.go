@@ -186,6 +186,10 @@ func exactly(c *dbms.Column, expression string) string {
 // conditions and one more, which may be empty.
 func (r *relation) statement(expressions []string, condition string) string {
 	var with, from, where string
+	query := r.query
+	if r.dialect.KeepOrder != nil {
+		query = r.dialect.KeepOrder(query)
+	}
 	switch {
 	case r.table != "":
 		from = r.quotedTable()
@@ -195,9 +199,9 @@ func (r *relation) statement(expressions []string, condition string) string {
 			names = append(names, r.quote(&r.columns[i]))
 		}
 		from = "rowchute_query"
-		with = fmt.Sprintf("WITH %s (%s) AS %s ", from, strings.Join(names, ", "), dbms.Subquery(r.query))
+		with = fmt.Sprintf("WITH %s (%s) AS %s ", from, strings.Join(names, ", "), dbms.Subquery(query))
 	default:
-		from = dbms.Subquery(r.query) + " rowchute_query"
+		from = dbms.Subquery(query) + " rowchute_query"
 	}
 	conditions := r.conditions
 	if condition != "" {

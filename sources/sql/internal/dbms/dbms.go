@@ -21,6 +21,8 @@ type Dialect struct {
 	// Moment spells a date, a time or a timestamp. A zoned one is given in UTC,
 	// without its zone.
 	Moment func(kind udx.Kind, text string) string
+	// KeepOrder, if set, rewrites a query so that it stays sorted as a subquery.
+	KeepOrder func(query string) string
 	// Limit cuts a SELECT statement to n rows.
 	Limit func(statement string, n int64) string
 	// Bucket returns an expression that spreads a column's values over the numbers
@@ -42,7 +44,7 @@ type Dialect struct {
 	ValidText bool
 	// Like says that LIKE is exact on a column's Bytewise form.
 	Like bool
-	// FussySubqueries says that a subquery may lose its ORDER BY, or be refused.
+	// FussySubqueries says that a subquery with ORDER BY or WITH may be refused, or slow.
 	FussySubqueries bool
 	// Serial says that nothing is gained by reading on several connections.
 	Serial bool

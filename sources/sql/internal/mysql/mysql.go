@@ -7,8 +7,10 @@ package mysql
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net"
+	"regexp"
 	"strings"
 
 	driver "github.com/go-sql-driver/mysql"
@@ -20,7 +22,7 @@ import (
 // Dialect returns the dialect.
 func Dialect() *dbms.Dialect {
 	return &dbms.Dialect{
-		Prepare: prepare, Quote: dbms.Backquote, Text: literal, Limit: dbms.Limit,
+		Prepare: prepare, Quote: dbms.Backquote, Text: literal, Limit: dbms.Limit, KeepOrder: keepOrder,
 		Moment: func(kind udx.Kind, text string) string { return dbms.Moment(min(kind, udx.Timestamp), text) },
 		Bucket: func(column string, _ udx.Kind, n int) string { return fmt.Sprintf("CRC32(%s) %% %d", column, n) },
 		Tables: tables, Constraints: constraints, Refine: refine, Like: true, FussySubqueries: true,
@@ -33,6 +35,17 @@ func literal(text string) string {
 		return fmt.Sprintf("_utf8mb4 X'%x'", text)
 	}
 	return dbms.Text(text)
+}
+
+const noLimit = "18446744073709551615"
+
+// MariaDB drops a subquery's ORDER BY unless a LIMIT follows it.
+func keepOrder(query string) string {
+	words := regexp.MustCompile(`(?i)\b(order\s+by|limit|fetch|offset)\b`).FindAllString(query, -1)
+	if len(words) > 0 && strings.EqualFold(words[len(words)-1][:2], "or") {
+		return query + "\nLIMIT " + noLimit
+	}
+	return query
 }
 
 func tables(schema string) string {
@@ -50,13 +63,21 @@ func constraints(schema, table string) string {
 		FROM information_schema.columns c WHERE %[1]s`, "table_schema = "+literal(schema)+" AND table_name = "+literal(table))
 }
 
+const syntaxError = 1064
+
 type conn struct {
 	dbms.DriverConn
 	nullZeroDates bool
 }
 
 func (c conn) Describe(ctx context.Context, query string) ([]dbms.Column, error) {
-	return c.Probe(ctx, dbms.Subquery(query)+" LIMIT 0", func(t dbms.DriverType) dbms.Column { return column(t, c.nullZeroDates) })
+	mapping := func(t dbms.DriverType) dbms.Column { return column(t, c.nullZeroDates) }
+	// The first form keeps repeated and long names, but may not start with WITH.
+	columns, err := c.Probe(ctx, dbms.Subquery(query)+" LIMIT 0", mapping)
+	if errors.Is(err, &driver.MySQLError{Number: syntaxError}) {
+		return c.Probe(ctx, "SELECT * FROM "+dbms.Subquery(query)+" q LIMIT 0", mapping)
+	}
+	return columns, err
 }
 
 func prepare(l *dbms.Location) (dbms.Connector, error) {
@@ -92,7 +113,7 @@ func prepare(l *dbms.Location) (dbms.Connector, error) {
 	return func(ctx context.Context) (dbms.Conn, error) {
 		c, err := dbms.Connect(ctx, connector,
 			// The server would otherwise hang up when a destination stalls for a minute.
-			"SET NAMES utf8mb4, time_zone = '+00:00', net_write_timeout = 86400, sql_select_limit = 18446744073709551615",
+			"SET NAMES utf8mb4, time_zone = '+00:00', net_write_timeout = 86400, sql_select_limit = "+noLimit,
 			"SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY",
 			"SET autocommit = 0")
 		return conn{c, nullZeroDates}, err
