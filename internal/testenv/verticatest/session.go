@@ -1,0 +1,154 @@
+package verticatest
+
+import (
+	"context"
+	"database/sql"
+	"strings"
+	"time"
+)
+
+// session is one client's state.
+type session struct {
+	wire
+	server     *Server
+	store      *sql.Conn
+	autocommit bool
+	// writing is set while the session has the store's write lock. Until then
+	// each query sees all that is committed, as under READ COMMITTED.
+	writing    bool
+	searchPath []string
+	temporary  map[string]*table
+	accepted   int
+	fault      Fault
+}
+
+func (s *Server) newSession(w wire) *session {
+	store, err := s.store.Conn(context.Background())
+	check(err)
+	return &session{wire: w, server: s, store: store, searchPath: []string{"$user", "public"}, temporary: map[string]*table{}}
+}
+
+// check refuses a statement that the store failed on.
+func check(err error) {
+	if err == nil {
+		return
+	}
+	for text, state := range map[string]string{"UNIQUE constraint": "23505", "NOT NULL constraint": "22004", "no such column": "42703"} {
+		if strings.Contains(err.Error(), text) {
+			refuse(state, "%v", err)
+		}
+	}
+	refuse("42601", "%v", err)
+}
+
+func (s *session) exec(statement string, args ...any) sql.Result {
+	result, err := s.store.ExecContext(context.Background(), statement, args...)
+	check(err)
+	return result
+}
+
+func (s *session) status() byte {
+	if s.writing {
+		return 'T'
+	}
+	return 'I'
+}
+
+func (s *session) beginWriting() {
+	if !s.writing {
+		s.exec("BEGIN IMMEDIATE")
+		s.writing = true
+	}
+}
+
+// finish ends any transaction with COMMIT or ROLLBACK.
+func (s *session) finish(how string) {
+	if s.writing {
+		s.writing = false
+		s.exec(how)
+	}
+}
+
+// atomically does a statement's writing. An error undoes only that statement.
+func (s *session) atomically(work func()) {
+	s.beginWriting()
+	s.exec("SAVEPOINT statement")
+	r := attempt(work)
+	if r != nil {
+		s.exec("ROLLBACK TO statement")
+	}
+	if s.exec("RELEASE statement"); r != nil {
+		panic(*r)
+	}
+}
+
+// define runs DDL, which commits the open transaction even if it fails.
+func (s *session) define(work func()) {
+	s.finish("COMMIT")
+	defer s.finish("COMMIT")
+	s.atomically(work)
+}
+
+func (s *session) runAll(text string) {
+	if s.fault = s.server.record(text); s.fault.Refuse != "" {
+		refuse(s.fault.Refuse, "an injected fault")
+	}
+	statements := scan(text)
+	if len(statements) == 0 {
+		s.send('I')
+	}
+	for _, p := range statements {
+		tag := strings.ToUpper(p.peek().text)
+		s.run(p)
+		if s.autocommit {
+			s.finish("COMMIT")
+		}
+		s.send('C', tag)
+	}
+}
+
+func (s *session) run(p *parser) {
+	text := dataType{base: "varchar", size: 65000}
+	switch first := p.peek(); {
+	case p.accept("SELECT NOW ( ) :: TIMESTAMPTZ"):
+		now := time.Now().UTC().Format("2006-01-02 15:04:05.000000-07")
+		s.sendRows([]column{{name: "now", dataType: dataType{base: "timestamptz", size: 6}}}, [][]any{{now}})
+	case first.is("SELECT"), first.is("WITH"):
+		s.query(p)
+	case first.is("INSERT"), first.is("UPDATE"), first.is("DELETE"):
+		s.change(p)
+	case p.accept("COPY"):
+		s.copy(p)
+	case first.is("COMMIT"), first.is("ROLLBACK"):
+		s.finish(p.take(word))
+	case p.accept("LOCK TABLE"):
+		s.find(p.tableName())
+		p.expect("IN EXCLUSIVE MODE")
+		s.beginWriting()
+	case p.accept("CREATE"):
+		s.define(func() { s.create(p) })
+	case p.accept("ALTER TABLE"):
+		s.define(func() { s.alter(p) })
+	case p.accept("DROP"):
+		s.define(func() { s.drop(p) })
+	case p.accept("TRUNCATE TABLE"):
+		s.define(func() { s.exec("DELETE FROM " + s.find(p.tableName()).stored()) })
+	case p.accept("SET SEARCH_PATH TO"):
+		path := p.names()
+		for _, schema := range path {
+			s.findSchema(schema)
+		}
+		s.searchPath = path
+	case p.accept("SHOW SEARCH_PATH"):
+		path := strings.ReplaceAll(strings.Join(s.searchPath, ", "), "$user", `"$user"`) + ", v_catalog, v_monitor, v_internal"
+		s.sendRows([]column{{name: "name", dataType: text}, {name: "setting", dataType: text}}, [][]any{{"search_path", path}})
+	case p.accept("SET TIME ZONE TO"):
+		if p.take(literal) != "UTC" {
+			refuse("0A000", "the stand-in keeps to UTC")
+		}
+	case p.accept("SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL READ COMMITTED"):
+	default:
+		p.fail()
+	}
+	p.end()
+}

@@ -1,0 +1,153 @@
+// Package verticaconn opens Vertica sessions through vertica-sql-go, and keeps
+// that driver's hazards from its callers: it verifies TLS unless told not to,
+// obeys contexts, sends SQL as written, and never reads standard input.
+package verticaconn
+
+import (
+	"cmp"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/rowchute/rowchute/udx"
+)
+
+// Config is what a URL says.
+type Config struct {
+	// Hosts are the HOST:PORTs to try, in order.
+	Hosts                    []string
+	User, Password, Database string
+	// TLSMode is disable, prefer, require, verify-ca or verify-full. If empty, it
+	// is prefer for a loopback address and verify-full for any other.
+	TLSMode string
+	// CAFile, CertFile and KeyFile are in PEM.
+	CAFile, CertFile, KeyFile string
+	// LoadBalance lets the server send the session to another host.
+	LoadBalance bool
+	// SearchPath lists schemas, with commas between them.
+	SearchPath                  string
+	Label, Workload, OAuthToken string
+	// TOTP is a one-time code, for logins that need one.
+	TOTP string
+}
+
+// tlsModes maps the Go driver's names, and those of Vertica's other clients, to the latter.
+var tlsModes = map[string]string{
+	"disable": "disable", "none": "disable", "prefer": "prefer", "require": "require", "server": "require",
+	"verify-ca": "verify-ca", "verify-full": "verify-full", "server-strict": "verify-full",
+}
+
+// Parse reads a vertica:// or jdbc:vertica:// URL. Its errors quote no part that
+// could be a password.
+func Parse(location string) (*Config, error) {
+	if prefix := "jdbc:"; len(location) > len(prefix) && strings.EqualFold(location[:len(prefix)], prefix) {
+		location = location[len(prefix):]
+	}
+	malformed := udx.Usagef("a Vertica URL has the form vertica://USER@HOST:PORT/DATABASE; percent-encode any punctuation in a password")
+	u, err := url.Parse(location)
+	if err != nil || u.Hostname() == "" || u.Fragment != "" || strings.ContainsAny(u.Path, "@;") {
+		return nil, malformed
+	}
+	properties, err := url.ParseQuery(strings.ReplaceAll(u.RawQuery, "+", "%2B"))
+	if err != nil {
+		return nil, malformed
+	}
+	c := &Config{Hosts: []string{withPort(u.Host)}, User: u.User.Username(), Database: strings.TrimPrefix(u.Path, "/"), Label: "rowchute"}
+	c.Password, _ = u.User.Password()
+	var ssl, balance, backups string
+	settings := map[string]*string{
+		"user": &c.User, "password": &c.Password, "oauthaccesstoken": &c.OAuthToken, "totp": &c.TOTP,
+		"tlsmode": &c.TLSMode, "ssl": &ssl, "tlscafile": &c.CAFile, "tlscertfile": &c.CertFile, "tlskeyfile": &c.KeyFile,
+		"connectionloadbalance": &balance, "backupservernode": &backups,
+		"searchpath": &c.SearchPath, "label": &c.Label, "clientlabel": &c.Label, "workload": &c.Workload,
+	}
+	for name, values := range properties {
+		setting := settings[strings.ToLower(strings.ReplaceAll(name, "_", ""))]
+		if setting == nil && (strings.Contains(u.RawQuery, "@") || properties.Has("password")) {
+			return nil, udx.Usagef("%w, and check the names of its properties", malformed)
+		}
+		if setting == nil {
+			return nil, udx.Usagef("a Vertica URL has no property %q; it takes user, password, tlsmode, tls_cafile, tls_certfile, tls_keyfile, "+
+				"search_path, backup_server_node, connection_load_balance, label, workload, oauth_access_token and totp", name)
+		}
+		*setting = values[len(values)-1]
+	}
+	for host := range strings.FieldsFuncSeq(backups, func(r rune) bool { return r == ',' || r == ' ' }) {
+		c.Hosts = append(c.Hosts, withPort(host))
+	}
+	if c.LoadBalance, err = strconv.ParseBool(cmp.Or(balance, "false")); err != nil {
+		return nil, udx.Usagef("connection_load_balance must be true or false")
+	}
+	if ssl != "" && c.TLSMode == "" {
+		secure, err := strconv.ParseBool(ssl)
+		if err != nil {
+			return nil, udx.Usagef("ssl must be true or false")
+		}
+		c.TLSMode = map[bool]string{true: "verify-full", false: "disable"}[secure]
+	}
+	if c.TLSMode != "" {
+		if c.TLSMode = tlsModes[strings.ReplaceAll(strings.ToLower(c.TLSMode), "_", "-")]; c.TLSMode == "" {
+			return nil, udx.Usagef("tlsmode must be disable, prefer, require, verify-ca or verify-full")
+		}
+	}
+	if c.User == "" && c.OAuthToken == "" {
+		return nil, udx.Usagef("the Vertica URL names no user; write vertica://USER@HOST/DATABASE")
+	}
+	return c, nil
+}
+
+func withPort(host string) string {
+	if _, _, err := net.SplitHostPort(host); err != nil {
+		return net.JoinHostPort(strings.Trim(host, "[]"), "5433")
+	}
+	return host
+}
+
+// tlsMode settles the mode for one host.
+func (c *Config) tlsMode(host string) string {
+	loopback := host == "localhost" || net.ParseIP(host).IsLoopback()
+	if c.TLSMode == "" && loopback && !c.LoadBalance && c.CAFile == "" && c.CertFile == "" {
+		return "prefer"
+	}
+	return cmp.Or(c.TLSMode, "verify-full")
+}
+
+func (c *Config) tlsConfig(mode, host string) (*tls.Config, error) {
+	config := &tls.Config{ServerName: host, InsecureSkipVerify: mode != "verify-full"}
+	if c.CAFile != "" {
+		pem, err := os.ReadFile(c.CAFile)
+		if err != nil {
+			return nil, err
+		}
+		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(pem) {
+			return nil, fmt.Errorf("%s holds no certificate in PEM", c.CAFile)
+		}
+	}
+	if c.CertFile != "" {
+		pair, err := tls.LoadX509KeyPair(c.CertFile, cmp.Or(c.KeyFile, c.CertFile))
+		if err != nil {
+			return nil, err
+		}
+		config.Certificates = []tls.Certificate{pair}
+	}
+	if mode == "verify-ca" {
+		config.VerifyConnection = func(state tls.ConnectionState) error {
+			if len(state.PeerCertificates) == 0 {
+				return errors.New("the server sent no certificate")
+			}
+			options := x509.VerifyOptions{Roots: config.RootCAs, Intermediates: x509.NewCertPool()}
+			for _, certificate := range state.PeerCertificates[1:] {
+				options.Intermediates.AddCert(certificate)
+			}
+			_, err := state.PeerCertificates[0].Verify(options)
+			return err
+		}
+	}
+	return config, nil
+}

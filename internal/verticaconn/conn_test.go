@@ -1,0 +1,97 @@
+package verticaconn_test
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"github.com/rowchute/rowchute/internal/testenv"
+	"github.com/rowchute/rowchute/internal/testenv/verticatest"
+	"github.com/rowchute/rowchute/internal/verticaconn"
+)
+
+func TestParse(t *testing.T) {
+	for url, want := range map[string]verticaconn.Config{
+		"vertica://u:p%2Fq@r@h/d": {Hosts: []string{"h:5433"}, User: "u", Password: "p/q@r", Database: "d", Label: "rowchute"},
+		"JDBC:vertica://[::1]/d?User=u&Password=a+b@c&ssl=true&BackupServerNode=b,c:1&ConnectionLoadBalance=true&SearchPath=s&Label=l": {
+			Hosts: []string{"[::1]:5433", "b:5433", "c:1"}, User: "u", Password: "a+b@c", Database: "d",
+			TLSMode: "verify-full", LoadBalance: true, SearchPath: "s", Label: "l"},
+	} {
+		if got, err := verticaconn.Parse(url); err != nil || !reflect.DeepEqual(*got, want) {
+			t.Errorf("%s gave %+v (error: %v)", url, got, err)
+		}
+	}
+	for _, url := range []string{
+		"vertica://h/d", "vertica://u@h/d?tlsmode=sure", "vertica://u@h/d?autocommit=1", "vertica://u:1/hunter2@h/d", "vertica://u:1?hunter2@h/d",
+		"vertica://u:%zzhunter2@h/d", "jdbc:vertica://h/d?user=u&password=a&hunter2", "jdbc:vertica://h/d;user=u;password=hunter2",
+	} {
+		if _, err := verticaconn.Parse(url); err == nil || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%s gave the error %v", url, err)
+		}
+	}
+}
+
+func TestTLSAndLogins(t *testing.T) {
+	secure, plain := verticatest.Start(t, verticatest.Options{}), verticatest.Start(t, verticatest.Options{NoTLS: true, Login: "md5"})
+	byName := strings.Replace(secure.URL, "127.0.0.1", "localhost", 1)
+	port, err := testenv.FreePort()
+	if err != nil {
+		t.Fatal(err)
+	}
+	closed := strings.Replace(secure.URL, secure.Address, fmt.Sprint("127.0.0.1:", port), 1)
+	for url, want := range map[string]string{
+		secure.URL: "",
+		plain.URL:  "",
+		// Load balancing can lead off this machine, so it gets the default of any other host.
+		plain.URL + "?connection_load_balance=1":                   "tlsmode=disable",
+		secure.URL + "?connection_load_balance=1":                  "tls_cafile",
+		plain.URL + "?tlsmode=require":                             "tlsmode=disable",
+		secure.URL + "?tlsmode=require":                            "",
+		secure.URL + "?tlsmode=server-strict":                      "tls_cafile",
+		secure.URL + "?tls_cafile=" + secure.CAFile:                "",
+		secure.URL + "?tls_cafile=" + plain.CAFile:                 "tls_cafile",
+		byName + "?tls_cafile=" + secure.CAFile:                    "as its certificate does",
+		byName + "?tlsmode=verify-ca&tls_cafile=" + secure.CAFile:  "",
+		byName + "?tlsmode=verify-ca&tls_cafile=" + plain.CAFile:   "tls_cafile",
+		strings.Replace(secure.URL, verticatest.Password, "no", 1): "Invalid username or password",
+		closed: "connection refused",
+		closed + "?backup_server_node=" + secure.Address: "",
+	} {
+		if _, err := verticatest.Try(url, "SELECT 1"); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gave the error %v, want %q", url, err, want)
+		}
+	}
+}
+
+func TestCopyLosesNeitherBytesNorErrors(t *testing.T) {
+	config, err := verticaconn.Parse(verticatest.URL(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	conn, err := config.Connect(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close()
+	if _, err := conn.Query(t.Context(), "CREATE TABLE t (n INT)"); err != nil {
+		t.Fatal(err)
+	}
+	const load = "COPY t FROM STDIN"
+	if _, err := conn.Query(t.Context(), load); err == nil {
+		t.Error("a COPY with no input succeeded")
+	}
+	broken := errors.New("broken")
+	if err := conn.Copy(t.Context(), load, io.MultiReader(strings.NewReader("1\n"), iotest.ErrReader(broken))); !errors.Is(err, broken) {
+		t.Errorf("input that fails gave %v", err)
+	}
+	if err := conn.Copy(t.Context(), load, iotest.DataErrReader(strings.NewReader("2\n"))); err != nil {
+		t.Fatal(err)
+	}
+	if rows, err := conn.Strings(t.Context(), "SELECT n FROM t"); fmt.Sprint(rows) != "[[2]]" {
+		t.Errorf("got %v (error: %v)", rows, err)
+	}
+}
