@@ -7,6 +7,7 @@ import (
 	"github.com/rowchute/rowchute/destinations/postgres"
 	"github.com/rowchute/rowchute/destinations/sqlite"
 	"github.com/rowchute/rowchute/destinations/text"
+	"github.com/rowchute/rowchute/destinations/vertica"
 	"github.com/rowchute/rowchute/filters/bzip2"
 	"github.com/rowchute/rowchute/filters/gzip"
 	"github.com/rowchute/rowchute/filters/zip"
@@ -49,6 +50,7 @@ func All() []func() udx.Plugin {
 		// Destinations
 		of(orc.New),
 		of(parquet.New),
+		of(vertica.New),
 		of(postgres.New),
 		of(sqlite.New),
 		of(text.New),

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -88,22 +87,8 @@ func failure(ctx context.Context, err error) error {
 
 // explain adds the server's details to an error, and what to do about it.
 func explain(e *pgconn.PgError) error {
-	var err error = e
-	for _, more := range []string{e.Detail, e.Where, e.Hint} {
-		if more != "" {
-			err = fmt.Errorf("%w; %.300s", err, strings.TrimSuffix(more, "."))
-		}
+	if e.Code == sqlload.UniqueViolation && e.SchemaName == "pg_catalog" { // two CREATEs at once
+		return fmt.Errorf("%w: %w", udx.ErrConflict, e)
 	}
-	const uniqueViolation = "23505"
-	switch {
-	case e.Code == uniqueViolation && e.SchemaName == "pg_catalog", // two CREATEs at once
-		e.Code == "42P07", e.Code == "42701", // the table or the column exists
-		e.Code == "40P01": // deadlock
-		return fmt.Errorf("%w: %w", udx.ErrConflict, err)
-	case e.Code == uniqueViolation:
-		return fmt.Errorf("%w; %s", err, sqlload.DuplicateFix)
-	case e.Code == "28P01":
-		return fmt.Errorf("%w; %s", err, sqlload.PasswordFix)
-	}
-	return err
+	return sqlload.Explain(e, e.Code, e.Detail, e.Where, e.Hint)
 }

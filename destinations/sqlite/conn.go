@@ -69,11 +69,11 @@ func (c *conn) check(code int32) error {
 	if code == lib.SQLITE_OK || code == lib.SQLITE_DONE {
 		return nil
 	}
-	message := c.path + ": " + libc.GoString(lib.Xsqlite3_errmsg(c.tls, c.db))
+	err := &dbError{code, c.path + ": " + libc.GoString(lib.Xsqlite3_errmsg(c.tls, c.db))}
 	if detail := lib.Xsqlite3_extended_errcode(c.tls, c.db); detail == lib.SQLITE_CONSTRAINT_PRIMARYKEY || detail == lib.SQLITE_CONSTRAINT_UNIQUE {
-		message += "; " + sqlload.DuplicateFix
+		return sqlload.Explain(err, sqlload.UniqueViolation)
 	}
-	return &dbError{code, message}
+	return err
 }
 
 // prepare returns a statement, which the caller must finalize.

@@ -30,6 +30,9 @@ var VerticaFlex = &Dialect{
 	schemas:  true,
 	escapes:  true,
 	create: func(d *Dialect, t udx.Table) string {
+		if len(t.Columns) > 0 { // the ledger
+			return verticaCreate(d, t)
+		}
 		return fmt.Sprintf("CREATE FLEX TABLE %s ()", d.QuoteTable(t.Name))
 	},
 }

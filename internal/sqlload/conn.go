@@ -92,9 +92,3 @@ func (t *Table) Column(name string) *Column {
 	}
 	return &t.Columns[i]
 }
-
-// What to do about the refusals that every database has.
-const (
-	DuplicateFix = "to overwrite rows that have the same key, use --mode merge"
-	PasswordFix  = "give the password in ROWCHUTE_PASSWORD, with --password-file or in the URL"
-)

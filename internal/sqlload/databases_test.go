@@ -11,8 +11,10 @@ import (
 
 	"github.com/rowchute/rowchute/destinations/postgres"
 	"github.com/rowchute/rowchute/destinations/sqlite"
+	"github.com/rowchute/rowchute/destinations/vertica"
 	"github.com/rowchute/rowchute/internal/sqldialect"
 	"github.com/rowchute/rowchute/internal/testenv/pgtest"
+	"github.com/rowchute/rowchute/internal/testenv/verticatest"
 	"github.com/rowchute/rowchute/udx"
 	"github.com/rowchute/rowchute/udx/udxtest"
 )
@@ -32,6 +34,7 @@ func eachDatabase(t *testing.T, test func(db database)) {
 }
 
 func eachServer(t *testing.T, test func(db database)) {
+	on(t, "vertica", test)
 	on(t, "postgres", test)
 }
 
@@ -39,6 +42,8 @@ func on(t *testing.T, kind string, test func(db database)) {
 	t.Run(kind, func(t *testing.T) {
 		db := database{T: t, kind: kind}
 		switch kind {
+		case "vertica":
+			db.url = verticatest.URL(t)
 		case "postgres":
 			db.url = pgtest.URL(t)
 		default:
@@ -50,7 +55,7 @@ func on(t *testing.T, kind string, test func(db database)) {
 
 // destination returns the plugin, with parameters given as "name=value".
 func (db database) destination(settings ...string) udx.Destination {
-	d := map[string]udx.Destination{"postgres": postgres.New(), "sqlite": sqlite.New()}[db.kind]
+	d := map[string]udx.Destination{"vertica": vertica.New(), "postgres": postgres.New(), "sqlite": sqlite.New()}[db.kind]
 	*d.Spec().Location = db.url
 	for _, p := range d.Spec().Params {
 		for _, setting := range settings {
@@ -66,7 +71,10 @@ func (db database) destination(settings ...string) udx.Destination {
 // value and nil for each NULL.
 func (db database) query(statement string) (result [][]any) {
 	db.Helper()
-	if db.kind == "postgres" {
+	switch db.kind {
+	case "vertica":
+		return verticatest.Query(db, db.url, statement)
+	case "postgres":
 		return pgtest.Query(db, db.url, statement)
 	}
 	path := strings.ReplaceAll(strings.TrimPrefix(db.url, "sqlite:"), "?", "%3F")
@@ -169,6 +177,10 @@ func (db database) asText(c udx.Column) string {
 	switch {
 	case c.Type.Kind == udx.Binary && db.kind == "postgres":
 		return "encode(" + name + ", 'hex')"
+	case c.Type.Kind == udx.Binary && db.kind == "vertica":
+		return "TO_HEX(" + name + ")"
+	case db.kind == "vertica" && c.Type.Kind != udx.Boolean && c.Type.Kind != udx.Float:
+		return "CAST(" + name + " AS VARCHAR(2000))"
 	case c.Type.Kind == udx.Binary:
 		return "CASE WHEN " + name + " IS NOT NULL THEN lower(hex(" + name + ")) END"
 	case db.kind == "sqlite" && c.Type.Kind == udx.Decimal:

@@ -145,7 +145,7 @@ func TestAPlanForATableThatHasChangedIsAConflict(t *testing.T) {
 
 func TestAddAndLengthenColumns(t *testing.T) {
 	eachDatabase(t, func(db database) {
-		db.query("CREATE TABLE Notes (id INT, note VARCHAR(3))")
+		db.query("CREATE TABLE Notes (id INT PRIMARY KEY, note VARCHAR(3))")
 		load := db.begin(udx.Append)
 		table := *db.describe(load, "NOTES")
 		change := udx.Change{Table: udx.Table{Name: table.Name}, Add: []udx.Column{db.column("extra", integer)}}
@@ -163,6 +163,12 @@ func TestAddAndLengthenColumns(t *testing.T) {
 func TestUsersTablesAreDescribedTruly(t *testing.T) {
 	type want struct{ declared, described string }
 	cases := map[string][]want{
+		"vertica": {
+			{"VARCHAR(5) PRIMARY KEY", "text(5), not null, fixed"}, {"SMALLINT NOT NULL", "integer, not null"}, {"VARCHAR", "text(80)"},
+			{"CHAR(2)", "text(2)"}, {"LONG VARCHAR(70000)", "text(70000)"}, {"NUMERIC(9,2) DEFAULT 0", "decimal(9,2), default"},
+			{"NUMERIC", "decimal(37,15)"}, {"REAL", "float"}, {"TIMESTAMP(3)", "timestamp(3)"}, {"TIMETZ", "timetz(6)"},
+			{"BINARY(4)", "binary(4), fixed"}, {"VARBINARY(4)", "binary(4)"}, {"INTERVAL", "other"},
+		},
 		"postgres": {
 			{"smallint PRIMARY KEY", "16-bit integer, not null"}, {"serial", "32-bit integer, not null, default"},
 			{"bigint GENERATED ALWAYS AS IDENTITY", "integer, not null, default"}, {"real", "32-bit float"},

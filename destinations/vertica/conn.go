@@ -1,0 +1,135 @@
+package vertica
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+
+	"github.com/rowchute/rowchute/internal/rowtext"
+	"github.com/rowchute/rowchute/internal/sqldialect"
+	"github.com/rowchute/rowchute/internal/sqlload"
+	"github.com/rowchute/rowchute/internal/verticaconn"
+	"github.com/rowchute/rowchute/udx"
+)
+
+// conn implements sqlload.Conn.
+type conn struct {
+	session    *verticaconn.Conn
+	settings   *Destination
+	searchPath []string
+}
+
+func (c *conn) Query(ctx context.Context, sql string) ([][]string, error) {
+	ctx, cancel := c.settings.Waiting(ctx)
+	defer cancel()
+	rows, err := c.session.Strings(ctx, sql)
+	return rows, explain(err)
+}
+
+func (c *conn) Copy(ctx context.Context, into sqlload.Table, rows udx.Rows) (accepted int64, err error) {
+	table := into.Plain()
+	newEncoder := func() udx.Encoder { return rowtext.Vertica(table.Columns) }
+	produce := func(ctx context.Context, w io.Writer) error { return rows.Encode(ctx, w, newEncoder) }
+	if into.Stage {
+		table.Columns = append(table.Columns, udx.Column{Name: sqlload.Order, Type: udx.Type{Kind: udx.Integer}})
+		produce = func(ctx context.Context, w io.Writer) error {
+			return sqlload.EncodeInOrder(ctx, rows, w, numbering(udx.FieldID(len(table.Columns)), newEncoder()))
+		}
+	}
+	sql := sqldialect.VerticaCopy(table, "STDIN")
+	if len(table.Columns) == 0 {
+		sql = sqldialect.VerticaFlexCopy(table.Name, "STDIN")
+		newEncoder = func() udx.Encoder { return rowtext.FlexLines(rows.Column) }
+	}
+	err = c.settings.Stream(ctx, produce, func(ctx context.Context, r io.Reader) error {
+		for ended := false; !ended; {
+			part := &portion{rows: r, left: c.settings.copyBytes}
+			n, err := c.copyOnce(ctx, sql+" NO COMMIT", part)
+			if err != nil && accepted > 0 {
+				err = fmt.Errorf("counting records from row %d: %w", accepted+1, err)
+			}
+			if err != nil {
+				return fmt.Errorf("cannot load %s: %w", into.Name, err)
+			}
+			accepted, ended = accepted+n, part.last
+		}
+		return nil
+	})
+	return accepted, err
+}
+
+func (c *conn) copyOnce(ctx context.Context, sql string, data io.Reader) (int64, error) {
+	if err := c.session.Copy(ctx, sql, data); err != nil {
+		return 0, explain(err)
+	}
+	// COPY FROM STDIN reports no count of its own.
+	count, err := c.Query(ctx, "SELECT GET_NUM_ACCEPTED_ROWS()")
+	if err != nil {
+		return 0, err
+	}
+	if len(count) != 1 {
+		return 0, errors.New("the server did not say how many rows it accepted")
+	}
+	return strconv.ParseInt(count[0][0], 10, 64)
+}
+
+// portion ends at the first end of a row that it can see after left bytes.
+type portion struct {
+	rows io.Reader
+	left int64
+	// last is set if the rows themselves have ended.
+	full, last bool
+}
+
+func (p *portion) Read(buffer []byte) (int, error) {
+	if p.full {
+		return 0, io.EOF
+	}
+	n, err := p.rows.Read(buffer)
+	p.left -= int64(n)
+	// A short read ends one of the encoder's writes, which hold whole rows.
+	p.full, p.last = p.left <= 0 && n < len(buffer), errors.Is(err, io.EOF)
+	return n, err
+}
+
+// numbering adds each row's number in a last column. Vertica loads in parallel,
+// so only the client knows which of two rows came later.
+func numbering(column udx.FieldID, encode udx.Encoder) udx.Encoder {
+	var numbered udx.Batch
+	var n int64
+	return func(dst []byte, b *udx.Batch) []byte {
+		numbered.Reset()
+		numbered.Data = append(numbered.Data, b.Data...)
+		for i := range b.Rows {
+			n++
+			start := len(numbered.Data)
+			numbered.Data = strconv.AppendInt(numbered.Data, n, 10)
+			numbered.Cells = append(numbered.Cells, b.Row(i)...)
+			numbered.Mark(column, start, len(numbered.Data))
+			numbered.EndRow(0)
+		}
+		return encode(dst, &numbered)
+	}
+}
+
+// Answered leaves out FATAL errors, which can end a session that has committed.
+func (c *conn) Answered(err error) bool {
+	var refusal *verticaconn.Error
+	return errors.As(err, &refusal) && (refusal.Severity == "ERROR" || refusal.Severity == "ROLLBACK")
+}
+
+func (c *conn) Close() error {
+	c.session.Close()
+	return nil
+}
+
+// explain adds the server's details to an error, and what to do about it.
+func explain(err error) error {
+	var refusal *verticaconn.Error
+	if !errors.As(err, &refusal) {
+		return err
+	}
+	return sqlload.Explain(err, refusal.SQLState, refusal.Detail, refusal.Hint)
+}

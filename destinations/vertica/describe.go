@@ -1,0 +1,141 @@
+package vertica
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rowchute/rowchute/internal/sqldialect"
+	"github.com/rowchute/rowchute/internal/sqlload"
+	"github.com/rowchute/rowchute/internal/verticaconn"
+	"github.com/rowchute/rowchute/udx"
+)
+
+func (c *conn) Describe(ctx context.Context, name string) (*sqlload.Table, error) {
+	d := sqldialect.Vertica
+	schema, bare := d.Split(name)
+	path, err := c.schemas(ctx, schema)
+	if err != nil {
+		return nil, err
+	}
+	all, err := c.Query(ctx, "SELECT table_schema, table_name, column_name, data_type, is_nullable, column_default, is_identity "+
+		"FROM v_catalog.columns WHERE LOWER(table_name) = LOWER("+d.Literal(bare)+") ORDER BY ordinal_position")
+	if err != nil {
+		return nil, err
+	}
+	var rows [][]string
+	for i := 0; i < len(path) && len(rows) == 0; i++ {
+		rows = slices.DeleteFunc(slices.Clone(all), func(row []string) bool { return !strings.EqualFold(row[0], path[i]) })
+	}
+	if len(rows) == 0 {
+		return nil, nil
+	}
+	table := &sqlload.Table{Name: rows[0][1]}
+	if schema != "" {
+		table.Name = rows[0][0] + "." + table.Name
+	}
+	for _, row := range rows {
+		column := describeType(row[3])
+		column.Name, column.NotNull, column.Default = row[2], row[4] == "false", row[5] != "" || row[6] == "true"
+		table.Columns = append(table.Columns, column)
+	}
+	if table.Column("__raw__") == nil {
+		return table, c.describeKeys(ctx, table, d.Literal(rows[0][0]), d.Literal(rows[0][1]))
+	}
+	if !c.settings.Flex {
+		return nil, udx.Usagef("it is a flex table; add --flex, or choose another --table")
+	}
+	return &sqlload.Table{Name: table.Name}, nil
+}
+
+// schemas lists where to look for a table whose name has the given schema, or none.
+func (c *conn) schemas(ctx context.Context, schema string) ([]string, error) {
+	if schema != "" {
+		return []string{schema}, nil
+	}
+	if c.searchPath != nil {
+		return c.searchPath, nil
+	}
+	path, err := c.Query(ctx, "SHOW SEARCH_PATH")
+	if err != nil {
+		return nil, err
+	}
+	user, err := c.Query(ctx, "SELECT CURRENT_USER()")
+	if err != nil {
+		return nil, err
+	}
+	c.searchPath = verticaconn.SplitSchemas(path[0][1])
+	if i := slices.Index(c.searchPath, "$user"); i >= 0 {
+		c.searchPath[i] = user[0][0]
+	}
+	return c.searchPath, nil
+}
+
+// describeKeys finds the primary key, and the columns that Vertica will not alter.
+func (c *conn) describeKeys(ctx context.Context, table *sqlload.Table, schema, name string) error {
+	where := fmt.Sprintf(" WHERE table_schema = %s AND table_name = %s", schema, name)
+	primary, err := c.Query(ctx, "SELECT column_name FROM v_catalog.primary_keys"+where+" ORDER BY ordinal_position")
+	if err != nil {
+		return err
+	}
+	foreign, err := c.Query(ctx, "SELECT column_name FROM v_catalog.foreign_keys"+where)
+	if err != nil {
+		return err
+	}
+	segments, err := c.Query(ctx, fmt.Sprintf("SELECT segment_expression FROM v_catalog.projections WHERE projection_schema = %s AND anchor_table_name = %s", schema, name))
+	if err != nil {
+		return err
+	}
+	table.Key = slices.Concat(primary...)
+	fixed := slices.Concat(table.Key, slices.Concat(foreign...))
+	// An expression looks like hash(orders.id, orders."ship to").
+	qualified := regexp.MustCompile(`\.(?:"((?:[^"]|"")+)"|([^\s",.()]+))`)
+	for _, match := range qualified.FindAllStringSubmatch(strings.Join(slices.Concat(segments...), " "), -1) {
+		fixed = append(fixed, strings.ReplaceAll(match[1], `""`, `"`)+match[2])
+	}
+	for _, name := range fixed {
+		if column := table.Column(name); column != nil && column.Type.Length > 0 {
+			column.Fixed = true
+		}
+	}
+	return nil
+}
+
+// describeType reads a type as the catalog spells it, such as numeric(9,2).
+func describeType(declared string) sqlload.Column {
+	base, bounds, bounded := strings.Cut(strings.ToLower(declared), "(")
+	size, scale := 6, 0
+	if bounded {
+		_, _ = fmt.Sscanf(bounds, "%d,%d", &size, &scale) // most types have only a size
+	}
+	t := udx.Type{Kind: udx.Other}
+	switch base {
+	case "boolean":
+		t.Kind = udx.Boolean
+	case "int":
+		t.Kind = udx.Integer
+	case "float":
+		t.Kind = udx.Float
+	case "numeric":
+		t = udx.Type{Kind: udx.Decimal, Precision: size, Scale: scale}
+	case "char", "varchar", "long varchar":
+		t = udx.Type{Kind: udx.Text, Length: size}
+	case "binary", "varbinary", "long varbinary":
+		t = udx.Type{Kind: udx.Binary, Length: size}
+	case "date":
+		t.Kind = udx.Date
+	case "time":
+		t = udx.Type{Kind: udx.Time, Scale: size}
+	case "timetz":
+		t = udx.Type{Kind: udx.TimeTZ, Scale: size}
+	case "timestamp":
+		t = udx.Type{Kind: udx.Timestamp, Scale: size}
+	case "timestamptz":
+		t = udx.Type{Kind: udx.TimestampTZ, Scale: size}
+	case "uuid":
+		t.Kind = udx.UUID
+	}
+	return sqlload.Column{Column: udx.Column{Type: t, Fixed: base == "binary"}, Declared: declared}
+}
