@@ -25,6 +25,9 @@ func (p *Planner) newType(in Input) udx.Type {
 		given.Scale = microseconds
 	}
 	switch {
+	case stats == nil && !rule.Declared && rule.Read != nil && p.Dialect.Limits().Schemaless:
+		// The type is only expected, and one pass cannot check it.
+		return p.Dialect.Store(udx.Type{Kind: udx.Text})
 	case stats == nil:
 		return p.Dialect.Store(given)
 	case rule.Promised() && !stats.Joined && p.settled(given):
