@@ -95,7 +95,7 @@ func (d *download) watch(wait func() error) error {
 		defer time.AfterFunc(d.timeout, func() { cancel(errStalled) }).Stop()
 	}
 	err := wait()
-	if err != nil && err != io.EOF && d.request.Err() != nil {
+	if err != nil && !errors.Is(err, io.EOF) && d.request.Err() != nil {
 		return context.Cause(d.request)
 	}
 	return err
@@ -112,7 +112,7 @@ func (d *download) Read(p []byte) (n int, _ error) {
 		}
 		switch {
 		case err == nil:
-		case err == io.EOF && (d.size < 0 || d.offset == d.size):
+		case errors.Is(err, io.EOF) && (d.size < 0 || d.offset == d.size):
 			d.err = io.EOF
 		case d.size >= 0 && d.offset >= d.size: // all is there, but its checksum or length is wrong
 			d.err = d.explain(err)

@@ -58,7 +58,7 @@ var cases = []struct{ name, settings, input, want string }{
 	{"pipes in values", "", "a,b\n1,x|y|z\n2,u|v|w\n", "2:a=1/b=x|y|z 3:a=2/b=u|v|w"},
 	{"sep=", "", "sep=:\r\na:b,c\r\n1:2,3\r\n", "3:a=1/b,c=2,3"},
 	{"a given delimiter", "csv_delimiter=~", "a~b,c\n1~2,3", "2:a=1/b,c=2,3"},
-	{"spaces after commas", "", "a, b\n1, \"x, y\"\n2, z\n", "2:a=1/b=x, y 3:a=2/b=z"},
+	{"spaces after commas", "", "a, b\n1, \"x, y\"\n2, z\n3,\"w\"\n", "2:a=1/b=x, y 3:a=2/b=z 4:a=3/b=w"},
 	{"spaces in values", "", "a,b\n1, x \n", "2:a=1/b= x "},
 	{"one column", "", "a\nx;y\n\"\"\na\n\nz\n", "2:a=x;y 3:a= 4:a=a 6:a=z"},
 	{"carriage returns alone", "", "a,b\r1,x\r2,y", "2:a=1/b=x 3:a=2/b=y"},
@@ -83,6 +83,9 @@ var cases = []struct{ name, settings, input, want string }{
 	{"ragged rows", "", "a,b\n1\n2,x\n3,4,\n5,y\n", "3:a=2/b=x 5:a=5/b=y !2:1 !4:3,4,"},
 	{"a header that is too short", "", "a,b\n1,x,y\n2,x,y\n", "!2:1,x,y !3:2,x,y"},
 	{"a stray quote", "", "a,b\n1,\"x\n2,y\n3,\"z\"\n4,\"cut", "3:a=2/b=y 4:a=3/b=z !2:1,\"x !5:4,\"cut"},
+	{"totals", "", "a,b\n1,2\nTotal:,2\n", "2:a=1/b=2 !3:Total:,2"},
+	{"totals that are asked for", "csv_header=1", "a,b\n1,2\nTotal,2\n", "2:a=1/b=2 3:a=Total/b=2"},
+	{"a name like a total", "", "a,b\nx,2\nTotal,2\n", "2:a=x/b=2 3:a=Total/b=2"},
 	{"a bad byte", "", "a,b\n1,\xe9\n2,é\n", "3:a=2/b=é !2:1,\xe9"},
 
 	{"a bad byte in the header", "", "\xe9,b\n1,2\n", "line 1: " + notUTF8 + "; " + encodingFix},

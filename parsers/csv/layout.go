@@ -23,6 +23,8 @@ type layout struct {
 	// names has one for each field that a row may have; a row needs the first needed.
 	names  []string
 	needed int
+	// keyed means that rows start with a number or a date, so that "Total" is none.
+	keyed bool
 }
 
 const noHeader = -1
@@ -126,10 +128,11 @@ func (f *finder) take(s *sample, delimiter byte, start int) {
 }
 
 // allSpaced reports whether each full row has a space after each delimiter that
-// comes before a value.
+// comes before a value with no quotes.
 func (f *finder) allSpaced(s *sample) bool {
 	return s.width > 1 && !slices.ContainsFunc(s.rows, func(r row) bool {
-		return r.width == s.width && bytes.Count(f.head[r.start:r.end], []byte{s.delimiter, ' '}) < r.filled-1
+		raw := f.head[r.start:r.end]
+		return r.width == s.width && bytes.Count(raw, []byte{s.delimiter, ' '})+bytes.Count(raw, []byte{s.delimiter, '"'}) < r.filled-1
 	})
 }
 
@@ -181,6 +184,7 @@ func (f *finder) under(at int) (layout, error) {
 	if header.width > 1 {
 		l.header = raw
 	}
+	l.keyed = f.headerLine == 0 && len(data) > 1 && !slices.ContainsFunc(data[:len(data)-1], func(r row) bool { return !r.keyed })
 	// Some programs end each row with a delimiter, but not the header.
 	if len(data) > 1 && !slices.ContainsFunc(data, func(r row) bool { return r.width != header.width+1 || !r.endsEmpty }) {
 		l.names = append(l.names, "")

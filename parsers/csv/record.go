@@ -72,7 +72,18 @@ func (r *reader) read(start int) (int, error) {
 		for r.spaced && p > start && p < len(text) && text[p] == ' ' {
 			p++
 		}
+		closed := p // past the closing quote, if there is one
+		if p < len(text) && text[p] == '"' && !r.noQuotes {
+			if closed = p + 2 + bytes.IndexByte(text[p+1:], '"'); closed < p+2 {
+				return r.readEscaped(start)
+			}
+		}
 		next := marks.Next(p)
+		for ; next < closed; next = marks.Next(next + 1) {
+			if text[next] == '\n' {
+				return r.readEscaped(start)
+			}
+		}
 		if next == len(text) && !r.last {
 			return start, errMore
 		}
@@ -80,11 +91,12 @@ func (r *reader) read(start int) (int, error) {
 		for isLast && end > p && text[end-1] == '\r' {
 			end--
 		}
-		if end == p || text[p] != '"' || r.noQuotes {
+		switch closed {
+		case p:
 			spans = append(spans, span{uint32(p), uint32(end), false})
-		} else if bytes.IndexByte(text[p+1:end], '"') == end-p-2 && end-p >= 2 {
+		case end:
 			spans = append(spans, span{uint32(p + 1), uint32(end - 1), true})
-		} else {
+		default:
 			return r.readEscaped(start)
 		}
 		if p = next + 1; isLast {

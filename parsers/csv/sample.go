@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strings"
 )
 
 // sampleRows is how many rows show a stream's layout.
@@ -18,6 +19,7 @@ type row struct {
 	// hasData is set if a field is a number or a date, other than a year.
 	hasData    bool
 	hasNumber  bool
+	keyed      bool // its first field is a number or a date
 	endsEmpty  bool
 	afterBlank bool
 }
@@ -64,21 +66,30 @@ func (s *sample) take(r *reader, d dialect, text []byte, start int, whole bool) 
 
 func describe(r *reader, w row) row {
 	w.width = len(r.spans)
-	for _, field := range r.spans {
+	for i, field := range r.spans {
 		value := bytes.TrimSpace(r.value(field))
 		if w.endsEmpty = len(value) == 0; !w.endsEmpty {
 			w.filled++
 		}
 		if isNumeric(value) {
-			w.hasNumber, w.hasData = true, w.hasData || !isYear(value)
+			w.hasNumber, w.hasData, w.keyed = true, w.hasData || !isYear(value), w.keyed || i == 0
 		}
 	}
 	return w
 }
 
 func isNumeric(value []byte) bool {
-	value = bytes.TrimLeft(value, "+-.")
-	return len(value) > 0 && value[0] >= '0' && value[0] <= '9' && len(bytes.TrimLeft(value, "0123456789.,-+:/ TZ")) == 0
+	digits := false
+	for _, c := range value {
+		switch {
+		case c >= '0' && c <= '9':
+			digits = true
+		case c == '+', c == '-', c == '.', digits && strings.IndexByte(",:/ TZ", c) >= 0:
+		default:
+			return false
+		}
+	}
+	return digits
 }
 
 func isYear(value []byte) bool {

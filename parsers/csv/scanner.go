@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/rowchute/rowchute/internal/charset"
@@ -52,8 +53,10 @@ func (s *scanner) Scan(c chunk.Chunk) int {
 		case s.isEmpty():
 			s.empty++
 		case len(s.spans) > len(s.ids) || len(s.spans) < l.needed:
-			s.reject(line, raw, fmt.Sprintf("the row has %d fields, not %d", len(s.spans), l.needed),
+			s.reject(line, raw, fmt.Sprintf("expected %d fields, but the row has %d", l.needed, len(s.spans)),
 				fmt.Sprintf("a value that holds %q needs quotes; check --csv-delimiter and --csv-header too", l.delimiter))
+		case l.keyed && isTotal(s.value(s.spans[0])):
+			s.reject(line, raw, "this looks like a row of totals", "give the header's line with --csv-header to load it too")
 		case !valid && !utf8.Valid(raw):
 			s.reject(line, raw, notUTF8, encodingFix)
 		default:
@@ -69,6 +72,16 @@ const (
 	notUTF8     = "the text is not valid UTF-8, or not valid in the charset given"
 	encodingFix = "name the file's charset, as in --encoding windows-1252"
 )
+
+func isTotal(first []byte) bool {
+	if len(first) == 0 || first[0] < 'A' {
+		return false
+	}
+	word := bytes.TrimRight(first, ": ")
+	return slices.ContainsFunc([]string{"total", "totals", "subtotal", "grand total", "sum"}, func(label string) bool {
+		return bytes.EqualFold(word, []byte(label))
+	})
+}
 
 // repeatsHeader knows the header of a second file, where cat has joined two.
 func (l *layout) repeatsHeader(raw []byte) bool {

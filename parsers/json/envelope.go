@@ -147,7 +147,7 @@ func (s *scanner) value(p int) (end int, err error) {
 	c := s.data[p]
 	arrived := s.at == len(s.job.path)
 	listed := len(s.open) > 0 && s.open[len(s.open)-1].closer == ']'
-	if c == '[' && !(arrived && listed) || c == '{' && !arrived {
+	if c == '[' && (!arrived || !listed) || c == '{' && !arrived {
 		if len(s.open) == maxDepth {
 			return p, &syntaxError{p, errTooDeep.Error()}
 		}

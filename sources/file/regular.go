@@ -2,6 +2,7 @@ package file
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -47,7 +48,7 @@ func (f *steadyFile) Read(p []byte) (int, error) {
 		return 0, err
 	}
 	n, err := f.seekable.Read(p)
-	if err != io.EOF {
+	if !errors.Is(err, io.EOF) {
 		return n, err
 	}
 	info, err := f.Stat()

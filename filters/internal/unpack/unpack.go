@@ -44,7 +44,7 @@ func (s *Source) Decoded(ctx context.Context, name string, decoder io.Reader) ud
 			return 0, err
 		}
 		n, err := decoder.Read(p)
-		if err != nil && (err != io.EOF || s.Err != nil) {
+		if err != nil && (!errors.Is(err, io.EOF) || s.Err != nil) {
 			err = s.Explain(name, err)
 		}
 		return n, err
