@@ -99,6 +99,12 @@ func (j *Job) Params() []udx.Param {
 	}
 }
 
+// Check validates the job's own settings, as Run does first. It opens nothing.
+func (j *Job) Check() error {
+	_, err := j.check()
+	return err
+}
+
 // check validates the settings, and returns those that concern columns.
 func (j *Job) check() (plan.Wishes, error) {
 	w := plan.Wishes{Columns: j.Columns, Key: j.Key, NewColumns: j.NewColumns, AllText: j.Types == "text"}

@@ -94,6 +94,8 @@ func (a *app) root() *cobra.Command {
 		a.loadCommand(),
 		a.rowsCommand(),
 		a.ddlCommand(),
+		a.serveCommand(),
+		a.runCommand(),
 		a.pluginsCommand(),
 	)
 	return root

@@ -31,10 +31,14 @@ func (a *app) newJobCommand(cmd *cobra.Command, wanted func(udx.Plugin) bool, om
 		}
 		return nil
 	}
-	cmd.Flags().BoolVar(&c.json, "json", false, "print the summary as one line of JSON, and nothing else but errors")
-	cmd.Flags().BoolVarP(&c.quiet, "quiet", "q", false, "print only warnings and errors")
+	c.addReportFlags(cmd)
 	c.flags = a.newParamFlags(cmd, wanted, omitted...)
 	return c
+}
+
+func (c *jobCommand) addReportFlags(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&c.json, "json", false, "print the summary as one line of JSON, and nothing else but errors")
+	cmd.Flags().BoolVarP(&c.quiet, "quiet", "q", false, "print only warnings and errors")
 }
 
 func (c *jobCommand) newJob(s rowchute.Settings) (*rowchute.Job, error) {

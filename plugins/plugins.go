@@ -21,6 +21,8 @@ import (
 	"github.com/rowchute/rowchute/sources/https"
 	"github.com/rowchute/rowchute/sources/s3"
 	"github.com/rowchute/rowchute/sources/sql"
+	"github.com/rowchute/rowchute/sources/tail"
+	"github.com/rowchute/rowchute/sources/watch"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -31,6 +33,8 @@ func All() []func() udx.Plugin {
 		// Sources
 		of(activemq.New),
 		of(sql.New),
+		of(watch.New),
+		of(tail.New),
 		of(file.New),
 		of(s3.New),
 		of(https.New),

@@ -129,9 +129,6 @@ func (s *Source) Open(ctx context.Context, req udx.Request) (udx.Feed, error) {
 	}
 	// The broker itself shares a queue among its consumers, so shards need no care.
 	d := &drain{inbox: in, progress: &s.progress}
-	if err := d.begin(ctx, req.Ledger); err != nil {
-		in.conn.close()
-		return nil, err
-	}
+	d.begin(ctx, req.Ledger)
 	return d, nil
 }

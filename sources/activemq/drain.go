@@ -36,17 +36,14 @@ type session struct {
 	sinceNudge          int
 }
 
-func (d *drain) begin(ctx context.Context, ledger udx.Ledger) error {
+func (d *drain) begin(ctx context.Context, ledger udx.Ledger) {
 	scope := "activemq " + d.broker.destination
 	if d.broker.topic {
 		scope += " " + d.clientID() + " " + d.source.Subscription
 	}
-	if err := d.ids.open(ctx, ledger, scope); err != nil {
-		return err
-	}
+	d.ids.ledger, d.ids.scope, d.ids.dropping = ledger, scope, 0
 	d.began = d.brokerTime(ctx)
 	d.finished = d.limit > 0 && d.taken >= d.limit
-	return nil
 }
 
 func (d *drain) Read(ctx context.Context, _ string, out udx.Output) error {
@@ -54,6 +51,9 @@ func (d *drain) Read(ctx context.Context, _ string, out udx.Output) error {
 	if d.finished {
 		d.ids.prune()
 		return nil
+	}
+	if err := d.ids.inherit(ctx); err != nil {
+		return err
 	}
 	fresh, err := d.takeFresh(ctx)
 	for start := time.Now(); d.failsOver(err) && time.Since(start) < d.source.Timeout; {

@@ -3,6 +3,7 @@ package activemq
 import (
 	"context"
 	"crypto/rand"
+	"maps"
 	"slices"
 	"time"
 
@@ -35,7 +36,7 @@ type idLedger struct {
 	scope  string
 	fence  string
 
-	// inherited are the entries that were there at the start.
+	// inherited are the entries that were there at the start, until they are swept.
 	inherited   map[string]string
 	unconfirmed []acknowledgement
 	// gone are the ids to drop, the first of which has waited since goneSince.
@@ -51,20 +52,17 @@ type acknowledgement struct {
 	ids     []string
 }
 
-func (l *idLedger) open(ctx context.Context, ledger udx.Ledger, scope string) (err error) {
-	// Reading the whole scope conflicts with any other consumer's commit, so it
-	// is not done again after a conflict.
-	again := l.scope == scope
-	l.ledger, l.scope, l.dropping = ledger, scope, 0
-	if ledger == nil || again {
+// inherit reads the whole scope. That conflicts with any other consumer's commit,
+// so it is not done again after a conflict.
+func (l *idLedger) inherit(ctx context.Context) error {
+	if l.ledger == nil || l.inherited != nil {
 		return nil
 	}
-	entries, err := ledger.Get(ctx, scope)
-	l.fence, l.inherited = entries[fenceKey], map[string]string{}
-	for id, address := range entries {
-		if id != fenceKey {
-			l.inherited[id] = address
-		}
+	entries, err := l.ledger.Get(ctx, l.scope)
+	if err == nil {
+		l.inherited = map[string]string{}
+		maps.Copy(l.inherited, entries)
+		delete(l.inherited, fenceKey)
 	}
 	return err
 }
@@ -106,7 +104,7 @@ func (l *idLedger) keepOnly(h host, present map[string]bool) {
 			l.addGone(id)
 		}
 	}
-	l.inherited = nil
+	l.inherited = map[string]string{}
 }
 
 func (l *idLedger) addGone(ids ...string) {

@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rowchute/rowchute"
+	"github.com/rowchute/rowchute/internal/config"
+	"github.com/rowchute/rowchute/internal/follow"
+	"github.com/rowchute/rowchute/udx"
+)
+
+func (a *app) runCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "run JOB",
+		Short: "Run one of the config file's jobs once",
+		Long: "Run is load with a job's settings. It pays no heed to the schedule or the retries, and a continuous job\n" +
+			"takes what is there and ends.",
+		Example: "  rowchute run orders",
+		Args:    cobra.ExactArgs(1),
+	}
+	c := &jobCommand{app: a}
+	c.addReportFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		job, to, err := a.namedJob(args[0])
+		if err != nil {
+			return c.report(rowchute.Summary{}, err, "")
+		}
+		summary, err := c.watch(cmd.Context(), job, true, job.Run)
+		return c.report(summary, err, to)
+	}
+	return cmd
+}
+
+func (a *app) checkedConfig() (*config.Config, error) {
+	cfg, err := config.Load(a.configPath)
+	if err != nil {
+		return nil, err
+	}
+	return cfg, cfg.CheckParams(a.registry.HasParam)
+}
+
+// namedJob also returns the destination as the config file names it.
+func (a *app) namedJob(name string) (*rowchute.Job, string, error) {
+	cfg, err := a.checkedConfig()
+	if err != nil {
+		return nil, "", err
+	}
+	declared, found := cfg.Jobs[name]
+	switch {
+	case cfg.Path == "":
+		return nil, "", udx.Usagef("there is no config file; name one with --config")
+	case !found:
+		return nil, "", udx.Usagef("%s has no job %q; it has %q", cfg.Path, name, slices.Sorted(maps.Keys(cfg.Jobs)))
+	}
+	declared.Continuous = false
+	job, err := a.configuredJob(cfg, declared)
+	return job, cmp.Or(declared.To, rowchute.DefaultDestination), err
+}
+
+func (a *app) configuredJob(cfg *config.Config, declared config.Job) (*rowchute.Job, error) {
+	sources, to, params, err := cfg.Resolve(declared.From, declared.To, declared.Params)
+	if err != nil {
+		return nil, err
+	}
+	if params[follow.Name] != nil {
+		return nil, udx.Usagef(`in the config file, "continuous: true" takes the place of %s`, follow.Name)
+	}
+	job, err := a.registry.NewJob(rowchute.Settings{Sources: sources, To: to, Params: params})
+	if err == nil && declared.Continuous {
+		err = keepRunning(job.Sources)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return job, job.Check()
+}
+
+func keepRunning(sources []udx.Source) error {
+	for _, p := range sources[0].Spec().Params {
+		if p.Name == follow.Name && len(sources) == 1 {
+			return p.Set("true")
+		}
+	}
+	return errors.New("a continuous job needs one source that can be followed: a queue, watch:FOLDER or tail:LOG; others take every or cron")
+}

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package watch
+
+func beingWritten(string) bool { return false }
