@@ -194,7 +194,7 @@ func TestErrorsNameTheLineInTheFile(t *testing.T) {
 	l := newLog(t)
 	l.add("", l.messages(5))
 	l.load(5)
-	l.add("", "a note\n8=FIX.4.4|9=5|35=0|garbled\n"+l.messages(1))
+	l.add("", "a note\n8=FIX.4.4|9=50|35=0|garbled\n"+l.messages(1))
 	if _, err := l.job(l.source()).Run(t.Context()); err == nil || !strings.Contains(err.Error(), "fix.log, line 7") {
 		t.Errorf("got %v", err)
 	}

@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rowchute/rowchute"
+	"github.com/rowchute/rowchute/internal/testenv"
+	"github.com/rowchute/rowchute/plugins"
+	"github.com/rowchute/rowchute/udx"
+)
+
+// inServiceFolder moves the test to a new folder that has the files.
+func inServiceFolder(t *testing.T, files map[string]string) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	t.Setenv("ROWCHUTE_CONFIG", "rowchute.yaml")
+	err := os.Mkdir("drop", 0o700)
+	for name, text := range files {
+		err = errors.Join(err, os.WriteFile(name, []byte(text), 0o600))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func runService(ctx context.Context, args ...string) (output string, err error) {
+	var out bytes.Buffer
+	root := (&app{registry: rowchute.NewRegistry(plugins.All()...), stdout: &out, stderr: &out}).root()
+	root.SetArgs(args)
+	err = root.ExecuteContext(ctx)
+	return out.String(), err
+}
+
+func TestServeCheck(t *testing.T) {
+	for job, want := range map[string]string{
+		"{from: a.xml, every: 1m}":                     "",
+		"{from: 'watch:drop', continuous: true}":       "",
+		"{from: a.xml, tabel: t}":                      `line 3: unknown key "tabel"`,
+		"{from: a.xml, cron: '61 * * * *'}":            "line 3: job a: cron",
+		"{from: a.xml, continuous: true}":              "watch:FOLDER or tail:LOG",
+		"{from: 'tail:a.log', follow: true}":           "continuous: true",
+		"{from: '@absent'}":                            "no such connection",
+		"{from: a.xml, type: {n: nonsense}}":           "nonsense",
+		"{from: a.xml, selector: x}":                   "activemq source",
+		"{from: a.xml, to: 'nowhere://me:hush@db/db'}": "no plugin takes",
+	} {
+		inServiceFolder(t, map[string]string{"rowchute.yaml": "version: 1\njobs:\n  a: " + job})
+		out, err := runService(t.Context(), "serve", "--check")
+		if want == "" && (err != nil || !strings.Contains(out, "is valid.\n  a: ")) ||
+			want != "" && (!errors.As(err, new(*udx.UsageError)) || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hush")) {
+			t.Errorf("%s gave %q and %v, want %q", job, out, err, want)
+		}
+	}
+}
+
+func TestRunEndsAContinuousJob(t *testing.T) {
+	inServiceFolder(t, map[string]string{
+		"rowchute.yaml": "version: 1\njobs:\n  a: {from: 'tail:events.log', continuous: true}",
+		"events.log":    "{\"n\": 1}\n{\"n\": 2}\n{\"n\":",
+	})
+	for _, want := range []string{"Loaded 2 rows into events", "Loaded 0 rows"} {
+		if out, err := runService(t.Context(), "run", "a"); err != nil || !strings.Contains(out, want) {
+			t.Errorf("got %q and %v, want %q", out, err, want)
+		}
+	}
+	if _, err := runService(t.Context(), "run", "b"); err == nil || !strings.Contains(err.Error(), `it has ["a"]`) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestServeRunsJobsSideBySide(t *testing.T) {
+	port, err := testenv.FreePort()
+	if err != nil {
+		t.Fatal(err)
+	}
+	inServiceFolder(t, map[string]string{"drop/bad.xml": "<r", "drop/good.xml": "<r><item>1</item></r>", "a.csv": "a,b\n1,2\n3,4\n", "rowchute.yaml": fmt.Sprintf(`
+version: 1
+metrics: 127.0.0.1:%d
+connections:
+  local: sqlite:local.db
+jobs:
+  drops: {from: "watch:drop", to: "@local", continuous: true, settle: 0s}
+  timed: {from: a.csv, to: "@local", every: 1h}
+  broken: {from: absent.csv, to: "@local", every: 1h}
+`, port)})
+	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
+	defer stop()
+	var log string
+	ended := make(chan error)
+	go func() {
+		var err error
+		log, err = runService(ctx, "serve")
+		ended <- err
+	}()
+	for _, want := range [][2]string{
+		{"/metrics", `rowchute_job_rows_total{name="drops"} 1`},
+		{"/metrics", `rowchute_job_errors_total{name="drops"} 1`},
+		{"/metrics", `rowchute_job_rows_total{name="timed"} 2`},
+		{"/healthz", `{"broken":"failing","drops":"ok","timed":"ok"}`},
+	} {
+		for body := []byte{}; !bytes.Contains(body, []byte(want[1])); time.Sleep(10 * time.Millisecond) {
+			if response, err := http.Get(fmt.Sprint("http://127.0.0.1:", port, want[0])); err == nil {
+				body, _ = io.ReadAll(response.Body)
+				response.Body.Close()
+			}
+			if ctx.Err() != nil {
+				t.Fatalf("%s never had %s; serve gave %v and:\n%s", want[0], want[1], <-ended, log)
+			}
+		}
+	}
+	stop()
+	if err := <-ended; err != nil || !strings.Contains(log, `"msg":"file not loaded","job":"drops","file":"drop/bad.xml"`) {
+		t.Errorf("serve gave %v and:\n%s", err, log)
+	}
+}
