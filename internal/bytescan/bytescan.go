@@ -7,6 +7,9 @@ package bytescan
 import (
 	"math/bits"
 	"slices"
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
 )
 
 // Set is a set of byte values.
@@ -18,6 +21,9 @@ type Set struct {
 // NewSet returns the set of the bytes for which member is true. It panics if
 // the sixteen runs of sixteen bytes show more than eight non-empty patterns.
 func NewSet(member func(byte) bool) *Set {
+	if cpu.IsBigEndian {
+		panic("bytescan: marks need a little-endian processor")
+	}
 	var s Set
 	var patterns []uint16
 	for high := range 16 {
@@ -53,14 +59,15 @@ func Of(members ...byte) *Set {
 // Has reports whether c is in the set.
 func (s *Set) Has(c byte) bool { return s.low[c&15]&s.high[c>>4] != 0 }
 
-// Marks has a bit for each byte of a buffer: bit i%64 of word i/64.
+// Marks has a bit for each byte of a buffer: bit i%64 of word i/64. A spare word
+// follows, so that the bits from any position on can be read with one load.
 type Marks []uint64
 
 // Mark marks the members in data, reusing the space of dst. The position just
 // past the data is marked too, so that Next always finds something.
 func (s *Set) Mark(dst Marks, data []byte) Marks {
 	words := len(data)/64 + 1
-	dst = slices.Grow(dst[:0], words)[:words]
+	dst = slices.Grow(dst[:0], words+1)[:words+1]
 	done := s.markVector(dst, data)
 	s.markPortable(dst[done:], data[done*64:])
 	dst[words-1] |= 1 << (len(data) % 64)
@@ -76,26 +83,33 @@ func (s *Set) markPortable(dst Marks, data []byte) {
 	}
 }
 
+// reach is how many positions from covers, at least.
+const reach = 56
+
+// from returns the bits from position i on. Loading them from the nearest byte,
+// and not word, spares short searches a branch that could not be predicted.
+func (m Marks) from(i int) uint64 {
+	_ = m[uint(i)/64+1]
+	return *(*uint64)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(m)), i>>3)) >> (i & 7)
+}
+
 // Next returns the first marked position at or after i, which is the data's
 // length if no member is left. i must not exceed that length.
 func (m Marks) Next(i int) int {
-	w := uint(i) / 64
-	if word := m[w] >> (uint(i) % 64); word != 0 {
-		return i + bits.TrailingZeros64(word)
+	for ; ; i += reach {
+		if word := m.from(i); word != 0 {
+			return i + bits.TrailingZeros64(word)
+		}
 	}
-	for w++; m[w] == 0; w++ {
-	}
-	return int(w*64) + bits.TrailingZeros64(m[w])
 }
 
 // Within returns the first marked position in [i, end), or else one at or after
 // end. Unlike Next, it looks no further than it has to.
 func (m Marks) Within(i, end int) int {
-	for i < end {
-		if word := m[uint(i)/64] >> (uint(i) % 64); word != 0 {
+	for ; i < end; i += reach {
+		if word := m.from(i); word != 0 {
 			return i + bits.TrailingZeros64(word)
 		}
-		i = i&^63 + 64
 	}
 	return i
 }
