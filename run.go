@@ -125,7 +125,7 @@ func (r *run) begin(ctx context.Context) (err error) {
 	if err := ctx.Err(); err != nil || r.load != nil || r.planning {
 		return err
 	}
-	load, err := r.Destination.Begin(ctx, udx.LoadOptions{Table: r.table, Mode: r.mode(), Log: r.log})
+	load, err := r.Destination.Begin(ctx, udx.LoadOptions{Table: r.mainTable(), Mode: r.mode(), Log: r.log})
 	if err == nil {
 		r.load = load
 	}

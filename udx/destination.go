@@ -32,7 +32,7 @@ type LoadOptions struct {
 	// Mode is the mode of the job's own tables. A destination that lacks it
 	// refuses here, before any data moves.
 	Mode Mode
-	// Table is the name of the job's main table, with which the others' start.
+	// Table is the name of the job's main table.
 	Table string
 	Log   *slog.Logger
 }

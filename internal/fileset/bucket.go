@@ -173,7 +173,9 @@ func (u *upload) reveal(ctx context.Context, overwrite bool) error {
 		input.IfNoneMatch = aws.String("*")
 	}
 	_, err := b.client.CompleteMultipartUpload(ctx, input)
-	u.complete = err == nil
+	if u.complete = err == nil; err != nil && status(err) == 0 {
+		return fmt.Errorf("%w: %w", errUnanswered, b.explain(u.name, err))
+	}
 	return b.explain(u.name, err)
 }
 

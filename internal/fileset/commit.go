@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -26,6 +27,9 @@ func isPart(name string) bool {
 
 // Commit implements udx.Load.
 func (l *load) Commit(ctx context.Context) error {
+	if len(l.tables) == 1 && len(l.files) == 0 && l.options.Mode != udx.Replace {
+		return nil
+	}
 	if err := l.store.create(); err != nil {
 		return err
 	}
@@ -49,7 +53,10 @@ func (l *load) Commit(ctx context.Context) error {
 		if err := l.checkFile(ctx, l.files[0].name, l.files[0].overwrite); err != nil {
 			return err
 		}
-		return hidden[0].reveal(ctx, l.files[0].overwrite)
+		if err = hidden[0].reveal(ctx, l.files[0].overwrite); errors.Is(err, errUnanswered) {
+			return fmt.Errorf("%w: %w", udx.ErrCommitUnknown, err)
+		}
+		return err
 	}
 	return l.journal.run(ctx, l.plan, func(ctx context.Context) error { return l.reveal(ctx, hidden) })
 }
@@ -66,6 +73,12 @@ func (l *load) plan(ctx context.Context) (undo, finish cleanup, _ error) {
 		if !f.overwrite {
 			undo.Remove = append(undo.Remove, f.name)
 		}
+	}
+	if l.options.Mode == udx.Replace && !slices.ContainsFunc(slices.Collect(maps.Values(l.tables)), func(t *table) bool { return t.copied }) {
+		// An empty input has no columns to write, but still replaces the old rows.
+		_, name := l.split("")
+		old, err := l.ownFiles(ctx, name)
+		return undo, cleanup{Remove: old}, err
 	}
 	undo.Restore = map[string][]byte{}
 	for _, t := range l.tables {
@@ -86,14 +99,23 @@ func (l *load) plan(ctx context.Context) (undo, finish cleanup, _ error) {
 			undo.Restore[name] = now
 		}
 		if t.found = now; t.replace {
-			names, err := l.store.list(ctx, t.name)
+			old, err := l.ownFiles(ctx, t.name)
 			if err != nil {
 				return undo, finish, err
 			}
-			finish.Remove = append(finish.Remove, slices.DeleteFunc(names, func(name string) bool { return !isPart(name) })...)
+			finish.Remove = append(finish.Remove, old...)
 		}
 	}
 	return undo, finish, nil
+}
+
+// ownFiles returns the files of a table that rowchute wrote.
+func (l *load) ownFiles(ctx context.Context, table string) ([]string, error) {
+	if !l.IsFolder() {
+		return []string{table}, l.checkFile(ctx, table, true)
+	}
+	names, err := l.store.list(ctx, table)
+	return slices.DeleteFunc(names, func(name string) bool { return !isPart(name) }), err
 }
 
 func (l *load) reveal(ctx context.Context, hidden []staged) error {

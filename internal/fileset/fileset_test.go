@@ -232,6 +232,18 @@ func TestFolder(t *testing.T) {
 	})
 }
 
+func TestAnEmptyInputReplacesTheRows(t *testing.T) {
+	everywhere(t, func(t *testing.T, p place) {
+		for _, name := range []string{"file.txt", "folder.txt/"} {
+			s := Settings{Path: p.root + name}
+			must(t, run(t, s, udx.Replace))
+			must(t, run(t, s, udx.Append, rowsOf("", "a", []any{"1"})))
+			must(t, run(t, s, udx.Replace))
+			p.expect(t)
+		}
+	})
+}
+
 func TestPartitions(t *testing.T) {
 	everywhere(t, func(t *testing.T, p place) {
 		s := Settings{Path: p.root + "x.txt", PartitionBy: []string{"K", "j"}}

@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/rowchute/rowchute/udx"
 )
 
 // A commit gives up after commitTime, and its undoing after cleanupTime. So where
@@ -68,7 +70,7 @@ func (j journal) run(ctx context.Context, plan func(context.Context) (undo, fini
 		undoErr = j.carryOut(ctx, undo)
 	}
 	if undoErr != nil {
-		return fmt.Errorf("%w; some of the load's files may be there until the next load clears up (%w)", err, undoErr)
+		return fmt.Errorf("%w: %w; some of its files may show until the next load clears up", udx.ErrCommitUnknown, err)
 	}
 	return err
 }

@@ -39,7 +39,8 @@ type table struct {
 	partitionBy []string
 	// found is the manifest as the load found it, and manifest as it will be.
 	found, manifest []byte
-	replace         bool
+	// replace and copied say what Copy did.
+	replace, copied bool
 }
 
 type pendingFile struct {
@@ -146,8 +147,8 @@ func (l *load) checkFile(ctx context.Context, name string, replace bool) error {
 // Table implements udx.Load. A table that is to be replaced starts afresh.
 func (l *load) Table(ctx context.Context, name string) (*udx.Table, error) {
 	var suffix string
-	if l.options.Table != "" {
-		suffix = strings.TrimPrefix(name, l.options.Table)
+	if name != l.options.Table {
+		suffix = "_" + strings.TrimPrefix(name, l.options.Table+"_")
 	}
 	t, err := l.table(ctx, suffix)
 	if err != nil || t.columns == nil {
@@ -163,7 +164,9 @@ func (l *load) Apply(ctx context.Context, changes []udx.Change) error {
 		if err != nil {
 			return err
 		}
-		if c.Create {
+		if c.Create && t.columns != nil {
+			return udx.Usagef("cannot tell whether %s holds table %s: name the load with --table", l.url(t.name), c.Table.Name)
+		} else if c.Create {
 			t.columns, t.partitionBy = slices.Clone(c.Table.Columns), nil
 			keys, err := findColumns(t.columns, l.PartitionBy)
 			if err != nil && c.Table.Suffix == "" {
@@ -189,7 +192,7 @@ func (l *load) Copy(ctx context.Context, given udx.Table, mode udx.Mode, rows ud
 	if err != nil {
 		return 0, err
 	}
-	t.replace = mode == udx.Replace
+	t.replace, t.copied = mode == udx.Replace, true
 	if _, lacks := findColumns(t.columns, l.PartitionBy); len(l.PartitionBy) > 0 && (lacks == nil || given.Suffix == "") &&
 		!slices.EqualFunc(l.PartitionBy, t.partitionBy, udx.SameName) {
 		return 0, udx.Usagef("%s is partitioned by %q, not by %q: leave --partition-by out, or use --mode replace",

@@ -37,7 +37,11 @@ type staged interface {
 	discard(ctx context.Context)
 }
 
-var errFolder = errors.New("it is a folder")
+var (
+	errFolder = errors.New("it is a folder")
+	// errUnanswered marks a change that may have been made.
+	errUnanswered = errors.New("no answer came")
+)
 
 func put(ctx context.Context, s store, name string, content []byte, overwrite bool) error {
 	file, err := s.stage(ctx, name, io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content))))

@@ -126,7 +126,7 @@ func (r *Rows) Reject(_ *udx.Batch, _ int, reason error) error {
 // Load stores rows in a table as the engine does, creating it if it is absent.
 // It returns the number of rows accepted.
 func Load(ctx context.Context, d udx.Destination, table udx.Table, mode udx.Mode, rows *Rows) (int64, error) {
-	load, err := d.Begin(ctx, udx.LoadOptions{Mode: mode, Log: quiet})
+	load, err := d.Begin(ctx, udx.LoadOptions{Table: table.Name, Mode: mode, Log: quiet})
 	if err != nil {
 		return 0, err
 	}
