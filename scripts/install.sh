@@ -51,6 +51,7 @@ install_test_services() {
 
 install_peers() {
   debian time
+  debian sqlite3
   debian libexpat1-dev libpugixml-dev
   debian libquickfix-dev
   debian libpostgresql-jdbc-java

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -75,6 +76,9 @@ func (d *Destination) Begin(ctx context.Context, opts udx.LoadOptions) (udx.Load
 			err = context.Cause(ctx)
 		case errors.As(err, &refusal):
 			err = explain(refusal)
+		default: // pgconn has a line for each attempt, with TLS and without
+			lines := strings.Split(cmp.Or(errors.Unwrap(err), err).Error(), "\n")
+			err = errors.New(strings.Join(slices.Compact(lines), "; "))
 		}
 		return nil, fmt.Errorf("cannot connect to %s: %w", secret.Redact(d.URL), err)
 	}

@@ -51,7 +51,7 @@ func (c *conn) open() error {
 		return lib.Xsqlite3_open_v2(c.tls, path, db, lib.SQLITE_OPEN_READWRITE|lib.SQLITE_OPEN_CREATE|lib.SQLITE_OPEN_NOMUTEX, 0)
 	})
 	if err := c.check(code); err != nil {
-		return errors.Join(err, c.Close())
+		return errors.Join(fmt.Errorf("%w; name a file in a folder that you may write to", err), c.Close())
 	}
 	return c.check(lib.Xsqlite3_busy_timeout(c.tls, c.db, int32(busyStep.Milliseconds())))
 }
@@ -87,13 +87,8 @@ func (c *conn) prepare(sql string) (uintptr, error) {
 	return statement, c.check(code)
 }
 
-func (c *conn) Query(ctx context.Context, sql string) ([][]string, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	if err := c.open(); err != nil {
-		return nil, err
-	}
+// interruptOn stops the running statement if the context ends before release is called.
+func (c *conn) interruptOn(ctx context.Context) (release func()) {
 	interrupted := make(chan struct{})
 	stop := context.AfterFunc(ctx, func() {
 		defer close(interrupted)
@@ -101,11 +96,21 @@ func (c *conn) Query(ctx context.Context, sql string) ([][]string, error) {
 		defer tls.Close()
 		lib.Xsqlite3_interrupt(tls, c.db)
 	})
-	defer func() {
+	return func() {
 		if !stop() {
 			<-interrupted // it must not outlive the database
 		}
-	}()
+	}
+}
+
+func (c *conn) Query(ctx context.Context, sql string) ([][]string, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if err := c.open(); err != nil {
+		return nil, err
+	}
+	defer c.interruptOn(ctx)()
 	for start, told := time.Now(), false; ; {
 		rows, err := c.run(sql)
 		var failure *dbError

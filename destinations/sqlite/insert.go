@@ -43,6 +43,7 @@ func (c *conn) Copy(ctx context.Context, into sqlload.Table, rows udx.Rows) (int
 	width := len(into.Columns)
 	in := &inserter{conn: c, table: into, perInsert: max(1, valuesPerInsert/width), row: make([]udx.Cell, width)}
 	defer in.close()
+	defer c.interruptOn(ctx)()
 	var guarded []udx.FieldID
 	for i, column := range into.Columns {
 		if in.kinds = append(in.kinds, column.Type.Kind); column.Type.Kind == udx.Text && column.Declared == numeric {
@@ -70,6 +71,9 @@ func (c *conn) Copy(ctx context.Context, into sqlload.Table, rows udx.Rows) (int
 		}
 		return in.insert(b)
 	})
+	if err != nil && ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
 	return in.accepted, err
 }
 

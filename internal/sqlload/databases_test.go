@@ -4,22 +4,33 @@ import (
 	"database/sql"
 	"fmt"
 	"log/slog"
+	"os"
 	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
 
+	"github.com/rowchute/rowchute/cli"
 	"github.com/rowchute/rowchute/destinations/postgres"
 	"github.com/rowchute/rowchute/destinations/sqlite"
 	"github.com/rowchute/rowchute/destinations/vertica"
 	"github.com/rowchute/rowchute/internal/sqldialect"
 	"github.com/rowchute/rowchute/internal/testenv/pgtest"
 	"github.com/rowchute/rowchute/internal/testenv/verticatest"
+	"github.com/rowchute/rowchute/plugins"
 	"github.com/rowchute/rowchute/udx"
 	"github.com/rowchute/rowchute/udx/udxtest"
 )
 
-func TestMain(m *testing.M) { pgtest.Main(m) }
+// asCommand makes the test program be rowchute, when it is in the environment.
+const asCommand = "ROWCHUTE_TEST_AS_COMMAND"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(asCommand) != "" {
+		os.Exit(cli.Main("test", plugins.All()...))
+	}
+	pgtest.Main(m)
+}
 
 // database is an empty database, seen by one test.
 type database struct {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"reflect"
-	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -127,11 +126,6 @@ func (l *Load) choose(whole *Table, loaded udx.Table) (Table, error) {
 		}
 		c.Name = found.Name
 		part.Columns = append(part.Columns, Column{Column: c, Declared: found.Declared})
-	}
-	if len(part.Columns) == 0 && len(whole.Columns) > 0 {
-		// Rows with no values still need a column to be NULL in.
-		i := max(0, slices.IndexFunc(whole.Columns, func(c Column) bool { return !c.Default }))
-		part.Columns = whole.Columns[i : i+1]
 	}
 	return part, nil
 }

@@ -40,13 +40,15 @@ func TestTextComesBackUnchanged(t *testing.T) {
 	})
 }
 
-func TestRowsOfOneColumnOrNone(t *testing.T) {
+func TestOneColumnAndNoRows(t *testing.T) {
 	eachDatabase(t, func(db database) {
-		db.load(udx.Table{Name: "one", Columns: []udx.Column{db.column("a", text)}}, udx.Append, [][]any{{nil}, {""}, {"x"}, {nil}})
-		db.load(udx.Table{Name: "one"}, udx.Append, [][]any{{}})
-		db.load(udx.Table{Name: "one", Key: []string{"a"}}, udx.Merge, nil)
-		db.expect("SELECT COUNT(*), COUNT(a), MIN(a) FROM one", [][]any{{"5", "2", ""}})
-		db.load(udx.Table{Name: "one"}, udx.Replace, nil)
+		table := udx.Table{Name: "one", Columns: []udx.Column{db.column("a", text)}}
+		db.load(table, udx.Append, [][]any{{nil}, {""}, {"x"}, {nil}})
+		table.Key = []string{"a"}
+		db.load(table, udx.Merge, nil)
+		db.load(table, udx.Merge, [][]any{{"x"}, {"y"}})
+		db.expect("SELECT COUNT(*), COUNT(a), MIN(a) FROM one", [][]any{{"5", "3", ""}})
+		db.load(table, udx.Replace, nil)
 		db.expect("SELECT a FROM one", nil)
 	})
 }
