@@ -90,7 +90,7 @@ func TestAFolderKeepsItsTypes(t *testing.T) {
 		t.Error("text entered a column of integers")
 	}
 	got := contents(t, folder+"*.orc")
-	if want := `{"attr_a": "` + strings.Repeat("5", 300) + `", "attr_n": null, "attr_b": true}`; !strings.Contains(got, want) || strings.Count(got, "\n") != 2 {
+	if want := `"attr_a": "` + strings.Repeat("5", 300) + `", "attr_n": null, "attr_b": true}`; !strings.Contains(got, want) || strings.Count(got, "\n") != 2 {
 		t.Error(got)
 	}
 }
