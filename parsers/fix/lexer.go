@@ -39,7 +39,7 @@ type message struct {
 	inner int
 	// overrun is the start of a data field that seems to run into the next message.
 	overrun int
-	fault string
+	fault   string
 }
 
 // maxLength is the most that a length field is believed, as input that far
@@ -241,7 +241,8 @@ func (l *lexer) noTag(i int) outcome {
 	switch {
 	case sep == 0 && end == len(l.data) && !l.last:
 		return needsMore
-	case l.body != 0 && l.advance(l.body, max(l.length, 0)) == i && sep == 0, sep == 0 && len(trim(l.data[i:end])) == 0:
+	case sep == 0 && (len(trim(l.data[i:end])) == 0 || l.body != 0 && l.length <= i-l.body && l.advance(l.body, l.length) == i):
+		// The rest of the line is blank, or BodyLength shows it to be a suffix.
 		return l.noTrailer(i, true, lineBreak)
 	case sep == 0:
 		l.end = end
@@ -312,9 +313,6 @@ func (l *lexer) wrongLength() bool { return l.body != 0 && l.bodyLength() != l.l
 // wrongSum checks the CheckSum as if each separator were SOH. In a data field a
 // pipe may be either.
 func (l *lexer) wrongSum() bool {
-	if l.checkSum < 0 {
-		return false
-	}
 	excess := int(l.sep) - soh
 	if l.sep == '^' {
 		excess += 'A'

@@ -16,6 +16,7 @@ const (
 	linesSkipped figure = iota
 	wrongLengths
 	wrongSums
+	noSums
 	wrongCounts
 	rejoined
 	filteredOut
@@ -25,8 +26,8 @@ const (
 )
 
 var figureNames = [figures]string{
-	"lines with no message", "messages with a wrong BodyLength", "messages with a wrong CheckSum", "groups with a wrong count",
-	"wrapped messages rejoined", "messages of other types", "values read as Latin-1", "binary values given in hex",
+	"lines with no message", "messages with a wrong BodyLength", "messages with a wrong CheckSum", "messages with no CheckSum",
+	"groups with a wrong count", "wrapped messages rejoined", "messages of other types", "values read as Latin-1", "binary values given in hex",
 }
 
 // scanner is one goroutine's share of a job.
@@ -113,16 +114,18 @@ func (s *scanner) scanNext(i int) int {
 	} else if result = l.read(start.at, start.sep, 0); result == lineBreak {
 		read, result = s.readBroken(l.data[i:start.at])
 	}
-	if result == whole && read.begin < 0 && read.msgType < 0 {
-		s.reject("this is only part of a message, with neither tag 8 nor tag 35", "")
-	} else if result == whole {
-		s.accept(read, i)
-	} else if result == needsMore {
+	switch {
+	case result == needsMore:
 		return -1
-	} else if l.end = l.faultEnd(max(l.end, start.at+1)); l.end < 0 {
-		return -1
-	} else {
+	case result != whole:
+		if l.end = l.faultEnd(max(l.end, start.at+1)); l.end < 0 {
+			return -1
+		}
 		s.reject(l.fault, "")
+	case read.begin < 0 && read.msgType < 0:
+		s.reject("this is only part of a message, with neither tag 8 nor tag 35", "")
+	default:
+		s.accept(read, i)
 	}
 	if s.used = true; result != whole || read != l || len(l.odd) > 0 {
 		if span := l.data[i:l.end]; bytes.IndexByte(span, '\n') >= 0 {
@@ -150,7 +153,9 @@ func (s *scanner) accept(l *lexer, from int) {
 		if l.wrongLength() {
 			s.tally[wrongLengths]++
 		}
-		if l.wrongSum() {
+		if l.checkSum < 0 {
+			s.tally[noSums]++
+		} else if l.wrongSum() {
 			s.tally[wrongSums]++
 		}
 	}
@@ -191,7 +196,8 @@ func (s *scanner) reject(reason, fix string) {
 // tooWide reports whether the scanner has met more tags than any table can take.
 func (s *scanner) tooWide() bool { return s.plans.full || len(s.tags.list) > 2*udx.MaxFields }
 
-// Holds implements chunk.Scanner. A scan assumes nothing but its first byte.
+// Holds implements chunk.Scanner. A scan relies on no earlier state, but one
+// that started inside a message may have met tags that do not exist.
 func (s *scanner) Holds() bool { return !s.tooWide() }
 
 // Settle implements chunk.Scanner.

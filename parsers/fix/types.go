@@ -51,8 +51,8 @@ func digits(v []byte) int {
 }
 
 // wholePart splits a number into its sign, its whole part without leading zeros,
-// and the rest. any reports whether there were digits.
-func wholePart(v []byte) (negative bool, whole, rest []byte, any bool) {
+// and the rest. ok reports whether there were digits.
+func wholePart(v []byte) (negative bool, whole, rest []byte, ok bool) {
 	if negative = len(v) > 0 && v[0] == '-'; negative {
 		v = v[1:]
 	}
@@ -75,8 +75,8 @@ func appendWhole(dst []byte, negative bool, whole []byte) []byte {
 
 func readInteger(dst, v []byte) ([]byte, bool) {
 	const largest = "9223372036854775807"
-	negative, whole, rest, any := wholePart(v)
-	if !any || len(rest) > 0 || len(whole) > len(largest) || len(whole) == len(largest) && string(whole) > largest {
+	negative, whole, rest, ok := wholePart(v)
+	if !ok || len(rest) > 0 || len(whole) > len(largest) || len(whole) == len(largest) && string(whole) > largest {
 		return dst, false
 	}
 	return appendWhole(dst, negative && len(whole) > 0, whole), true
@@ -84,8 +84,8 @@ func readInteger(dst, v []byte) ([]byte, bool) {
 
 // readDecimal takes "00023.230", "23." and ".5", as the standard allows.
 func readDecimal(dst, v []byte) ([]byte, bool) {
-	negative, whole, fraction, any := wholePart(v)
-	if len(fraction) > 0 && (fraction[0] != '.' || digits(fraction[1:]) < len(fraction)-1) || !any && len(fraction) < 2 {
+	negative, whole, fraction, hasWhole := wholePart(v)
+	if len(fraction) > 0 && (fraction[0] != '.' || digits(fraction[1:]) < len(fraction)-1) || !hasWhole && len(fraction) < 2 {
 		return dst, false
 	}
 	dst = appendWhole(dst, negative && (len(whole) > 0 || len(bytes.Trim(fraction, ".0")) > 0), whole)
