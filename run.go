@@ -183,6 +183,9 @@ func (r *run) openFeeds(ctx context.Context) error {
 		}
 		if r.ledger.Table = r.table; r.ledger.Used() {
 			r.closeFeeds()
+			if err := r.begin(ctx); err != nil {
+				return err
+			}
 			return r.openFeeds(ctx)
 		}
 	}
