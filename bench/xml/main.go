@@ -10,26 +10,27 @@ import (
 	"slices"
 
 	"github.com/rowchute/rowchute/bench/harness"
+	"github.com/rowchute/rowchute/bench/xmlinput"
 )
 
 const size = 200e6
 
 func main() {
 	all := flag.Bool("all", false, "add the shapes of input that no goal names")
-	only := flag.String("shape", "", "run only this shape")
+	only := flag.String("shape", "", "run only this xmlinput.Shape")
 	flag.Parse()
 	expat, pugixml := compile("expat"), compile("pugixml")
-	shapes := goalShapes
+	shapes := xmlinput.GoalShapes
 	if *all || *only != "" {
-		shapes = slices.Concat(goalShapes, otherShapes)
+		shapes = slices.Concat(xmlinput.GoalShapes, xmlinput.OtherShapes)
 	}
 	for _, s := range shapes {
-		if *only == "" || *only == s.name {
+		if *only == "" || *only == s.Name {
 			race(s, expat, pugixml)
 		}
 	}
 	if *only == "" {
-		extremes(goalShapes[0])
+		extremes(xmlinput.GoalShapes[0])
 	}
 }
 
@@ -43,12 +44,12 @@ func rowchute(name, path string, options ...string) harness.Contender {
 	return harness.Contender{Name: "rowchute, " + name, Args: append([]string{harness.Rowchute, "rows", path}, options...)}
 }
 
-func onePass(s shape, path string) harness.Contender {
-	return rowchute("one pass", path, "--document", s.record, "--columns", s.columns(), "--types", "text")
+func onePass(s xmlinput.Shape, path string) harness.Contender {
+	return rowchute("one pass", path, "--document", s.Record, "--columns", s.Columns(), "--types", "text")
 }
 
-func inferring(s shape, path string) harness.Contender {
-	return rowchute("inferring types", path, "--document", s.record)
+func inferring(s xmlinput.Shape, path string) harness.Contender {
+	return rowchute("inferring types", path, "--document", s.Record)
 }
 
 func megabytes(path string) float64 {
@@ -57,12 +58,12 @@ func megabytes(path string) float64 {
 	return float64(info.Size()) / 1e6
 }
 
-func race(s shape, expat, pugixml string) {
-	path := s.file(size)
+func race(s xmlinput.Shape, expat, pugixml string) {
+	path := s.File(size)
 	contenders := []harness.Contender{
 		onePass(s, path),
-		{Name: "pugixml", Args: append([]string{pugixml, path, s.record}, s.paths...)},
-		{Name: "expat", Args: append([]string{expat, path, s.record}, s.paths...)},
+		{Name: "pugixml", Args: append([]string{pugixml, path, s.Record}, s.Paths...)},
+		{Name: "expat", Args: append([]string{expat, path, s.Record}, s.Paths...)},
 	}
 	want := sha256.Sum256(harness.Output(contenders[0].Args...))
 	for _, peer := range contenders[1:] {
@@ -71,10 +72,10 @@ func race(s shape, expat, pugixml string) {
 		}
 	}
 	contenders = append(contenders, inferring(s, path))
-	if s.record != "item" {
+	if s.Record != "item" {
 		contenders = append(contenders, rowchute("finding the record too", path))
 	}
-	r := harness.Race("XML to rows: "+s.name, megabytes(path), "MB", 5, contenders...)
+	r := harness.Race("XML to rows: "+s.Name, megabytes(path), "MB", 5, contenders...)
 	harness.AtLeast("times as fast as pugixml", r[1].Seconds/r[0].Seconds, 2)
 	harness.AtLeast("times as fast as expat", r[2].Seconds/r[0].Seconds, 4)
 	harness.AtMost("inference over one pass", r[3].Seconds/r[0].Seconds, 2)
@@ -82,12 +83,12 @@ func race(s shape, expat, pugixml string) {
 }
 
 // extremes measures a huge file and a tiny one.
-func extremes(s shape) {
-	huge := s.file(10 * size)
+func extremes(s xmlinput.Shape) {
+	huge := s.File(10 * size)
 	defer os.Remove(huge)
 	r := harness.Race("XML to rows: 2 GB", megabytes(huge), "MB", 1, onePass(s, huge), inferring(s, huge))
 	harness.AtMost("memory, MB", max(r[0].MemoryMB, r[1].MemoryMB), 100)
 
-	r = harness.Race("XML to rows: 1 KB", 1, "files", 21, rowchute("with no options", s.file(1000)))
+	r = harness.Race("XML to rows: 1 KB", 1, "files", 21, rowchute("with no options", s.File(1000)))
 	harness.AtMost("milliseconds", 1000*r[0].Seconds, 20)
 }

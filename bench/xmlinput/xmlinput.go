@@ -1,4 +1,5 @@
-package main
+// Package xmlinput generates the XML that the benchmarks read.
+package xmlinput
 
 import (
 	"bufio"
@@ -9,24 +10,24 @@ import (
 	"github.com/rowchute/rowchute/bench/harness"
 )
 
-// shape is a kind of input.
-type shape struct {
-	name, record string
-	// paths are the columns, as the peers take them.
-	paths []string
+// Shape is a kind of input.
+type Shape struct {
+	Name, Record string
+	// Paths are the columns, as the peers take them.
+	Paths []string
 	// next makes one record.
 	next func(g *generator) string
 }
 
-// goalShapes are those that the speed goals name.
-var goalShapes = []shape{
+// GoalShapes are those that the speed goals name.
+var GoalShapes = []Shape{
 	{"nested", "order", orderPaths, (*generator).order},
 	{"attributes", "row", strings.Fields("@Id @PostId @Score @Kind @CreationDate @UserId @UserName @Lat @Lon @License"), (*generator).row},
 	{"text", "item", articlePaths, func(g *generator) string { return g.article(g.prose(english, 100+g.IntN(700))) }},
 }
 
-// otherShapes keep the scanner from being tuned to the first three.
-var otherShapes = []shape{
+// OtherShapes keep the scanner from being tuned to the first three.
+var OtherShapes = []Shape{
 	{"minified", "order", orderPaths, func(g *generator) string { return unindent.Replace(g.order()) }},
 	{"crlf", "item", articlePaths, func(g *generator) string {
 		return strings.ReplaceAll(g.article(strings.ReplaceAll(g.prose(english, 300), ". ", ".\n")), "\n", "\r\n")
@@ -44,10 +45,10 @@ var otherShapes = []shape{
 	}},
 }
 
-// columns returns rowchute's names for the paths.
-func (s shape) columns() string {
+// Columns returns rowchute's names for the paths.
+func (s Shape) Columns() string {
 	var names []string
-	for _, path := range s.paths {
+	for _, path := range s.Paths {
 		if !strings.Contains(path, "@") {
 			path += "/text"
 		}
@@ -56,9 +57,9 @@ func (s shape) columns() string {
 	return strings.Join(names, ",")
 }
 
-// file returns the path of an input of at least size bytes.
-func (s shape) file(size int) string {
-	return harness.Generate(fmt.Sprintf("xml-%s-%d.xml", s.name, size), func(w *bufio.Writer) {
+// File returns the path of an input of at least size bytes.
+func (s Shape) File(size int) string {
+	return harness.Generate(fmt.Sprintf("xml-%s-%d.xml", s.Name, size), func(w *bufio.Writer) {
 		g := &generator{Rand: rand.New(rand.NewPCG(1, 2))}
 		fmt.Fprint(w, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<export>\n")
 		// Making records is slow, so a large file repeats its first 50 MB.
