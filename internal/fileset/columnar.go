@@ -1,6 +1,7 @@
 package fileset
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -61,14 +62,19 @@ func (d Dialect) DDL(c udx.Change) []string {
 	if !c.Create {
 		return nil
 	}
-	t, pattern, parser := c.Table, d.Settings.Location(c.Table), d.Parser
-	keys, _ := findColumns(t.Columns, d.Settings.PartitionBy) // a table that lacks one is not partitioned
+	t, settings, parser, extension := c.Table, *d.Settings, d.Parser, "."+strings.ToLower(d.Parser)
+	settings.Path = cmp.Or(settings.Path, udx.CleanName(strings.TrimSuffix(t.Name, t.Suffix))+extension)
+	pattern, remark := settings.Location(t), ""
+	keys, err := findColumns(t.Columns, settings.PartitionBy)
+	if err != nil {
+		remark = fmt.Sprintf("-- Not partitioned: the table does not have each of %q.\n", settings.PartitionBy)
+	}
 	t.Columns = withKeysLast(t.Columns, keys)
 	for i, c := range t.Columns {
 		t.Columns[i].Type = d.visible(d.Store(c.Type))
 	}
-	if d.Settings.IsFolder() {
-		pattern += strings.Repeat("/*", len(keys)+1) + "." + strings.ToLower(d.Parser)
+	if settings.IsFolder() {
+		pattern += strings.Repeat("/*", len(keys)+1) + extension
 		// Later loads may add columns, so they are matched by name.
 		options := "do_soft_schema_match_by_name='true', allow_no_match='true'"
 		if len(keys) > 0 {
@@ -77,7 +83,7 @@ func (d Dialect) DDL(c udx.Change) []string {
 		}
 		parser += "(" + options + ")"
 	}
-	return []string{sqldialect.VerticaExternal(t, pattern, parser)}
+	return []string{remark + sqldialect.VerticaExternal(t, pattern, parser)}
 }
 
 // visible returns a type as a reader of the files sees it.

@@ -172,7 +172,7 @@ func (l *load) Apply(ctx context.Context, changes []udx.Change) error {
 			if err != nil && c.Table.Suffix == "" {
 				return err
 			} else if err != nil {
-				l.options.Log.Info("a table lacks the partition columns, and is not partitioned", "table", c.Table.Name)
+				l.options.Log.Info(fmt.Sprintf("table %s lacks the partition columns, so it is not partitioned", c.Table.Name))
 			}
 			for _, key := range keys {
 				t.partitionBy = append(t.partitionBy, t.columns[key].Name)

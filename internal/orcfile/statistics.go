@@ -155,8 +155,7 @@ func (s *statistics) encode(t *udx.Type) message {
 	case udx.Date:
 		field, typed = 7, typed.sint(1, s.low.High).sint(2, s.high.High)
 	case udx.Timestamp, udx.TimestampTZ:
-		millis := func(t columnar.Int128) int64 { return t.High*1000 + int64(t.Low/1e6) }
-		field, typed = 9, typed.sint(3, millis(s.low)).sint(4, millis(s.high)).uint(5, s.low.Low%1e6+1).uint(6, s.high.Low%1e6+1)
+		field, typed = 9, s.encodeTimestamps()
 	case udx.List, udx.Map:
 		field, typed = 12, typed.uint(1, uint64(s.low.High)).uint(2, uint64(s.high.High)).uint(3, uint64(s.sum))
 	}
@@ -179,6 +178,21 @@ func (s *statistics) encodeFloats() message {
 		high = math.Abs(high)
 	}
 	return message{}.double(1, low).double(2, high).double(3, s.sumFloat)
+}
+
+func (s *statistics) encodeTimestamps() message {
+	// Spark compares the range with a constant in the Julian calendar, where the
+	// same date is up to two days earlier before 200, and ten later before 1582.
+	const day, year200, gregorianStart = 24 * 60 * 60, -55850601600, -12219292800
+	low, high := s.low, s.high
+	if low.High < year200 {
+		low.High -= 2 * day
+	}
+	if high.High < gregorianStart {
+		high.High += 10 * day
+	}
+	millis := func(t columnar.Int128) int64 { return t.High*1000 + int64(t.Low/1e6) }
+	return message{}.sint(3, millis(low)).sint(4, millis(high)).uint(5, low.Low%1e6+1).uint(6, high.Low%1e6+1)
 }
 
 // encodeText returns the StringStatistics, or nil if the text has no upper bound.
