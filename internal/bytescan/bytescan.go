@@ -5,6 +5,7 @@
 package bytescan
 
 import (
+	"bytes"
 	"math/bits"
 	"slices"
 	"unsafe"
@@ -16,6 +17,11 @@ import (
 type Set struct {
 	// A byte is a member if the entries for its two nibbles share a bit.
 	low, high [16]byte
+	// A sparse set, or its complement if flip is all ones, is ASCII bytes that all
+	// differ in the low nibble. One look-up in only then does.
+	only   [16]byte
+	flip   uint64
+	sparse bool
 }
 
 // NewSet returns the set of the bytes for which member is true. It panics if
@@ -48,7 +54,25 @@ func NewSet(member func(byte) bool) *Set {
 			s.low[low] |= byte(pattern>>low&1) << class
 		}
 	}
+	if s.sparse = s.fillOnly(true); !s.sparse {
+		s.sparse, s.flip = s.fillOnly(false), ^uint64(0)
+	}
 	return &s
+}
+
+// fillOnly lists the members or the others by low nibble, if they are sparse.
+func (s *Set) fillOnly(members bool) bool {
+	const none = 0x80
+	s.only = [16]byte(bytes.Repeat([]byte{none}, 16))
+	for c := range 256 {
+		if s.Has(byte(c)) == members {
+			if c >= none || s.only[c&15] != none {
+				return false
+			}
+			s.only[c&15] = byte(c)
+		}
+	}
+	return true
 }
 
 // Of returns the set of the given bytes.
@@ -112,4 +136,14 @@ func (m Marks) Within(i, end int) int {
 		}
 	}
 	return i
+}
+
+// Count returns how many positions in [i, end) are marked.
+func (m Marks) Count(i, end int) int {
+	last := uint(end) / 64
+	n := bits.OnesCount64(m[last]&(1<<(uint(end)%64)-1)) - bits.OnesCount64(m[uint(i)/64]&(1<<(uint(i)%64)-1))
+	for _, word := range m[uint(i)/64 : last] {
+		n += bits.OnesCount64(word)
+	}
+	return n
 }

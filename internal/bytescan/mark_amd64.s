@@ -39,3 +39,34 @@ word:
 
 	VZEROUPPER
 	RET
+
+// EQUALS sets a bit in out for each of 32 bytes that is its low nibble's entry in Y0.
+#define EQUALS(offset, out) \
+	VMOVDQU   offset(SI), Y1 \
+	VPSHUFB   Y1, Y0, Y2     \
+	VPCMPEQB  Y1, Y2, Y2     \
+	VPMOVMSKB Y2, out
+
+// func markSparseAVX2(only *[16]byte, flip uint64, dst *uint64, data *byte, words int)
+TEXT ·markSparseAVX2(SB), NOSPLIT, $0-40
+	MOVQ           only+0(FP), AX
+	MOVQ           flip+8(FP), DX
+	MOVQ           dst+16(FP), DI
+	MOVQ           data+24(FP), SI
+	MOVQ           words+32(FP), CX
+	VBROADCASTI128 (AX), Y0
+
+word:
+	EQUALS(0, AX)
+	EQUALS(32, BX)
+	SHLQ $32, BX
+	ORQ  BX, AX
+	XORQ DX, AX
+	MOVQ AX, (DI)
+	ADDQ $64, SI
+	ADDQ $8, DI
+	DECQ CX
+	JNZ  word
+
+	VZEROUPPER
+	RET

@@ -79,6 +79,9 @@ type worker struct {
 // maxWorkers bounds memory on large machines; past it, reading is the limit.
 const maxWorkers = 16
 
+// maxGrowth is how many times its usual size a chunk may grow in search of a cut.
+const maxGrowth = 8
+
 // Run parses one stream and writes its batches to Out in order.
 func (r *Runner) Run(ctx context.Context, in io.Reader) error {
 	s := &stream{Runner: r, in: in, line: 1}
@@ -125,6 +128,7 @@ type stream struct {
 	ahead    []byte        // read, but after the last cut
 	uncut    bool          // the last chunk did not end at a likely record start
 	previous chan struct{} // closed when the last chunk read is settled
+	hasCut   bool          // some chunk did
 	ended    bool
 
 	// Only the worker whose turn it is touches these.
@@ -182,19 +186,28 @@ func (s *stream) read() (piece, bool) {
 		size = udx.BatchBytes
 	}
 	b := udx.NewBatch()
-	// The spare room takes values that a scanner has to rewrite.
-	b.Data = append(slices.Grow(b.Data, len(s.ahead)+size+size/2), s.ahead...)
-	n, err := fill(s.in, b.Data[len(b.Data):len(b.Data)+size])
-	b.Data = b.Data[:len(b.Data)+n]
+	b.Data = append(b.Data, s.ahead...)
+	var cut int
+	var err error
+	// Where cuts have been found, a long record is worth reading to its end.
+	for more := true; more; more = err == nil && cut <= 0 && s.hasCut && len(b.Data) < maxGrowth*size {
+		// The spare room takes values that a scanner has to rewrite.
+		start, want := len(b.Data), max(size, len(b.Data)/2)
+		b.Data = slices.Grow(b.Data, want+size/2)
+		var n int
+		n, err = fill(s.in, b.Data[start:start+want])
+		if b.Data = b.Data[:start+n]; err == nil {
+			cut = s.Cut(b.Data)
+		}
+	}
 
 	first := s.previous == nil
 	p := piece{turn: s.previous, settled: make(chan struct{}), promising: !s.uncut}
 	s.previous, s.ended, s.ahead = p.settled, err != nil, s.ahead[:0]
 	switch err {
 	case nil:
-		cut := s.Cut(b.Data)
 		if s.uncut = cut <= 0; !s.uncut {
-			s.ahead = append(s.ahead, b.Data[cut:]...)
+			s.ahead, s.hasCut = append(s.ahead, b.Data[cut:]...), true
 			b.Data = b.Data[:cut]
 		}
 	case io.EOF:

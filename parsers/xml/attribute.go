@@ -16,39 +16,25 @@ func (s *scanner) attributes(n *node, i int) (variant *node, end int, qualified 
 	plain := !s.dtd.shapesAttributes()
 	next := &n.firstAttribute
 	for {
-		spaced := s.at(i) == ' '
-		if spaced {
-			i++
-		}
-		c := s.at(i)
-		if isSpace(c) {
-			i, spaced = s.skipSpace(i), true
-			c = s.at(i)
-		}
-		if c == '>' || c == '/' {
+		a, start := next.likely, i
+		if a != nil && a.opening.leads(data[i:]) {
+			i += len(a.opening.text)
+		} else if c := s.at(i); c == '>' || c == '/' {
+			break
+		} else if a, i = s.attributeAt(n, next, i); a == nil {
 			break
 		}
-		if !spaced {
-			s.unexpected(i, "a space or the end of the tag")
-		}
-
-		a, name := next.likely, i
-		if a != nil && a.assignment.leads(data[i:]) {
-			i += len(a.assignment.text)
-		} else {
-			a, i = s.attributeAt(n, next, i)
-		}
 		if a.lastTag == s.tags {
-			s.blame(name, "the attribute "+a.name+" is given twice", "")
+			s.blame(s.skipSpace(start), "the attribute "+a.name+" is given twice", "")
 		}
 		a.lastTag, plain, next = s.tags, plain && a.plain, &a.next
 
 		cell := udx.Cell{Field: a.field}
-		if stop := s.valueStops.Next(i + 1); data[i] == '"' && s.at(stop) == '"' {
-			cell.Start, cell.End = uint32(s.base+i+1), uint32(s.base+stop)
+		if stop := s.valueStops.Next(i); s.at(stop) == data[i-1] {
+			cell.Start, cell.End = uint32(s.base+i), uint32(s.base+stop)
 			i = stop + 1
 		} else {
-			cell.Start, cell.End, i = s.value(i)
+			cell.Start, cell.End, i = s.value(i, stop)
 		}
 		s.cells, s.tag = append(s.cells, cell), append(s.tag, a)
 	}
@@ -59,35 +45,42 @@ func (s *scanner) attributes(n *node, i int) (variant *node, end int, qualified 
 	return variant, i, qualified
 }
 
-// attributeAt finds the attribute at i when the first guess is wrong, and
-// returns the position of its opening quote.
-func (s *scanner) attributeAt(n *node, next *guess[attribute], i int) (*attribute, int) {
-	if a := next.other; a != nil && a.assignment.leads(s.data[i:]) {
-		return a, i + len(a.assignment.text)
+// attributeAt reads up to an attribute's value when the first guess is wrong, and
+// returns where that starts. With no attribute, it returns the tag's end.
+func (s *scanner) attributeAt(n *node, next *guess[attribute], i int) (a *attribute, value int) {
+	name := s.skipSpace(i)
+	if c := s.at(name); c == '>' || c == '/' {
+		return nil, name
 	}
-	a := n.attributes[string(s.word(i))]
-	if a == nil {
-		a = s.attribute(n, s.newName(i), i)
+	if a = next.other; a != nil && a.opening.leads(s.data[i:]) {
+		return a, i + len(a.opening.text)
+	}
+	if name == i {
+		s.unexpected(i, "a space or the end of the tag")
+	}
+	if a = n.attributes[string(s.word(name))]; a == nil {
+		a = s.attribute(n, s.newName(name), name)
+	}
+	value = s.equals(name+len(a.name)) + 1
+	if s.quote(value - 1); a.opening.text == "" {
+		a.opening = newLiteral(string(s.data[i:value]))
 	}
 	next.learn(a)
-	i = s.equals(i + len(a.name))
-	s.quote(i)
-	return a, i
+	return a, value
 }
 
-// value reads any attribute value, and returns its range and the position after it.
-func (s *scanner) value(i int) (start, end uint32, next int) {
-	i = s.skipSpace(i)
-	quote := s.quote(i)
-	stop := s.valueStops.Next(i + 1)
+// value reads a value that starts at i and is not plain up to stop. It returns its
+// range and the position after it.
+func (s *scanner) value(i, stop int) (start, end uint32, next int) {
+	quote := s.data[i-1]
 	for c := s.at(stop); c != quote && (c == '"' || c == '\''); c = s.at(stop) {
 		stop = s.valueStops.Next(stop + 1)
 	}
 	if s.data[stop] == quote {
-		return uint32(s.base + i + 1), uint32(s.base + stop), stop + 1
+		return uint32(s.base + i), uint32(s.base + stop), stop + 1
 	}
 	start = uint32(len(s.values))
-	stop = s.normalize(i+1, quote)
+	stop = s.normalize(i, quote)
 	s.at(stop)
 	return start, uint32(len(s.values)), stop + 1
 }

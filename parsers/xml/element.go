@@ -144,7 +144,9 @@ func (s *scanner) enter(n *node, start int) {
 		s.cells, n.cell = s.cells[:n.cell], noCell
 	case record:
 		s.whole, s.recordStart = n, s.inChunk(start)
-		s.checkOuter(s.recordStart, n.cell > s.done.cells)
+		if s.flawed(s.recordStart) {
+			s.checkOuter(s.recordStart, n.cell > s.done.cells)
+		}
 		if s.job.lineage.selector != nil {
 			s.enterHeir(n)
 		}
@@ -180,7 +182,7 @@ func (s *scanner) endRecord(n *node, end int) {
 	if len(s.entities) > 0 {
 		end++ // a flaw is placed at the entity's reference, as the record is
 	}
-	if s.flaw != nil || s.illegal < end {
+	if s.flawed(end) {
 		flaw := s.takeFlaw(end)
 		flaw.record = s.text[s.recordStart:end]
 		s.rejects, s.cells = append(s.rejects, flaw), s.cells[:n.cell]
@@ -189,7 +191,6 @@ func (s *scanner) endRecord(n *node, end int) {
 	if s.job.lineage.selector != nil {
 		s.moves = append(s.moves, move{node: n, from: n.cell, to: len(s.cells)})
 	}
-	s.lines.line += lineFeeds(s.text[s.lines.at:s.recordStart])
-	s.lines.at = s.recordStart
-	s.chunk.Rows = append(s.chunk.Rows, udx.Row{End: len(s.cells), Line: s.lines.line})
+	s.line, s.lineAt = s.line+s.lineFeeds.Count(s.lineAt, s.recordStart), s.recordStart
+	s.chunk.Rows = append(s.chunk.Rows, udx.Row{End: len(s.cells), Line: int64(s.line)})
 }

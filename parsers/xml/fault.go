@@ -63,12 +63,12 @@ func (s *scanner) takeFlaw(end int) *fault {
 	return flaw
 }
 
+// flawed reports whether there may be a flaw before end.
+func (s *scanner) flawed(end int) bool { return s.flaw != nil || s.illegal < end }
+
 // checkOuter fails on a flaw before end, where there is no record to reject. A
 // survey carries on, since it cannot tell where the records are.
 func (s *scanner) checkOuter(end int, loaded bool) {
-	if s.flaw == nil && s.illegal >= end {
-		return
-	}
 	if flaw := s.takeFlaw(end); flaw != nil && (loaded || !flaw.excusable) && len(s.job.record.steps) > 0 {
 		panic(flaw)
 	}

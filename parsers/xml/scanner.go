@@ -61,7 +61,9 @@ type scanner struct {
 
 	chunk   chunk.Chunk
 	assumed state
-	lines   cursor
+	// line is how many of lineFeeds come before lineAt, where the last record starts.
+	lineFeeds    bytescan.Marks
+	line, lineAt int
 	// What Settle passes on:
 	met       []*node // outer elements and records
 	moves     []move
@@ -112,7 +114,8 @@ func (s *scanner) begin(c chunk.Chunk) {
 	for _, n := range s.met {
 		n.met, n.count, n.seen = false, 0, 0
 	}
-	s.chunk, s.cells, s.values, s.lines = c, c.Cells, c.Data, cursor{}
+	s.chunk, s.cells, s.values = c, c.Cells, c.Data
+	s.lineFeeds, s.line, s.lineAt = s.sets.lineFeeds.Mark(s.lineFeeds, data), 0, 0
 	s.runs, s.joins, s.entities, s.met, s.moves, s.rejects = s.runs[:0], s.joins[:0], s.entities[:0], s.met[:0], s.moves[:0], s.rejects[:0]
 	s.whole, s.flaw, s.expanded, s.entered, s.done = nil, nil, 0, s.entered[:0], checkpoint{}
 	s.load(data, 0, &s.sets)
@@ -156,7 +159,9 @@ func (s *scanner) run() (fatal *fault) {
 
 // commit makes a checkpoint, and reports whether the batch has room for more.
 func (s *scanner) commit(i int) (more bool) {
-	s.checkOuter(i, len(s.cells) > s.done.cells)
+	if s.flawed(i) {
+		s.checkOuter(i, len(s.cells) > s.done.cells)
+	}
 	if len(s.joins) > 0 {
 		s.joinRuns()
 	}

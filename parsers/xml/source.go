@@ -22,7 +22,7 @@ type source struct {
 type byteSets struct {
 	solid, textStops, valueStops *bytescan.Set
 	// suspects are, or may start, characters that XML forbids.
-	suspects *bytescan.Set
+	suspects, lineFeeds *bytescan.Set
 }
 
 func newByteSets() byteSets {
@@ -30,6 +30,7 @@ func newByteSets() byteSets {
 		solid:      bytescan.NewSet(func(c byte) bool { return !isSpace(c) }),
 		textStops:  bytescan.Of('<', '&', '>', '\r'),
 		valueStops: bytescan.Of('"', '\'', '<', '&', '\t', '\n', '\r'),
+		lineFeeds:  bytescan.Of('\n'),
 		suspects:   bytescan.NewSet(func(c byte) bool { return c < ' ' && !isSpace(c) || c == 0xEF }),
 	}
 }

@@ -81,10 +81,11 @@ const noCell = -1
 
 // attribute is an attribute of a node.
 type attribute struct {
-	assignment literal // name=
-	next       guess[attribute]
-	lastTag    uint64
-	field      udx.FieldID
+	// opening is how it was first written, from the space before it to its quote.
+	opening literal
+	next    guess[attribute]
+	lastTag uint64
+	field   udx.FieldID
 	// plain is an attribute that only needs its cell.
 	plain bool
 
@@ -213,7 +214,7 @@ func (j *job) classify(n *node) {
 
 func (s *scanner) newAttribute(n *node, name string, at int) *attribute {
 	s.grow(at)
-	a := &attribute{assignment: newLiteral(name + "="), name: name}
+	a := &attribute{name: name}
 	prefix, local := splitName(name)
 	binds := name == "xmlns" || prefix == "xmlns"
 	names := n.pivot != nil && n.pivot.key == name
