@@ -3,6 +3,7 @@ package rowchute
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -54,7 +55,7 @@ func (r *run) transact(ctx context.Context, draining bool) error {
 		t.report(targets)
 	case !idle:
 		if err := t.store(ctx, targets); err != nil {
-			return err
+			return t.blame(ctx, err)
 		}
 		r.committed++
 	}
@@ -65,6 +66,18 @@ func (r *run) transact(ctx context.Context, draining bool) error {
 		r.OnCommit(t.result)
 	}
 	return nil
+}
+
+// blame finds out whether a load failed because another run of the job got there
+// first, whose rows break the table's key before the ledger is checked.
+func (t *transaction) blame(ctx context.Context, err error) error {
+	if !t.ledger.Used() || errors.Is(err, udx.ErrConflict) || errors.Is(err, udx.ErrCommitUnknown) {
+		return err
+	}
+	if t.endLoad(); t.ledger.Outdated(ctx) {
+		return udx.ErrConflict
+	}
+	return err
 }
 
 func (r *run) newTransaction(draining bool) (*transaction, error) {

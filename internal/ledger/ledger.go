@@ -7,6 +7,7 @@ package ledger
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"sync"
@@ -103,6 +104,28 @@ func (l *Ledger) Write(ctx context.Context, store udx.LedgerStore) error {
 	if err := store.LockLedger(ctx); err != nil {
 		return err
 	}
+	if err := l.check(ctx, store); err != nil {
+		return err
+	}
+	for _, scope := range slices.Sorted(maps.Keys(l.changes)) {
+		c := l.changes[scope]
+		c.Delete = slices.DeleteFunc(c.Delete, func(key string) bool { _, put := c.Put[key]; return put })
+		if err := store.WriteLedger(ctx, *c); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Outdated reports whether another load is known to have changed what was read.
+func (l *Ledger) Outdated(ctx context.Context) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	store, err := l.Store(ctx)
+	return err == nil && errors.Is(l.check(ctx, store), udx.ErrConflict)
+}
+
+func (l *Ledger) check(ctx context.Context, store udx.LedgerStore) error {
 	for _, r := range l.reads {
 		now, err := store.ReadLedger(ctx, r.scope, r.keys)
 		if err != nil {
@@ -110,13 +133,6 @@ func (l *Ledger) Write(ctx context.Context, store udx.LedgerStore) error {
 		}
 		if !maps.Equal(now, r.saw) {
 			return udx.ErrConflict
-		}
-	}
-	for _, scope := range slices.Sorted(maps.Keys(l.changes)) {
-		c := l.changes[scope]
-		c.Delete = slices.DeleteFunc(c.Delete, func(key string) bool { _, put := c.Put[key]; return put })
-		if err := store.WriteLedger(ctx, *c); err != nil {
-			return err
 		}
 	}
 	return nil
