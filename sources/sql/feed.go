@@ -115,6 +115,11 @@ func (f *feed) read(ctx context.Context, r *relation, out udx.Output) error {
 	if r.skipped {
 		return nil
 	}
+	if r.window != nil {
+		if err := f.raiseFloor(ctx, r.window); err != nil {
+			return err
+		}
+	}
 	// A look at the first rows needs no more than one connection.
 	ranges := []string{""}
 	if f.settings.Partitions > 1 && f.request.Limit <= 0 && !f.dialect.Serial {

@@ -75,7 +75,7 @@ func (f *feed) resume(ctx context.Context, r *relation) (err error) {
 		}
 	}
 	w.matched, r.window = make([]bool, len(w.past.hashes)), w
-	return f.raiseFloor(ctx, w)
+	return nil
 }
 
 // scope names what is read. The SQL may hold anything, so only its hash is stored.

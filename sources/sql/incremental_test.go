@@ -62,7 +62,7 @@ func TestIncremental(t *testing.T) {
 		load("tie a late null2")
 		d.insert("t", row("b", "12:05:00"))
 		load("b")
-		d.exec("ALTER TABLE t ADD extra integer")
+		d.exec("ALTER TABLE t ADD " + map[string]string{"vertica": "COLUMN", "spark": "COLUMN"}[d.kind] + " extra integer")
 		d.insert("t", row("late2", "11:56:00")+", 1")
 		load("late2")
 		load("")
@@ -118,7 +118,7 @@ func TestIncrementalLoadsEachRowOnce(t *testing.T) {
 		if slices.Sort(loaded); !slices.Equal(loaded, want) {
 			t.Errorf("got  %q\nwant %q", loaded, want)
 		}
-	}, "spark")
+	}, "spark") // where so many queries would take minutes
 }
 
 func TestTheLedgerStaysSmall(t *testing.T) {

@@ -14,7 +14,7 @@ func TestPredicatesKeepTheirMeaning(t *testing.T) {
 		// Each collation finds values equal, or in an order, that their bytes are not.
 		text := map[string]string{
 			"postgres": "varchar(9) COLLATE loose", "mariadb": "varchar(9) CHARSET latin1", "sqlite": "varchar(9) COLLATE NOCASE",
-			"spark": "string", "sqlserver": "nvarchar(9)", "oracle": "varchar(9)",
+			"spark": "string", "vertica": "varchar(9)", "sqlserver": "nvarchar(9)", "oracle": "varchar(9)",
 		}[d.kind]
 		backslash := `'a\''b'`
 		switch d.kind {
@@ -26,7 +26,7 @@ func TestPredicatesKeepTheirMeaning(t *testing.T) {
 		d.create("t", "id integer, name "+text+", n integer, f float, seen "+d.timestamp,
 			"1, 'a', -1, 0.1, "+d.at("2024-01-01 00:00:00"), "2, 'A', 0, 1, "+d.at("2024-01-01 00:00:00.000001"), "3, 'a ', 1, 2, NULL",
 			"4, 'é', 2, 3, NULL", "5, "+backslash+", 3, 4, NULL", "6, NULL, NULL, NULL, NULL")
-		noText := []string{"sqlserver", "oracle"}
+		noText := []string{"vertica", "sqlserver", "oracle"}
 		for _, c := range []struct {
 			column, op string
 			kind       udx.Kind

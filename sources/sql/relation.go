@@ -44,6 +44,9 @@ func (r *relation) String() string {
 }
 
 func (r *relation) quotedTable() string {
+	if r.schema == "" {
+		return r.dialect.Quote(r.table)
+	}
 	return r.dialect.Quote(r.schema) + "." + r.dialect.Quote(r.table)
 }
 
@@ -55,7 +58,7 @@ func (r *relation) describe(ctx context.Context, conn dbms.Conn) (err error) {
 		return udx.Usagef("it gives no columns")
 	}
 	r.setPaths()
-	if r.table == "" || r.dialect.Constraints == nil {
+	if r.schema == "" || r.dialect.Constraints == nil {
 		return nil
 	}
 	rows, err := dbms.Strings(ctx, conn, r.dialect.Constraints(r.schema, r.table))

@@ -15,6 +15,7 @@ import (
 	"github.com/rowchute/rowchute/internal/testenv/mariatest"
 	"github.com/rowchute/rowchute/internal/testenv/pgtest"
 	"github.com/rowchute/rowchute/internal/testenv/sparktest"
+	"github.com/rowchute/rowchute/internal/testenv/verticatest"
 	"github.com/rowchute/rowchute/sources/sql"
 	"github.com/rowchute/rowchute/sources/sql/internal/dbms"
 	"github.com/rowchute/rowchute/udx"
@@ -143,6 +144,12 @@ func open(t *testing.T, kind string) *database {
 		d.run = func(statement string) error { return s.Exec(statement) }
 		d.exec("CREATE DATABASE " + name)
 		d.run = func(statement string) error { return s.Exec("USE "+name, statement) }
+	case "vertica":
+		d.url = verticatest.URL(t)
+		d.run = func(statement string) error {
+			_, err := verticatest.Try(d.url, statement)
+			return err
+		}
 	default:
 		openExternal(t, d)
 	}
@@ -181,7 +188,7 @@ func runner(t *testing.T, driver, location string) func(string) error {
 
 // each runs a test on every kind of database but those named.
 func each(t *testing.T, test func(*testing.T, *database), except ...string) {
-	for _, kind := range []string{"postgres", "mariadb", "sqlite", "spark", "sqlserver", "oracle"} {
+	for _, kind := range []string{"postgres", "mariadb", "sqlite", "vertica", "spark", "sqlserver", "oracle"} {
 		if !slices.Contains(except, kind) {
 			t.Run(kind, func(t *testing.T) { test(t, open(t, kind)) })
 		}

@@ -21,6 +21,7 @@ import (
 	"github.com/rowchute/rowchute/sources/sql/internal/spark"
 	"github.com/rowchute/rowchute/sources/sql/internal/sqlite"
 	"github.com/rowchute/rowchute/sources/sql/internal/sqlserver"
+	"github.com/rowchute/rowchute/sources/sql/internal/vertica"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -86,6 +87,8 @@ func dialectOf(scheme string) (*dbms.Dialect, error) {
 		return mysql.Dialect(), nil
 	case "sqlite":
 		return sqlite.Dialect(), nil
+	case "vertica":
+		return vertica.Dialect(), nil
 	case "sqlserver":
 		return sqlserver.Dialect(), nil
 	case "oracle":

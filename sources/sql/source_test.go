@@ -108,13 +108,16 @@ func TestQueries(t *testing.T) {
 		d.create("t", "id integer, note varchar(9)", "1, 'a'", "3, 'c'", "2, '?'")
 		twice := d.query("SELECT id a, note a, id + 1, id a_2 FROM t -- a comment")
 		twice.Where = "WHERE a > 2 OR a < 0"
-		if d.kind != "oracle" { // cannot describe such a query
+		if d.kind != "oracle" && d.kind != "vertica" { // these cannot describe such a query
 			out := read(t, twice, udx.Request{})
 			if expect(t, out, "3|c|4|3"); !strings.HasPrefix(paths(out), "a,a_3,") {
 				t.Errorf("got the paths %s", paths(out))
 			}
 		}
 		ordered := d.query("WITH w AS (SELECT * FROM t WHERE note <> '?') SELECT id, note FROM w ORDER BY id DESC;\n")
+		if d.kind == "vertica" { // the stand-in has no WITH
+			ordered.Query = "SELECT id, note FROM t WHERE note <> '?' ORDER BY id DESC;"
+		}
 		expect(t, read(t, ordered, udx.Request{Limit: 1, Columns: []string{"note"}}), "c")
 		expect(t, read(t, d.query("SELECT note FROM t WHERE id = 0"), udx.Request{}), "")
 		if out := read(t, d.table("t"), udx.Request{Limit: 2}); len(out.Records) != 2 {

@@ -53,8 +53,7 @@ func narrow[T any](items []T, id identifier, name func(T) string) []T {
 	return keep(func(s string) bool { return strings.EqualFold(s, id.text) })
 }
 
-// findTables looks a name or a pattern up in the catalog, so that only the
-// database's own spelling of a name reaches a query.
+// findTables looks a name or a pattern up in the catalog.
 func (f *feed) findTables(ctx context.Context, text string) ([]*relation, error) {
 	var schema, name identifier
 	var err error
@@ -78,6 +77,13 @@ func (f *feed) findTables(ctx context.Context, text string) ([]*relation, error)
 		catalog = ordinary
 	}
 	found := narrow(catalog, name, func(row []string) string { return row[1] })
+	if len(found) == 0 && text != "" && !name.isPattern() {
+		// The catalog leaves out some of what can be read, such as Vertica's views.
+		r := &relation{dialect: f.dialect, schema: schema.text, table: name.text}
+		if _, err := f.conn.Describe(ctx, "SELECT * FROM "+r.quotedTable()); err == nil {
+			return []*relation{r}, nil
+		}
+	}
 	if len(found) == 0 {
 		var names []string
 		for _, row := range ordinary {

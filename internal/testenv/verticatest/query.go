@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"hash/crc32"
 	"math/big"
 	"slices"
 	"strings"
@@ -20,6 +21,7 @@ var registerFunctions sync.Once
 var functions = map[string]func(args []driver.Value) driver.Value{
 	"lower":  func(args []driver.Value) driver.Value { return fold(fmt.Sprint(args[0])) },
 	"to_hex": func(args []driver.Value) driver.Value { return hex.EncodeToString(fmt.Appendf(nil, "%s", args[0])) },
+	"hash":   func(args []driver.Value) driver.Value { return int64(crc32.ChecksumIEEE(fmt.Append(nil, args[0]))) },
 	"maplookup": func(args []driver.Value) driver.Value {
 		var members map[string]any
 		_ = json.Unmarshal(args[0].([]byte), &members) // COPY wrote it
@@ -57,6 +59,8 @@ func (s *session) translate(p *parser) (sql string, tables []*table) {
 			out = append(out, tables[len(tables)-1].stored())
 		case p.accept("GET_NUM_ACCEPTED_ROWS ( )"):
 			out = append(out, fmt.Sprint(s.accepted))
+		case p.accept("CURRENT_SCHEMA ( )"):
+			out = append(out, storedText(s.findSchema("")))
 		case p.accept("CURRENT_USER ( )"):
 			out = append(out, storedText(User))
 		case previous.is("AS") && (t.is("VARCHAR") || t.is("LONG")):

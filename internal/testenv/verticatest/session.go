@@ -147,6 +147,7 @@ func (s *session) run(p *parser) {
 			refuse("0A000", "the stand-in keeps to UTC")
 		}
 	case p.accept("SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL READ COMMITTED"):
+	case p.accept("SET SESSION CHARACTERISTICS AS TRANSACTION READ ONLY"), p.accept("SET DATESTYLE TO ISO"), p.accept("SET INTERVALSTYLE TO PLAIN"):
 	default:
 		p.fail()
 	}

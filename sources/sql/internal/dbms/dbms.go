@@ -147,7 +147,7 @@ func Backquote(name string) string { return Enclose("`", name, "`") }
 // Text spells a string as standard SQL does.
 func Text(text string) string { return Enclose("'", text, "'") }
 
-// Moment spells a moment as PostgreSQL and Vertica do.
+// Moment spells a moment as PostgreSQL does.
 func Moment(kind udx.Kind, text string) string {
 	if kind == udx.TimestampTZ {
 		text += "+00"

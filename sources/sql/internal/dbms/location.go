@@ -24,8 +24,8 @@ type Location struct {
 	JDBC   bool
 	// Hosts are as written, with or without their ports.
 	Hosts []string
-	// Database is the URL's path. For SQLite and for Oracle's JDBC URLs, which
-	// name no hosts in the usual way, it is all that follows the scheme.
+	// Database is the URL's path. For SQLite, Vertica and Oracle's JDBC URLs,
+	// which their dialects read, it is all that follows the scheme.
 	Database       string
 	User, Password string
 	// Guard, if set, must allow each host and file, and nothing may be taken
@@ -49,11 +49,7 @@ func ParseLocation(text string) (*Location, error) {
 		scheme, rest, _ = strings.Cut(rest, ":")
 	}
 	l.Scheme = strings.ToLower(scheme)
-	if l.Scheme == "sqlite" {
-		l.Database = rest
-		return l, nil
-	}
-	if l.JDBC && l.Scheme == "oracle" {
+	if l.Scheme == "sqlite" || l.Scheme == "vertica" || l.JDBC && l.Scheme == "oracle" {
 		l.Database = rest
 		return l, nil
 	}
@@ -70,6 +66,9 @@ func ParseLocation(text string) (*Location, error) {
 // ParseAddress reads what follows a URL's "//".
 func (l *Location) ParseAddress(rest string) error {
 	var err error
+	if l.Scheme == "hive2" {
+		rest = strings.Replace(rest, "?", ";", 1) // a second list follows
+	}
 	if l.JDBC && l.Scheme == "sqlserver" || l.Scheme == "hive2" {
 		var list string
 		rest, list, _ = strings.Cut(rest, ";")

@@ -11,9 +11,11 @@ import (
 	"math"
 	"net"
 	"net/url"
+	"strconv"
 	"strings"
 
 	ora "github.com/sijms/go-ora/v2"
+	"github.com/sijms/go-ora/v2/configurations"
 
 	"github.com/rowchute/rowchute/internal/sqldialect"
 	"github.com/rowchute/rowchute/sources/sql/internal/dbms"
@@ -103,10 +105,14 @@ func nativeURL(l *dbms.Location) (*url.URL, error) {
 	l.DefaultPort("1521")
 	query["server"] = l.Hosts[1:]
 	native := &url.URL{Scheme: "oracle", User: url.UserPassword(l.User, l.Password), Host: l.Hosts[0], Path: "/" + l.Database, RawQuery: query.Encode()}
-	if query.Has("connstr") {
-		native.Host = net.JoinHostPort("", "0")
+	if query.Has("connStr") {
+		servers, _ := configurations.ExtractServers(query.Get("connStr")) // the driver reports a bad descriptor
+		native.Host, l.Hosts = net.JoinHostPort("", "0"), nil
+		for _, server := range servers {
+			l.Hosts = append(l.Hosts, net.JoinHostPort(server.Addr, strconv.Itoa(server.Port)))
+		}
 	}
-	l.Database = cmp.Or(l.Database, query.Get("sid"), query.Get("connstr"))
+	l.Database = cmp.Or(l.Database, query.Get("sid"), query.Get("connStr"))
 	return native, l.AllowFiles(query.Get("wallet"))
 }
 
@@ -126,8 +132,8 @@ func parseJDBC(l *dbms.Location, query url.Values) error {
 		if strings.Contains(upper, "SECURITY") || strings.Contains(rest, "?") {
 			return udx.Usagef("rowchute cannot honour a descriptor's SECURITY section or properties; write oracle://HOST:PORT/SERVICE?ssl=true&wallet=FOLDER")
 		}
-		query.Set("connstr", rest)
-		query.Set("ssl", fmt.Sprint(strings.Contains(upper, "TCPS")))
+		query.Set("connStr", rest)
+		query.Set("ssl", strconv.FormatBool(strings.Contains(upper, "TCPS")))
 		return nil
 	}
 	if strings.HasPrefix(upper, "TCPS:") {
