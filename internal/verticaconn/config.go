@@ -1,6 +1,6 @@
 // Package verticaconn opens Vertica sessions through vertica-sql-go, and keeps
 // that driver's hazards from its callers: it verifies TLS unless told not to,
-// obeys contexts, sends SQL as written, and never reads standard input.
+// obeys contexts, sends SQL as written, and never loads standard input.
 package verticaconn
 
 import (
