@@ -7,6 +7,7 @@ usage() {
   cat <<'TEXT'
 usage: ./build.sh [COMMAND]
   build            bin/rowchute (the default)
+  udx [OUTPUT]     bin/librowchute.so, for Vertica, against $VERTICA_SDK
   test [ARGS]      install what the tests need, lint, and run go test ARGS
   lint [PACKAGES]  gofmt, go vet, golangci-lint and shellcheck
   bench [SUITE]    install the peers, and run all of bench/ or one suite
@@ -22,6 +23,18 @@ build() {
   local version
   version=$(git describe --tags --always --dirty 2>/dev/null || true)
   go build -ldflags "-s -w -X main.version=$version" -o bin/rowchute ./cmd/rowchute
+}
+
+udx() {
+  local include=${VERTICA_SDK:-/opt/vertica/sdk}/include output=${1:-bin/librowchute.so} flags
+  if [[ ! -f $include/Vertica.cpp ]]; then
+    echo "no Vertica SDK in ${include%/include}: set VERTICA_SDK to the sdk folder of the server's own version" >&2
+    return 1
+  fi
+  read -ra flags <<<"${CXXFLAGS:-}"
+  mkdir -p "$(dirname "$output")"
+  "${CXX:-g++}" -std=c++11 -O2 -shared -fPIC -Wall -Wno-unused-value -isystem "$include" "${flags[@]}" \
+    -o "$output" udx/shim/*.cpp "$include/Vertica.cpp"
 }
 
 lint() {
@@ -57,7 +70,7 @@ bench() {
 command=${1:-build}
 shift || true
 case $command in
-  build | lint | bench) "$command" "$@" ;;
+  build | udx | lint | bench) "$command" "$@" ;;
   test) run_tests "$@" ;;
   -h | --help | help) usage ;;
   *)

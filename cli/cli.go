@@ -96,6 +96,8 @@ func (a *app) root() *cobra.Command {
 		a.ddlCommand(),
 		a.serveCommand(),
 		a.runCommand(),
+		a.sqlCommand(),
+		a.journalCommand(),
 		a.pluginsCommand(),
 	)
 	return root

@@ -19,6 +19,7 @@ import (
 	"github.com/rowchute/rowchute/internal/config"
 	"github.com/rowchute/rowchute/internal/schedule"
 	"github.com/rowchute/rowchute/internal/secret"
+	"github.com/rowchute/rowchute/internal/sidecar"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -54,8 +55,8 @@ func (a *app) serveCommand() *cobra.Command {
 			fmt.Fprintf(a.stdout, "%s is valid.\n%s", safe(cmp.Or(cfg.Path, "Having no config file")), safe(listing))
 			return nil
 		}
-		if scheduler.Len() == 0 {
-			return udx.Usagef("there is nothing to serve: the config file needs a job with cron, every or continuous")
+		if scheduler.Len() == 0 && cfg.Sidecar == nil {
+			return udx.Usagef("there is nothing to serve: the config file needs a sidecar section, or a job with cron, every or continuous")
 		}
 		services, ctx := errgroup.WithContext(cmd.Context())
 		if address := cmp.Or(cfg.Metrics, defaultMetrics); address != "off" {
@@ -67,6 +68,16 @@ func (a *app) serveCommand() *cobra.Command {
 			defer server.Close()
 			go func() { _ = server.Serve(listener) }() // it retries what can be retried, and ends with Close
 			log.Info("serving /healthz and /metrics", "address", listener.Addr().String())
+		}
+		if cfg.Sidecar != nil {
+			server, err := sidecar.Listen(ctx, cfg, a.registry, log)
+			if err != nil {
+				return err
+			}
+			services.Go(func() error {
+				server.Serve(ctx, *grace)
+				return nil
+			})
 		}
 		services.Go(func() error {
 			scheduler.Run(ctx, *grace)

@@ -117,3 +117,9 @@ func (p parser) column(tokens []token) *typed.Column {
 	}
 	return nil
 }
+
+// Mentions reports whether a predicate may use a column.
+func Mentions(predicate, column string) bool {
+	tokens := scan(predicate)
+	return tokens == nil || slices.ContainsFunc(tokens, func(t token) bool { return t.kind <= name && strings.EqualFold(t.value, column) })
+}

@@ -9,11 +9,11 @@ import (
 	"github.com/rowchute/rowchute/udx"
 )
 
-// NewEncoder returns an encoder of whole frames, for flat rows whose Fields
-// number the columns from 1. A row that Vertica cannot store, although it fits
-// the columns' types, becomes a Reject frame in its place.
-func NewEncoder(columns []Column) udx.Encoder {
-	e := &encoder{columns: columns}
+// NewEncoder returns an encoder of Rows frames, for flat rows whose Fields number
+// the columns from 1. A row that Vertica cannot store, although it fits the
+// columns' types, goes to reject.
+func NewEncoder(columns []Column, reject func(b *udx.Batch, row int, reason error)) udx.Encoder {
+	e := &encoder{columns: columns, reject: reject}
 	for _, c := range columns {
 		e.slots = append(e.slots, slot{uint16(c.Index), c.Type.Kind == udx.Text || c.Type.Kind == udx.Binary})
 	}
@@ -23,6 +23,7 @@ func NewEncoder(columns []Column) udx.Encoder {
 type encoder struct {
 	columns []Column
 	slots   []slot
+	reject  func(*udx.Batch, int, error)
 }
 
 // slot is the little that the inner loop needs of a column.
@@ -48,10 +49,8 @@ func (e *encoder) encode(dst []byte, b *udx.Batch) []byte {
 		row := len(dst)
 		var bad *udx.Cell
 		if dst, bad = e.appendRow(dst, data, b.Row(i)); bad != nil {
-			wire.End(dst[frame:row])
-			dst = e.appendReject(dst[:row], b, i, *bad)
-			frame = len(dst)
-			dst = wire.Begin(dst, wire.Rows)
+			dst = dst[:row]
+			e.reject(b, i, fmt.Errorf("column %s cannot hold %q exactly; load it into a VARCHAR", e.columns[bad.Field-1].Name, b.Value(*bad)))
 		}
 	}
 	wire.End(dst[frame:])
@@ -80,18 +79,4 @@ func (e *encoder) appendRow(dst, data []byte, cells []udx.Cell) (_ []byte, bad *
 		out, n = dst[:cap(dst)], len(dst)
 	}
 	return out[:n], nil
-}
-
-func (e *encoder) appendReject(dst []byte, b *udx.Batch, row int, bad udx.Cell) []byte {
-	column := e.columns[bad.Field-1]
-	reason := udx.DataError{
-		Position: udx.Position{Line: b.Rows[row].Line, Record: b.Rows[row].Record},
-		Reason:   fmt.Sprintf("Vertica cannot store %q exactly in column %s", b.Value(bad), column.Name),
-		Fix:      "load it into a VARCHAR",
-	}
-	var record []byte
-	for _, c := range b.Row(row) {
-		record = fmt.Appendf(record, "%s=%q ", e.columns[c.Field-1].Name, b.Value(c))
-	}
-	return wire.AppendReject(dst, reason.Error(), record[:len(record)-1])
 }

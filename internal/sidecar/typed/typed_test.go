@@ -79,7 +79,7 @@ func TestNumericsAgreeWithBigInt(t *testing.T) {
 	})
 }
 
-func TestARejectTakesItsRowsPlace(t *testing.T) {
+func TestARejectedRowLeavesNoBytes(t *testing.T) {
 	long := strings.Repeat("x", short+1)
 	b := new(udx.Batch)
 	for _, row := range [][2]string{{"a", "PT1S"}, {"b", "P1M"}, {long, "PT0S"}} {
@@ -87,10 +87,15 @@ func TestARejectTakesItsRowsPlace(t *testing.T) {
 		b.Add(2, []byte(row[1]))
 		b.EndRow(0)
 	}
-	got := NewEncoder([]Column{column(t, 3, "varchar"), column(t, 5, "interval")})(nil, b)
-	want := []byte("R\x13\x00\x00\x00" + "\x02\x00" + "\x03\x00\x01\x00\x00\x00a" + "\x05\x00\x40\x42\x0f\x00\x00\x00\x00\x00")
-	want = wire.AppendReject(want, `Vertica cannot store "P1M" exactly in column interval; load it into a VARCHAR`, []byte(`varchar="b" interval="P1M"`))
-	want = append(want, "R\x33\x00\x00\x00"+"\x02\x00"+"\x03\x00\x21\x00\x00\x00"+long+"\x05\x00\x00\x00\x00\x00\x00\x00\x00\x00"...)
+	var rejected []int
+	reject := func(_ *udx.Batch, row int, _ error) { rejected = append(rejected, row) }
+	got := NewEncoder([]Column{column(t, 3, "varchar"), column(t, 5, "interval")}, reject)(nil, b)
+	want := []byte("R\x46\x00\x00\x00" +
+		"\x02\x00" + "\x03\x00\x01\x00\x00\x00a" + "\x05\x00\x40\x42\x0f\x00\x00\x00\x00\x00" +
+		"\x02\x00" + "\x03\x00\x21\x00\x00\x00" + long + "\x05\x00\x00\x00\x00\x00\x00\x00\x00\x00")
+	if len(rejected) != 1 || rejected[0] != 1 {
+		t.Errorf("rejected rows %v", rejected)
+	}
 	if !bytes.Equal(got, want) {
 		t.Errorf("got  %q\nwant %q", got, want)
 	}

@@ -1,0 +1,118 @@
+package sidecar
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rowchute/rowchute"
+	"github.com/rowchute/rowchute/internal/sidecar/pushdown"
+	"github.com/rowchute/rowchute/internal/sidecar/typed"
+	"github.com/rowchute/rowchute/internal/sidecar/wire"
+	"github.com/rowchute/rowchute/internal/sqldialect"
+	"github.com/rowchute/rowchute/udx"
+)
+
+// parsing is the job of a parser, whose output is the COPY's typed rows.
+type parsing struct {
+	*call
+	job *rowchute.Job
+	to  *statement
+	// columns are those to fill. One's name may be changed to that of its field.
+	columns []typed.Column
+}
+
+func (c *call) newParsing(location string) (*parsing, error) {
+	p := &parsing{call: c}
+	p.to = &statement{
+		dialect: dialect{Dialect: sqldialect.Vertica}, out: c.link.frames(),
+		newEncoder: func(_ udx.Table, rows udx.Rows) udx.Encoder {
+			return typed.NewEncoder(p.columns, func(b *udx.Batch, row int, reason error) {
+				p.to.accepted.Add(-1)
+				_ = rows.Reject(b, row, reason) // it fails only once the link is down, as the next write will
+			})
+		},
+	}
+	for i, described := range c.request.Columns {
+		column, err := typed.Describe(i, described)
+		if err == nil {
+			p.columns = append(p.columns, column)
+		} else if c.needs(i) {
+			return nil, err
+		}
+	}
+	if len(p.columns) == 0 {
+		return nil, udx.Usagef("the statement has no columns to fill")
+	}
+	var err error
+	p.job, err = c.newJob(location, p.to)
+	return p, err
+}
+
+// external reports whether Vertica has shown that it is querying an external table.
+func (c *call) external() bool {
+	for name := range c.given {
+		if strings.HasPrefix(name, ownPrefix+"__") {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *call) profiles() bool { return c.control(profile) != "false" && !c.external() }
+
+// needs reports whether the statement uses a column. A query that names none,
+// such as a count, gets them all.
+func (c *call) needs(column int) bool {
+	needed := false
+	for item := range strings.SplitSeq(c.control(neededIndexes), ",") {
+		i, err := strconv.Atoi(strings.TrimSpace(item))
+		if err != nil || i < 0 || i >= len(c.request.Columns) {
+			return true
+		}
+		needed = needed || i == column
+	}
+	// Vertica applies its predicates to the rows too, so it needs their columns.
+	name := c.request.Columns[column].Name
+	return needed || c.control(pushColumns) == "false" ||
+		slices.ContainsFunc(c.predicates(), func(predicate string) bool { return pushdown.Mentions(predicate, name) })
+}
+
+func (c *call) predicates() (texts []string) {
+	for i := range maxPredicates {
+		if text := c.control(predicateParam(i)); text != "" {
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}
+
+func (p *parsing) has(name string) bool {
+	return slices.ContainsFunc(p.columns, func(c typed.Column) bool { return udx.SameName(c.Name, name) })
+}
+
+func (p *parsing) run() error {
+	p.to.table = &udx.Table{Name: "data"}
+	for _, c := range p.columns {
+		p.to.table.Columns = append(p.to.table.Columns, c.Column)
+	}
+	p.job.Profile = p.profiles()
+	p.job.OnReject = func(fault *udx.DataError) error {
+		return p.link.write(wire.AppendReject(nil, p.inSQLTerms(fault.Error()), fault.Raw))
+	}
+	return p.call.run(p.job)
+}
+
+func (c *call) parse() error {
+	p, err := c.newParsing("")
+	if err != nil {
+		return err
+	}
+	// The original gave CDATA a column of its own. Here it is text.
+	for i, column := range p.columns {
+		if stem, ok := strings.CutSuffix(udx.FoldName(column.Name), "_cdata_section"); ok && !p.has(stem+"_text") {
+			p.columns[i].Name = stem + "_text"
+		}
+	}
+	return p.run()
+}

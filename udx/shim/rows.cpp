@@ -1,0 +1,114 @@
+#include "rows.h"
+
+namespace rowchute {
+
+void RowWriter::describe(const Vertica::SizedColumnTypes &types, Payload &call) {
+    columns.clear();
+    call.number(types.getColumnCount());
+    for (size_t i = 0; i < types.getColumnCount(); i++) {
+        const Vertica::VerticaType &t = types.getColumnType(i);
+        auto add = [&](Storage storage, const std::string &type, int32_t size, int32_t scale) {
+            columns.push_back(Column{storage, 0});
+            call.text(types.getColumnName(i));
+            call.text(type);
+            call.number(size);
+            call.number(scale);
+        };
+        if (t.isBool()) {
+            add(Storage::Boolean, "boolean", 0, 0);
+        } else if (t.isInt()) {
+            add(Storage::Integer, "integer", 0, 0);
+        } else if (t.isFloat()) {
+            add(Storage::Float, "float", 0, 0);
+        } else if (t.isNumeric()) {
+            add(Storage::Numeric, "numeric", t.getNumericPrecision(), t.getNumericScale());
+        } else if (t.isChar()) {
+            add(Storage::String, "char", t.getStringLength(), 0);
+        } else if (t.isVarchar() || t.isLongVarchar()) {
+            add(Storage::String, "varchar", t.getStringLength(), 0);
+        } else if (t.isBinary() || t.isVarbinary() || t.isLongVarbinary()) {
+            add(Storage::String, "varbinary", t.getStringLength(), 0);
+        } else if (t.isDate()) {
+            add(Storage::Date, "date", 0, 0);
+        } else if (t.isTime()) {
+            add(Storage::Time, "time", 0, t.getTimePrecision());
+        } else if (t.isTimeTz()) {
+            add(Storage::TimeTz, "timetz", 0, t.getTimePrecision());
+        } else if (t.isTimestamp()) {
+            add(Storage::Timestamp, "timestamp", 0, t.getTimestampPrecision());
+        } else if (t.isTimestampTz()) {
+            add(Storage::TimestampTz, "timestamptz", 0, t.getTimestampPrecision());
+        } else if (t.isInterval()) {
+            add(Storage::Interval, "interval", 0, t.getIntervalPrecision());
+        } else if (t.isIntervalYM()) {
+            add(Storage::Interval, "intervalym", 0, 0);
+        } else {
+            add(Storage::None, t.getPrettyPrintStr(), 0, 0);
+        }
+    }
+}
+
+inline void RowWriter::writeValue(size_t index, Bytes &rows, Vertica::StreamWriter &writer) const {
+    const Storage storage = columns[index].storage;
+    if (storage == Storage::String) {
+        const Bytes text = rows.text();
+        writer.getStringRef(index).copy(text.data(), text.size());
+        return;
+    }
+    switch (storage) {
+    case Storage::Boolean:
+        return writer.setBool(index, rows.number<int64_t>() != 0);
+    case Storage::Integer:
+        return writer.setInt(index, rows.number<int64_t>());
+    case Storage::Float:
+        return writer.setFloat(index, rows.number<double>());
+    case Storage::Numeric: {
+        Vertica::VNumeric &number = writer.getNumericRef(index);
+        const size_t size = number.nwds * sizeof *number.words;
+        const Bytes words = rows.text();
+        if (words.size() != size) {
+            throw Failure("this server stores NUMERIC in a way that rowchute does not know");
+        }
+        std::memcpy(number.words, words.data(), size);
+        return;
+    }
+    case Storage::Date:
+        return writer.setDate(index, rows.number<int64_t>());
+    case Storage::Time:
+        return writer.setTime(index, rows.number<int64_t>());
+    case Storage::TimeTz:
+        return writer.setTimeTz(index, rows.number<int64_t>());
+    case Storage::Timestamp:
+        return writer.setTimestamp(index, rows.number<int64_t>());
+    case Storage::TimestampTz:
+        return writer.setTimestampTz(index, rows.number<int64_t>());
+    case Storage::Interval:
+        return writer.setInterval(index, rows.number<int64_t>());
+    default:
+        throw Failure("the sidecar sent a value for a column of an unknown type");
+    }
+}
+
+void RowWriter::write(Bytes rows, Vertica::StreamWriter &writer) {
+    const size_t width = columns.size();
+    while (!rows.empty()) {
+        row++;
+        const size_t values = rows.number<uint16_t>();
+        for (size_t n = 0; n < values; n++) {
+            const size_t index = rows.number<uint16_t>();
+            if (index >= width || columns[index].lastRow == row) {
+                throw Failure("the sidecar sent a malformed row");
+            }
+            columns[index].lastRow = row;
+            writeValue(index, rows, writer);
+        }
+        for (size_t index = 0; values < width && index < width; index++) {
+            if (columns[index].lastRow != row) {
+                writer.setNull(index);
+            }
+        }
+        writer.next();
+    }
+}
+
+} // namespace rowchute
