@@ -87,6 +87,8 @@ type Fitter struct {
 	Columns []Column
 	Limits  udx.Limits
 
+	cares          []Care // by cell's field
+	done           int    // cells that are fitted in place already
 	hasNUL         bool
 	nanos          int
 	scratch, spare []byte
@@ -96,17 +98,20 @@ type Fitter struct {
 // Fit rewrites a batch of flat rows. It drops each row that skip, if set, picks
 // out or that has a misfit, after showing it to drop as it came.
 func (f *Fitter) Fit(b *udx.Batch, skip func(udx.Row) bool, drop func(udx.Row, []udx.Cell, *Misfit)) {
-	required, idle := 0, skip == nil
+	required, idle := 0, true
+	f.cares = append(f.cares[:0], Pass)
 	for i := range f.Columns {
 		if f.Columns[i].Required {
 			required++
 		}
+		f.cares = append(f.cares, f.Columns[i].Care)
 		idle = idle && f.Columns[i].Care == Pass
 	}
-	if idle && required == 0 {
+	f.hasNUL = !idle && f.Limits.NoNUL && bytes.IndexByte(b.Data, 0) >= 0
+	f.done = 0
+	if skip == nil && required == 0 && (idle || f.fitInPlace(b)) {
 		return
 	}
-	f.hasNUL = f.Limits.NoNUL && bytes.IndexByte(b.Data, 0) >= 0
 	f.cells = f.cells[:0]
 	kept, start := b.Rows[:0], 0
 	for _, row := range b.Rows {
@@ -116,7 +121,7 @@ func (f *Fitter) Fit(b *udx.Batch, skip func(udx.Row) bool, drop func(udx.Row, [
 			drop(row, cells, nil)
 			continue
 		}
-		misfit := f.fitRow(b, cells)
+		misfit := f.fitRow(b, cells, row.End-len(cells))
 		if misfit == nil && required > 0 {
 			misfit = f.missing(f.cells[first:], required)
 		}
@@ -131,25 +136,44 @@ func (f *Fitter) Fit(b *udx.Batch, skip func(udx.Row) bool, drop func(udx.Row, [
 	b.Rows, b.Cells, f.cells = kept, f.cells, b.Cells
 }
 
-func (f *Fitter) fitRow(b *udx.Batch, cells []udx.Cell) *Misfit {
+// fitInPlace fits cells for as long as none has to be dropped or checked in full,
+// and reports whether that was all of them.
+func (f *Fitter) fitInPlace(b *udx.Batch) bool {
+	cares := f.cares
+	for i := range b.Cells {
+		if cell := &b.Cells[i]; cares[cell.Field] != Pass && !f.fitQuickly(b, cell) {
+			f.done = i
+			return false
+		}
+	}
+	return true
+}
+
+func (f *Fitter) fitQuickly(b *udx.Batch, cell *udx.Cell) bool {
+	c, v := &f.Columns[cell.Field-1], b.Value(*cell)
+	switch {
+	case c.Care == Guard:
+		return !f.hasNUL && c.usual(v)
+	case c.Care != Convert || len(v) == 0:
+		return c.Care == Pass
+	case c.Read != nil && cell.Flags&udx.Joined == 0:
+		if data, ok := c.Read(b.Data, v); ok {
+			b.Data, cell.Start, cell.End = data, uint32(len(b.Data)), uint32(len(data))
+		}
+	}
+	return true
+}
+
+// fitRow fits the cells of a row, the first of which has the given index in b.
+func (f *Fitter) fitRow(b *udx.Batch, cells []udx.Cell, index int) *Misfit {
 	out := f.cells
-	for _, cell := range cells {
-		c := &f.Columns[cell.Field-1]
-		if c.Care == Pass || c.Care == Guard && !f.hasNUL && c.usual(b.Value(cell)) {
+	for i, cell := range cells {
+		if f.cares[cell.Field] == Pass || index+i < f.done || f.fitQuickly(b, &cell) {
 			out = append(out, cell)
 			continue
 		}
+		c, start := &f.Columns[cell.Field-1], len(b.Data)
 		if cell.Start == cell.End && c.EmptyIsNull() {
-			continue
-		}
-		start := len(b.Data)
-		if c.Care == Convert {
-			if c.Read != nil && cell.Flags&udx.Joined == 0 {
-				if data, ok := c.Read(b.Data, b.Value(cell)); ok {
-					b.Data, cell.Start, cell.End = data, uint32(start), uint32(len(data))
-				}
-			}
-			out = append(out, cell)
 			continue
 		}
 		v := b.Value(cell)

@@ -3,9 +3,12 @@ package infer
 
 import (
 	"bytes"
+	"math/bits"
+	"sort"
 	"strconv"
 	"unicode/utf8"
 
+	"github.com/rowchute/rowchute/internal/bytescan"
 	"github.com/rowchute/rowchute/internal/value"
 	"github.com/rowchute/rowchute/udx"
 )
@@ -48,7 +51,10 @@ type Stats struct {
 	// time's seconds, and Digits the most in one number.
 	Whole, Scale, Digits int
 	// Respell is set if any value is not in its kind's own spelling.
-	Respell, Joined, HasNUL bool
+	Respell bool
+	// Changed is set if the rule's reader changes any value.
+	Changed        bool
+	Joined, HasNUL bool
 	// Sample is the start of the first value that is not empty.
 	Sample       []byte
 	sampleRecord int64
@@ -56,6 +62,8 @@ type Stats struct {
 	classes class
 	// measured is set once nothing but a value's length can matter.
 	measured bool
+	// numeric is set while the column holds only numbers, and a plain one needs no reading.
+	numeric bool
 }
 
 // Observer is one goroutine's share of the statistics.
@@ -68,6 +76,7 @@ type Observer struct {
 	FindNUL bool
 
 	stats          []Stats
+	nonDigits      bytescan.Marks
 	scratch, spare []byte
 }
 
@@ -79,40 +88,78 @@ func (o *Observer) Observe(b *udx.Batch, fields int) {
 		s.measured = kind == udx.Text || kind == udx.Binary || s.Promised() && kind != udx.Decimal
 		o.stats = append(o.stats, s)
 	}
-	stats, data, start := o.stats, b.Data, 0
-	for _, row := range b.Rows {
-		for _, c := range b.Cells[start:row.End] {
-			s, size := &stats[c.Field], int(c.End-c.Start)
-			s.Values++
-			if size > s.Chars {
-				o.measure(s, data[c.Start:c.End], row.Record)
-			}
-			switch {
-			case c.Flags&udx.Joined != 0:
-				s.Joined, s.measured = true, true
-				s.classes |= text
-			case size == 0:
-				s.Empty++
-			case !s.measured:
-				o.classify(s, data[c.Start:c.End], c.Flags)
-			}
+	o.nonDigits = append(nonDigits.Mark(o.nonDigits, b.Data), 0)
+	data := b.Data
+	for i := o.skipUsual(b, 0); i < len(b.Cells); i = o.skipUsual(b, i+1) {
+		c := b.Cells[i]
+		s, v := &o.stats[c.Field], b.Value(c)
+		if len(v) > s.Chars {
+			o.measure(s, b, i)
 		}
-		start = row.End
+		switch {
+		case c.Flags&udx.Joined != 0:
+			s.Joined, s.measured, s.numeric = true, true, false
+			s.classes |= text
+		case len(v) == 0:
+			s.Empty++
+		case !s.measured:
+			o.classify(s, v, c.Flags)
+		}
 	}
 	if o.CountChars || o.FindNUL && bytes.IndexByte(data, 0) >= 0 {
 		for _, c := range b.Cells {
-			s := &stats[c.Field]
+			s := &o.stats[c.Field]
 			s.Bytes = max(s.Bytes, int(c.End-c.Start))
 			s.HasNUL = s.HasNUL || o.FindNUL && bytes.IndexByte(b.Value(c), 0) >= 0
 		}
 	}
 }
 
+var nonDigits = bytescan.NewSet(func(c byte) bool { return c < '0' || c > '9' })
+
+// skipUsual counts cells from i on, and stops after the first that may teach
+// something: most are text or numbers no larger than those before them.
+func (o *Observer) skipUsual(b *udx.Batch, i int) int {
+	for ; i < len(b.Cells); i++ {
+		c := &b.Cells[i]
+		s, start, size := &o.stats[c.Field], uint(c.Start), uint(c.End-c.Start)
+		s.Values++
+		if size-1 >= uint(s.Chars) { // empty, or the longest yet
+			break
+		}
+		if s.measured && (s.Joined || c.Flags&udx.Joined == 0) {
+			continue
+		}
+		if !s.numeric || size > 18 || c.Flags != 0 {
+			break
+		}
+		if b.Data[start] == '-' {
+			start, size = start+1, size-1
+		}
+		others := (o.nonDigits[start/64]>>(start%64) | o.nonDigits[start/64+1]<<1<<(^start%64)) & (1<<(size%64) - 1)
+		whole := uint(bits.TrailingZeros64(others | 1<<(size%64)))
+		if whole == 0 || b.Data[start] == '0' && (whole > 1 || others == 0 && start > uint(c.Start)) {
+			break
+		}
+		if others == 0 {
+			if int(whole) > s.Whole || s.classes&integer == 0 {
+				break
+			}
+		} else if scale := int(size - whole - 1); others&(others-1) != 0 || b.Data[start+whole] != '.' ||
+			scale == 0 || scale > s.Scale || int(whole) > max(s.Whole, 1) || int(size) > s.Digits+1 || s.Whole == 0 && b.Data[start] != '0' {
+			break
+		}
+	}
+	return i
+}
+
 const sampleBytes = 160
 
-func (o *Observer) measure(s *Stats, v []byte, record int64) {
+func (o *Observer) measure(s *Stats, b *udx.Batch, cell int) {
+	v := b.Value(b.Cells[cell])
 	if s.Sample == nil {
-		s.Sample, s.sampleRecord = bytes.Clone(v[:min(len(v), sampleBytes)]), record
+		row := sort.Search(len(b.Rows), func(i int) bool { return b.Rows[i].End > cell })
+		s.Sample, s.sampleRecord = bytes.Clone(v[:min(len(v), sampleBytes)]), b.Rows[row].Record
 	}
 	if o.CountChars {
 		s.Chars = max(s.Chars, utf8.RuneCount(v))
@@ -125,6 +172,7 @@ func (o *Observer) classify(s *Stats, v []byte, flags udx.Flags) {
 	found, ok := text, true
 	if s.Read != nil {
 		o.scratch, ok = s.Read(o.scratch[:0], v)
+		s.Changed = s.Changed || !bytes.Equal(v, o.scratch)
 		v = o.scratch
 	}
 	switch kind := s.Type.Kind; {
@@ -142,6 +190,7 @@ func (o *Observer) classify(s *Stats, v []byte, flags udx.Flags) {
 	}
 	s.classes |= found
 	s.measured = found == text && !s.Declared
+	s.numeric = s.classes <= integer|decimal && !s.Declared
 }
 
 func (o *Observer) shape(s *Stats, v []byte) class {
@@ -223,6 +272,7 @@ func Merge(observers []*Observer, id udx.FieldID) Stats {
 		sum.Bytes, sum.Chars = max(sum.Bytes, s.Bytes), max(sum.Chars, s.Chars)
 		sum.Whole, sum.Scale, sum.Digits = max(sum.Whole, s.Whole), max(sum.Scale, s.Scale), max(sum.Digits, s.Digits)
 		sum.Respell, sum.Joined, sum.HasNUL = sum.Respell || s.Respell, sum.Joined || s.Joined, sum.HasNUL || s.HasNUL
+		sum.Changed = sum.Changed || s.Changed
 		sum.classes |= s.classes
 	}
 	return sum

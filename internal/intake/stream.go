@@ -33,7 +33,9 @@ func (in *Intake) Parse(ctx context.Context, source udx.Stream) error {
 	in.streams++
 	switch {
 	case s.Message != nil:
-		s.Open = func(context.Context) (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(s.Message.Body)), nil }
+		s.Open = func(context.Context) (io.ReadCloser, error) {
+			return io.NopCloser(bytes.NewReader(s.Message.Body)), nil
+		}
 	case s.Fleeting:
 		in.fleeting = true
 		pipe, err := s.Open(ctx)

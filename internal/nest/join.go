@@ -15,57 +15,62 @@ func NewJoiner(s *schema.Schema, route Route, delimiter string) Flattener {
 	return &joiner{schema: s, route: route, delimiter: delimiter}
 }
 
+// joiner copies a field's cells straight through until it has seen the field, or
+// one above it, repeat. From then on it counts the field's slots.
 type joiner struct {
 	schema    *schema.Schema
 	route     Route
 	delimiter string
 
 	nodes  []node
+	lists  []list // by field, like nodes
 	routed int
-	record uint64 // counts records, so that no state needs clearing between them
-	// repeated is whether the last record had repeats, and so the next likely has.
-	repeated bool
+	record uint32 // counts records, so that no state needs clearing between them
 
 	flat    []udx.Cell
 	tables  []Table
-	touched []udx.FieldID
-	links   []link // by cell
+	touched []udx.FieldID // the listed fields of the record
+	padding int           // empty slots written for the record
 }
 
-// node is a field, and what the current record has shown of it.
 type node struct {
-	parent, column, out udx.FieldID
-	binary              bool
-	// columnSeen is the last record with an occurrence of any field of this
-	// column, and lastSharer the last such field.
-	columnSeen uint64
-	lastSharer udx.FieldID
-
-	seen       uint64
-	nextSharer udx.FieldID
-	count      int32 // occurrences
-	parents    int32 // occurrences of the parent that hold one
-	lastParent int32
-	// gaps are the slots of ancestors' occurrences that hold none.
-	gaps        int32
-	first, last int32 // cells with values; -1 for none
+	seen   uint32 // the last record with an occurrence
+	out    udx.FieldID
+	listed bool
 }
 
-// link places a value in its list.
-type link struct{ slot, next int32 }
+// list is what the current record has shown of a listed field. Any other field
+// counts as occurring once.
+type list struct {
+	parent, column udx.FieldID
+	binary, shared bool
+
+	count      int // occurrences
+	parents    int // occurrences of the parent that hold one
+	lastParent int
+	// gaps are the slots of ancestors' occurrences that hold none.
+	gaps int
+	// The first value is in flat[cell] and has slot lead. The others are in tail,
+	// which reaches up to slot filled.
+	cell, lead, filled int
+	tail               []byte
+	// columnSeen is the last record that joined a field of this column, into flat[columnCell].
+	columnSeen uint32
+	columnCell int
+}
 
 func (j *joiner) Flatten(b *udx.Batch) ([]Table, error) {
-	j.learn()
+	j.learn(len(b.Rows))
 	j.flat, j.tables = slices.Grow(j.flat[:0], len(b.Cells)), j.tables[:0]
 	start := 0
 	for i := range b.Rows {
 		row := &b.Rows[i]
 		record := b.Cells[start:row.End]
-		if j.repeated || !j.copySimple(record) {
-			j.place(record)
-			if !j.join(b, record) {
-				return nil, &TooLargeError{*row}
-			}
+		for !j.place(b.Data, record) {
+			j.listRepeats(record)
+		}
+		if len(j.touched) > 0 && !j.join(b, row.End-start) {
+			return nil, &TooLargeError{*row}
 		}
 		j.tables = append(j.tables, partOf(record))
 		start, row.End = row.End, len(j.flat)
@@ -74,137 +79,152 @@ func (j *joiner) Flatten(b *udx.Batch) ([]Table, error) {
 	return j.tables, nil
 }
 
-func (j *joiner) learn() {
-	view := j.schema.View()
-	for _, f := range view.Fields[len(j.nodes):] {
-		j.nodes = append(j.nodes, node{parent: f.Parent, column: f.Column, binary: f.Type.Kind == udx.Binary})
+func (j *joiner) learn(records int) {
+	if j.record > 1<<31-uint32(records) {
+		j.record, j.routed, j.nodes, j.lists = 0, 0, nil, nil // before the count wraps
+	}
+	view, known := j.schema.View(), len(j.nodes)
+	for i, f := range view.Fields[known:] {
+		j.nodes = append(j.nodes, node{})
+		j.lists = append(j.lists, list{parent: f.Parent, column: f.Column, binary: f.Type.Kind == udx.Binary, count: 1})
+		if id := known + i; int(f.Column) != id {
+			j.lists[id].shared, j.lists[f.Column].shared = true, true
+		}
+	}
+	if len(j.nodes) > known {
+		j.spreadListed()
 	}
 	for _, id := range view.Valued[j.routed:] {
-		j.nodes[id].out = j.route(j.nodes[id].column)
+		j.nodes[id].out = j.route(j.lists[id].column)
 	}
 	j.routed = len(view.Valued)
 }
 
-// copySimple flattens a record in which no column repeats, or reports that one does.
-func (j *joiner) copySimple(record []udx.Cell) bool {
+func (j *joiner) listRepeats(record []udx.Cell) {
 	j.record++
-	nodes, stamp := j.nodes, j.record
-	flat, n := j.flat[len(j.flat):len(j.flat)+len(record)], 0
 	for _, c := range record {
-		column := &nodes[nodes[c.Field].column]
-		if column.columnSeen == stamp {
-			return false
-		}
-		column.columnSeen = stamp
-		if out := nodes[c.Field].out; out != 0 && c.Flags&udx.Null == 0 {
-			flat[n] = c
-			flat[n].Field = out
-			n++
-		}
+		n := &j.nodes[c.Field]
+		n.listed, n.seen = n.listed || n.seen == j.record, j.record
 	}
-	j.flat = j.flat[:len(j.flat)+n]
-	return true
+	j.spreadListed()
 }
 
-// place gives each value its slot, and chains the values of each field.
-func (j *joiner) place(record []udx.Cell) {
+func (j *joiner) spreadListed() {
+	for id := range j.nodes { // parents come first
+		l := &j.lists[id]
+		j.nodes[id].listed = j.nodes[id].listed || l.shared || j.nodes[l.parent].listed
+	}
+}
+
+// place adds a cell for each field's first value, and keeps the later ones. It
+// fails if a field repeats that is not yet listed.
+func (j *joiner) place(data []byte, record []udx.Cell) bool {
 	j.record++
-	j.touched, j.links = j.touched[:0], slices.Grow(j.links[:0], len(record))[:len(record)]
-	nodes, links, stamp := j.nodes, j.links, j.record
-	nodes[0].count = 1
-	for i, c := range record {
+	j.touched, j.padding = j.touched[:0], 0
+	nodes, stamp := j.nodes, j.record
+	flat, end := j.flat[:len(j.flat)+len(record)], len(j.flat)
+	for i := range record {
+		c := &record[i]
 		n := &nodes[c.Field]
-		if n.seen != stamp {
-			n.seen, n.nextSharer, n.count, n.parents, n.lastParent, n.first = stamp, 0, 0, 0, 0, -1
-			j.touched = append(j.touched, c.Field)
-		}
-		parent := &nodes[n.parent]
-		if n.lastParent != parent.count {
-			n.lastParent = parent.count
-			n.parents++
-		}
-		n.gaps = parent.gaps + parent.count - n.parents
-		if c.Flags&udx.Null == 0 {
-			links[i] = link{slot: n.count + n.gaps, next: -1}
-			if n.first < 0 {
-				n.first = int32(i)
-			} else {
-				links[n.last].next = int32(i)
+		if n.listed {
+			if !j.placeListed(data, c, n, end) {
+				continue
 			}
-			n.last = int32(i)
-		}
-		n.count++
-	}
-	j.repeated = len(j.touched) < len(record)
-}
-
-// join adds the placed record's cells, unless they are too large.
-func (j *joiner) join(b *udx.Batch, record []udx.Cell) bool {
-	nodes, heads := j.nodes, j.touched[:0]
-	for _, id := range j.touched { // parents come first
-		n := &nodes[id]
-		parent := &nodes[n.parent]
-		n.gaps = parent.gaps + parent.count - n.parents
-		if n.first < 0 || n.out == 0 {
-			continue
-		}
-		column := &nodes[n.column]
-		if column.columnSeen == j.record {
-			nodes[column.lastSharer].nextSharer = id
-		} else {
-			heads = append(heads, id)
-		}
-		column.columnSeen, column.lastSharer = j.record, id
-	}
-	for _, id := range heads {
-		n := &nodes[id]
-		if n.count+n.gaps == 1 && n.nextSharer == 0 {
-			j.flat = append(j.flat, record[n.first])
-			j.flat[len(j.flat)-1].Field = n.out
-			continue
-		}
-		start := len(b.Data)
-		for b.Data = j.appendList(b.Data, n, record); n.nextSharer != 0; {
-			n = &nodes[n.nextSharer]
-			b.Data = j.appendList(append(b.Data, j.delimiter...), n, record)
-		}
-		if len(b.Data) > maxFlatBytes {
+		} else if n.seen == stamp {
 			return false
 		}
-		j.flat = append(j.flat, udx.Cell{Field: n.out, Flags: udx.Joined, Start: uint32(start), End: uint32(len(b.Data))})
+		n.seen, flat[end] = stamp, *c
+		if flat[end].Field = n.out; n.out != 0 {
+			end += int(^c.Flags & udx.Null)
+		}
 	}
+	j.flat = flat[:end]
 	return true
+}
+
+// placeListed reports whether c is its field's first value, which goes in flat[cell].
+func (j *joiner) placeListed(data []byte, c *udx.Cell, n *node, cell int) bool {
+	l := &j.lists[c.Field]
+	if n.seen != j.record {
+		n.seen, l.count, l.parents, l.lastParent, l.filled = j.record, 0, 0, 0, 0
+		j.touched = append(j.touched, c.Field)
+	}
+	parent := &j.lists[l.parent]
+	if l.lastParent != parent.count {
+		l.lastParent = parent.count
+		l.parents++
+	}
+	l.gaps = parent.gaps + parent.count - l.parents
+	l.count++
+	if c.Flags&udx.Null != 0 || n.out == 0 {
+		return false
+	}
+	filled := l.filled
+	if l.filled = l.count + l.gaps; filled == 0 {
+		l.cell, l.lead, l.tail = cell, l.filled-1, l.tail[:0]
+		return true
+	}
+	start, size, end := int(c.Start), int(c.End-c.Start), len(l.tail)
+	if l.filled != filled+1 || size > short || len(j.delimiter) != 1 || l.binary || end+1+short > cap(l.tail) || start+short > cap(data) {
+		l.tail = l.appendValue(j.pad(l.tail, l.filled-filled), data[c.Start:c.End])
+		return false
+	}
+	room := (*[1 + short]byte)(l.tail[end : end+1+short])
+	room[0], *(*[short]byte)(room[1:]) = j.delimiter[0], [short]byte(data[start:start+short])
+	l.tail = l.tail[:end+1+size]
+	return false
 }
 
 // short values are moved as one block, which is cheaper than a call to copy.
 const short = 16
 
-func (j *joiner) appendList(data []byte, n *node, record []udx.Cell) []byte {
-	slot := int32(0)
-	for i := n.first; i >= 0; i = j.links[i].next {
-		for ; slot < j.links[i].slot; slot++ {
-			data = j.appendDelimiter(data)
-		}
-		c, end := record[i], len(data)
-		switch size := int(c.End - c.Start); {
-		case n.binary:
-			data = base64.StdEncoding.AppendEncode(data, data[c.Start:c.End])
-		case size <= short && end+short <= cap(data):
-			*(*[short]byte)(data[end : end+short]) = *(*[short]byte)(data[c.Start : c.Start+short])
-			data = data[:end+size]
-		default:
-			data = append(data, data[c.Start:c.End]...)
-		}
+func (l *list) appendValue(dst, v []byte) []byte {
+	if l.binary {
+		return base64.StdEncoding.AppendEncode(dst, v)
 	}
-	for ; slot < n.count+n.gaps-1; slot++ {
-		data = j.appendDelimiter(data)
-	}
-	return data
+	return append(dst, v...)
 }
 
-func (j *joiner) appendDelimiter(data []byte) []byte {
-	if len(j.delimiter) == 1 {
-		return append(data, j.delimiter[0])
+func (j *joiner) pad(dst []byte, slots int) []byte {
+	if j.padding += slots * len(j.delimiter); j.padding > maxFlatBytes {
+		return dst
 	}
-	return append(data, j.delimiter...)
+	for range slots {
+		dst = append(dst, j.delimiter...)
+	}
+	return dst
+}
+
+// join turns the cells of the fields that have several slots into lists, unless
+// they are too large.
+func (j *joiner) join(b *udx.Batch, cells int) bool {
+	merged := false
+	for _, id := range j.touched { // parents come first
+		l := &j.lists[id]
+		parent := &j.lists[l.parent]
+		l.gaps = parent.gaps + parent.count - l.parents
+		if l.filled == 0 {
+			continue
+		}
+		column, start, into := &j.lists[l.column], len(b.Data), l.cell
+		if column.columnSeen == j.record {
+			// Another field of this column came first, so this one follows it.
+			into, merged = column.columnCell, true
+			b.Data = j.pad(append(b.Data, b.Value(j.flat[into])...), 1)
+		} else if column.columnSeen, column.columnCell = j.record, l.cell; l.count+l.gaps == 1 {
+			continue
+		}
+		b.Data = l.appendValue(j.pad(b.Data, l.lead), b.Value(j.flat[l.cell]))
+		b.Data = j.pad(append(b.Data, l.tail...), l.count+l.gaps-l.filled)
+		if len(b.Data) > maxFlatBytes || j.padding > maxFlatBytes {
+			return false
+		}
+		j.flat[l.cell].Field = 0
+		j.flat[into] = udx.Cell{Field: j.nodes[id].out, Flags: udx.Joined, Start: uint32(start), End: uint32(len(b.Data))}
+	}
+	if merged {
+		first := max(len(j.flat)-cells, 0)
+		j.flat = j.flat[:first+len(slices.DeleteFunc(j.flat[first:], func(c udx.Cell) bool { return c.Field == 0 }))]
+	}
+	return true
 }

@@ -143,7 +143,7 @@ func (p *Planner) approach(c *fit.Column, in Input) (doubt bool) {
 	case rule.Promised() && !verbatim && fit.Unusual(to.Kind, p.Dialect.Limits()):
 		c.Care = fit.Guard
 		return !p.Flat
-	case c.Read != nil, stats.Empty > 0 && c.EmptyIsNull():
+	case c.Read != nil && stats.Changed, stats.Empty > 0 && c.EmptyIsNull():
 		c.Care = fit.Convert
 	}
 	return false

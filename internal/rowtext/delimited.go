@@ -2,7 +2,9 @@
 package rowtext
 
 import (
+	"bytes"
 	"encoding/hex"
+	"math/bits"
 	"slices"
 
 	"github.com/rowchute/rowchute/internal/bytescan"
@@ -40,102 +42,129 @@ type format struct {
 	escapes              *escapes
 }
 
-type style uint8
-
-const (
-	bare style = iota
-	escaped
-	quoted
-	hexadecimal
-)
-
-func (f *format) style(kind udx.Kind) style {
-	switch {
-	case kind == udx.Binary:
-		return hexadecimal
-	case kind >= udx.Boolean && kind <= udx.Float:
-		return bare
-	case f.quote != 0:
-		return quoted
-	}
-	return escaped
-}
-
+// delimited ends every field with the delimiter, and then swaps the last one
+// for the end of the row.
 type delimited struct {
 	format
-	styles []style
-	row    []udx.Cell
-	marks  bytescan.Marks
+	columns []column
+	// nulls is a row of NULLs, each of them nullSize bytes with its delimiter.
+	nulls    []byte
+	nullSize int
+	// present has a bit for each column that has a value in the current row.
+	present []uint64
+	marks   bytescan.Marks
 }
 
+type column struct {
+	start, end uint32 // the current row's value
+	// quotes is the length of a quote here, and longest that of a short value.
+	quotes, longest int32
+}
+
+// short is the length up to which bytes are moved as one block, spare ones and
+// all, which is much cheaper than a call to copy.
+const short = 32
+
 func (f format) encoder(columns []udx.Column) udx.Encoder {
-	e := &delimited{format: f, row: make([]udx.Cell, len(columns))}
+	e := &delimited{format: f, nullSize: len(f.null) + 1, present: make([]uint64, len(columns)/64+1)}
+	e.nulls = bytes.Repeat(append([]byte(f.null), f.delimiter), len(columns)+short)
 	for _, c := range columns {
-		e.styles = append(e.styles, f.style(c.Type.Kind))
+		column, kind := column{longest: short}, c.Type.Kind
+		if f.quote != 0 && (kind < udx.Boolean || kind > udx.Float) {
+			column.quotes = 1
+		}
+		if kind == udx.Binary {
+			column.longest = -1
+		}
+		e.columns = append(e.columns, column)
 	}
 	return e.encode
 }
 
-// short is the length up to which a value is moved as one block, spare bytes
-// and all, which is much cheaper than a call to copy.
-const short = 32
-
 func (e *delimited) encode(dst []byte, b *udx.Batch) []byte {
-	e.marks = e.escapes.set.Mark(e.marks, b.Data)
+	e.marks = append(e.escapes.set.Mark(e.marks, b.Data), 0)
 	b.Data = slices.Grow(b.Data, short)
-	data := b.Data[:len(b.Data)+short]
-	for i := range b.Rows {
-		b.Spread(i, e.row)
-		dst = e.appendRow(dst, data)
+	data, start := b.Data[:len(b.Data)+short], 0
+	for _, row := range b.Rows {
+		e.spread(b.Cells[start:row.End])
+		dst = e.appendRow(dst, data, len(e.nulls)+(row.End-start+2)*(short+3))
+		start = row.End
 	}
 	return dst
 }
 
-func (e *delimited) appendRow(dst, data []byte) []byte {
-	room := len(e.row)*(short+3) + len(e.end)
-	out, n := withRoom(dst, room)
-	styles, marks := e.styles[:len(e.row)], e.marks
-	for i, c := range e.row {
-		start, end, style := int(c.Start), int(c.End), styles[i]
-		switch {
-		case c.Field == 0:
-			if e.null != "" {
-				n += copy(out[n:], e.null)
-			}
-		case end-start > short || style == hexadecimal || style != bare && marks.Within(start, end) < end:
-			out, n = withRoom(e.appendValue(out[:n], data, start, end, style), room)
-		case style == quoted:
-			out[n] = e.quote
-			*(*[short]byte)(out[n+1:]) = *(*[short]byte)(data[start:])
-			n += end - start + 2
-			out[n-1] = e.quote
-		default:
-			*(*[short]byte)(out[n:]) = *(*[short]byte)(data[start:])
-			n += end - start
+func (e *delimited) spread(cells []udx.Cell) {
+	columns, first := e.columns, uint64(0)
+	for _, c := range cells {
+		i := uint(c.Field - 1)
+		if columns[i].start, columns[i].end = c.Start, c.End; i < 64 {
+			first |= 1 << i
+		} else {
+			e.present[i/64] |= 1 << (i % 64)
 		}
-		out[n] = e.delimiter
-		n++
 	}
-	return append(out[:n-1], e.end...)
+	e.present[0] = first
 }
 
-func withRoom(dst []byte, room int) (out []byte, n int) {
-	dst = slices.Grow(dst, room)
-	return dst[:cap(dst)], len(dst)
+// appendRow needs no more than room bytes for the row's NULLs and short values.
+func (e *delimited) appendRow(dst, data []byte, room int) []byte {
+	next := 0
+	for w, word := range e.present {
+		for e.present[w] = 0; word != 0; word &= word - 1 {
+			dst = slices.Grow(dst, room)
+			if dst, word, next = e.appendShort(dst, data, word, w*64, next); word == 0 {
+				break
+			}
+			i := w*64 + bits.TrailingZeros64(word)
+			dst = e.appendValue(append(dst, e.nulls[:(i-next)*e.nullSize]...), data, &e.columns[i])
+			next = i + 1
+		}
+	}
+	dst = append(dst, e.nulls[:(len(e.columns)-next)*e.nullSize]...)
+	return append(dst[:len(dst)-1], e.end...)
 }
 
-func (e *delimited) appendValue(dst, data []byte, start, end int, style style) []byte {
-	enclose := e.quote != 0 && style != bare
-	if enclose {
+// appendShort appends the values that word picks from the columns after base,
+// until one is long or needs escaping. It makes no call, so it stays in registers.
+func (e *delimited) appendShort(dst, data []byte, word uint64, base, next int) ([]byte, uint64, int) {
+	out, n := dst[:cap(dst)], len(dst)
+	for ; word != 0; word &= word - 1 {
+		i := base + bits.TrailingZeros64(word)
+		c := &e.columns[i]
+		start, size := uint(c.start), int(c.end-c.start)
+		marked := e.marks[start/64]>>(start%64) | e.marks[start/64+1]<<1<<(^start%64)
+		if size > int(c.longest) || bits.TrailingZeros64(marked) < size {
+			break
+		}
+		if i != next {
+			gap := (i - next) * e.nullSize
+			if gap > short {
+				break
+			}
+			*(*[short]byte)(out[n : n+short]) = [short]byte(e.nulls)
+			n += gap
+		}
+		field, q := (*[2 * short]byte)(out[n:n+2*short]), int(c.quotes&1)
+		field[0] = e.quote
+		*(*[short]byte)(field[q:]) = [short]byte(data[start : start+short])
+		field[uint(q+size)%(2*short)] = e.quote
+		field[uint(2*q+size)%(2*short)] = e.delimiter
+		n, next = n+2*q+size+1, i+1
+	}
+	return out[:n], word, next
+}
+
+func (e *delimited) appendValue(dst, data []byte, c *column) []byte {
+	if c.quotes > 0 {
 		dst = append(dst, e.quote)
 	}
-	if style == hexadecimal {
-		dst = hex.AppendEncode(append(dst, e.hexPrefix...), data[start:end])
+	if c.longest < 0 {
+		dst = hex.AppendEncode(append(dst, e.hexPrefix...), data[c.start:c.end])
 	} else {
-		dst = e.escapes.append(dst, data, e.marks, start, end)
+		dst = e.escapes.append(dst, data, e.marks, int(c.start), int(c.end))
 	}
-	if enclose {
+	if c.quotes > 0 {
 		dst = append(dst, e.quote)
 	}
-	return dst
+	return append(dst, e.delimiter)
 }

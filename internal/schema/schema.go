@@ -36,7 +36,7 @@ type Schema struct {
 	byPath map[identity]udx.FieldID
 	leads  map[string]udx.FieldID
 
-	noted []bool // by field
+	noted *[1 << 16]udx.Flags // by field: Null once it is listed
 }
 
 type identity struct {
@@ -59,7 +59,7 @@ func New() *Schema {
 		ids:    map[identity]udx.FieldID{},
 		byPath: map[identity]udx.FieldID{},
 		leads:  map[string]udx.FieldID{"": 0},
-		noted:  make([]bool, udx.MaxFields+1),
+		noted:  new([1 << 16]udx.Flags),
 	}
 }
 
@@ -88,13 +88,20 @@ func (s *Schema) Declare(f udx.Field, role Role) (udx.FieldID, error) {
 
 // Note records which fields the cells give values. It is called in input order.
 func (s *Schema) Note(cells []udx.Cell) {
-	noted := s.noted
+	// Nearly always there is nothing new, which takes no branch to find out.
+	noted, all := s.noted, udx.Null
 	for _, c := range cells {
-		if !noted[c.Field] && c.Flags&udx.Null == 0 {
-			noted[c.Field] = true
-			s.mu.Lock()
+		all &= noted[c.Field] | c.Flags
+	}
+	if all != 0 {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, c := range cells {
+		if (noted[c.Field]|c.Flags)&udx.Null == 0 {
+			noted[c.Field] = udx.Null
 			s.view.Valued = append(s.view.Valued, c.Field)
-			s.mu.Unlock()
 		}
 	}
 }

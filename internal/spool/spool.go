@@ -40,9 +40,6 @@ func (s *Spool) Write(table int, rows []byte) error {
 // Blocks returns a table's blocks in order.
 func (s *Spool) Blocks(table int) []Block { return s.blocks[table] }
 
-// Size is the number of bytes stored.
-func (s *Spool) Size() int64 { return s.file.Size() }
-
 // Close frees the spool's space.
 func (s *Spool) Close() error { return s.file.Close() }
 

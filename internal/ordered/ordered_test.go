@@ -1,0 +1,41 @@
+package ordered
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"testing"
+
+	"go.uber.org/goleak"
+)
+
+func TestItemsFinishInOrderUpToTheFirstFault(t *testing.T) {
+	defer goleak.VerifyNone(t)
+	errProduce := errors.New("no more")
+	for faultAt, wantErr := range map[int]string{500: "item 500", 2000: "no more"} {
+		var finished []int
+		err := Run(t.Context(), func(_ context.Context, submit func(int) error) error {
+			for i := range 1000 {
+				if err := submit(i); err != nil {
+					return err
+				}
+			}
+			return errProduce
+		}, func() Worker[int] {
+			return Worker[int]{
+				Work: func(i int) error {
+					if runtime.Gosched(); i >= faultAt {
+						return fmt.Errorf("item %d", i)
+					}
+					return nil
+				},
+				Finish: func(i int) error { finished = append(finished, i); return nil },
+			}
+		})
+		if err == nil || err.Error() != wantErr || len(finished) != min(faultAt, 1000) || !slices.IsSorted(finished) {
+			t.Errorf("finished %d items, and: %v; want %s", len(finished), err, wantErr)
+		}
+	}
+}
