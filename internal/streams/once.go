@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 
 	"github.com/cespare/xxhash/v2"
@@ -30,6 +31,11 @@ type history struct {
 	ledger           udx.Ledger
 	scope, ifChanged string
 
+	// before is what the ledger holds, and versions what the listing does, in
+	// every shard. Both are by ID.
+	before   map[string]entry
+	versions map[string]string
+
 	entries         []entry
 	loaded, changed int64
 }
@@ -52,77 +58,60 @@ func (*history) check(req udx.Request, files []File) error {
 	return nil
 }
 
-// suspect is a file that the ledger does not list as it is now.
-type suspect struct {
-	File
-	now, before entry
-}
-
-// unloaded returns those of files that are to be loaded. all includes the files
-// of other shards.
-func (h *history) unloaded(ctx context.Context, files, all []File) ([]File, error) {
-	suspects, err := h.suspects(ctx, files)
-	if err != nil {
+// suspects returns those of files that the ledger does not list as they are now.
+// It reads none of them, since a feed may be opened only to learn its name.
+func (h *history) suspects(ctx context.Context, files, all []File) (_ []File, err error) {
+	h.versions = make(map[string]string, len(all))
+	for _, f := range all {
+		h.versions[asText(f.ID)] = f.Version
+	}
+	ids := make([]string, len(files))
+	for i, f := range files {
+		ids[i] = asText(f.ID)
+	}
+	if h.before, err = h.get(ctx, ids); err != nil {
 		return nil, err
 	}
+	files = slices.DeleteFunc(files, func(f File) bool { return h.before[asText(f.ID)].Version == f.Version })
+	h.loaded = int64(len(ids) - len(files))
+	return files, nil
+}
+
+// unloaded returns those of the suspects that are to be loaded.
+func (h *history) unloaded(ctx context.Context, suspects []File) (wanted []File, err error) {
+	entries := make([]entry, len(suspects))
 	var fingerprints []string
-	for _, s := range suspects {
-		if s.Local {
-			fingerprints = append(fingerprints, s.now.fingerprint())
+	for i, f := range suspects {
+		if entries[i] = (entry{Format: entryFormat, ID: asText(f.ID), Version: f.Version}); f.Local {
+			if entries[i].Digest, err = digest(ctx, f); err != nil {
+				return nil, err
+			}
+			fingerprints = append(fingerprints, entries[i].fingerprint())
 		}
 	}
 	twins, err := h.get(ctx, fingerprints)
 	if err != nil {
 		return nil, err
 	}
-	versions := make(map[string]string, len(all))
-	for _, f := range all {
-		versions[asText(f.ID)] = f.Version
-	}
-	var wanted []File
-	for _, s := range suspects {
-		twin, hasTwin := twins[s.now.fingerprint()]
-		moved := hasTwin && (twin.ID == s.now.ID || versions[twin.ID] != twin.Version)
+	for i, f := range suspects {
+		now := entries[i]
+		before, known := h.before[now.ID]
+		twin, hasTwin := twins[now.fingerprint()]
+		moved := hasTwin && (twin.ID == now.ID || h.versions[twin.ID] != twin.Version)
 		switch {
-		case moved, s.Local && s.now.Digest == s.before.Digest:
+		case moved, f.Local && now.Digest == before.Digest:
 			h.loaded++
-		case s.before.Format == 0, h.ifChanged == "load":
-			wanted = append(wanted, s.File)
+		case !known, h.ifChanged == "load":
+			wanted = append(wanted, f)
 		case h.ifChanged == "skip":
 			h.changed++
 			continue
 		default:
-			return nil, fmt.Errorf("%s has changed since it was loaded; use --if-changed load to load all of it again, or --if-changed skip to leave it out", s.Name)
+			return nil, fmt.Errorf("%s has changed since it was loaded; use --if-changed load to load all of it again, or --if-changed skip to leave it out", f.Name)
 		}
-		h.entries = append(h.entries, s.now)
+		h.entries = append(h.entries, now)
 	}
 	return wanted, nil
-}
-
-func (h *history) suspects(ctx context.Context, files []File) ([]suspect, error) {
-	ids := make([]string, len(files))
-	for i, f := range files {
-		ids[i] = asText(f.ID)
-	}
-	known, err := h.get(ctx, ids)
-	if err != nil {
-		return nil, err
-	}
-	var suspects []suspect
-	for i, f := range files {
-		s := suspect{File: f, before: known[ids[i]], now: entry{Format: entryFormat, ID: ids[i], Version: f.Version}}
-		if s.before.Version == f.Version {
-			h.loaded++
-			continue
-		}
-		if f.Local {
-			if s.now.Digest, err = digest(ctx, f); err != nil {
-				return nil, err
-			}
-		}
-		suspects = append(suspects, s)
-	}
-	return suspects, nil
 }
 
 func (h *history) get(ctx context.Context, keys []string) (map[string]entry, error) {

@@ -95,7 +95,7 @@ func (o *Options) Feed(ctx context.Context, req udx.Request, name, scope string,
 			return nil, err
 		}
 		var err error
-		if f.files, err = history.unloaded(ctx, f.files, files); err != nil {
+		if f.files, err = history.suspects(ctx, f.files, files); err != nil {
 			return nil, err
 		}
 		f.history = history
@@ -118,8 +118,14 @@ func (f *feed) Describe() udx.Description {
 	return d
 }
 
-func (f *feed) Read(ctx context.Context, _ string, out udx.Output) error {
-	for _, file := range f.files {
+func (f *feed) Read(ctx context.Context, _ string, out udx.Output) (err error) {
+	files := f.files
+	if f.history != nil {
+		if files, err = f.history.unloaded(ctx, files); err != nil {
+			return err
+		}
+	}
+	for _, file := range files {
 		stream := udx.Stream{Name: file.Name, Open: file.Open, Fleeting: file.Fleeting, Constants: f.options.Constants(file.Name)}
 		if err := out.Parse(ctx, stream); err != nil {
 			return err
