@@ -89,8 +89,7 @@ func (s *scanner) value(i, stop int) (start, end uint32, next int) {
 // closing quote or the end of the source, and returns where that is.
 func (s *scanner) normalize(i int, quote byte) int {
 	for {
-		stop := s.valueStops.Next(i)
-		s.values = append(s.values, s.data[i:stop]...)
+		stop := s.unescape(i, s.valueStops)
 		if stop == len(s.data) || s.data[stop] == quote {
 			return stop
 		}

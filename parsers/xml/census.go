@@ -101,7 +101,7 @@ func (c *census) guess() (choice, error) {
 	if depth >= 0 {
 		candidates = slices.DeleteFunc(slices.Clone(c.levels[depth]), func(t *tally) bool { return !t.repeats })
 	} else if c.size == 1 && candidates[0].seen == 0 {
-		return choice{name: "none", selector: "/*/*"}, nil // an export with nothing in it
+		return choice{selector: "/*/*"}, nil // an export with nothing in it
 	}
 	name := candidates[0].name
 	if slices.ContainsFunc(candidates, func(t *tally) bool { return t.name != name }) {

@@ -2,10 +2,13 @@ package xml
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"html"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/rowchute/rowchute/internal/bytescan"
 )
 
 // entity is a general or parameter entity that a DTD declares.
@@ -34,13 +37,9 @@ func (s *scanner) inChunk(i int) int {
 	return i
 }
 
-// reference reads the reference at start and appends its text, or else returns
-// the entity that the caller has to read. One that is wrong adds nothing.
+// reference reads a reference that is not predefined and appends its text, or else
+// returns the entity that the caller has to read.
 func (s *scanner) reference(start int) (end int, e *entity) {
-	if c, size := predefined(s.data[start:]); size > 0 {
-		s.values = append(s.values, c)
-		return start + size, nil
-	}
 	if s.at(start+1) == '#' {
 		r, end := s.charReference(start)
 		s.values = utf8.AppendRune(s.values, r)
@@ -68,22 +67,52 @@ func (s *scanner) reference(start int) (end int, e *entity) {
 	return end, nil
 }
 
-func predefined(text []byte) (c byte, size int) {
-	switch {
-	case len(text) < 4:
-	case string(text[:4]) == "&lt;":
-		return '<', 4
-	case string(text[:4]) == "&gt;":
-		return '>', 4
-	case len(text) >= 5 && string(text[:5]) == "&amp;":
-		return '&', 5
-	case len(text) < 6:
-	case string(text[:6]) == "&quot;":
-		return '"', 6
-	case string(text[:6]) == "&apos;":
-		return '\'', 6
+// predefined is XML's five entities, placed by the sum of their first two letters
+// so that telling them apart takes no branch.
+var predefined = [16]struct {
+	word, mask uint64 // its spelling, read as a little-endian word
+	size       uint8
+	char       byte
+}{
+	('l' + 't') % 16: {'&' | 'l'<<8 | 't'<<16 | ';'<<24, 1<<32 - 1, 4, '<'},
+	('g' + 't') % 16: {'&' | 'g'<<8 | 't'<<16 | ';'<<24, 1<<32 - 1, 4, '>'},
+	('a' + 'm') % 16: {'&' | 'a'<<8 | 'm'<<16 | 'p'<<24 | ';'<<32, 1<<40 - 1, 5, '&'},
+	('q' + 'u') % 16: {'&' | 'q'<<8 | 'u'<<16 | 'o'<<24 | 't'<<32 | ';'<<40, 1<<48 - 1, 6, '"'},
+	('a' + 'p') % 16: {'&' | 'a'<<8 | 'p'<<16 | 'o'<<24 | 's'<<32 | ';'<<40, 1<<48 - 1, 6, '\''},
+}
+
+// unescape appends the source from i on, replacing predefined entities, up to any
+// other of the stops. It returns that stop.
+func (s *scanner) unescape(i int, stops bytescan.Marks) int {
+	// A short piece is moved as one block, spare bytes and all.
+	const block = 32
+	data, out := s.data, s.values
+	for {
+		stop := stops.Next(i)
+		if n := len(out); stop-i <= block && i+block <= len(data) && n+block <= cap(out) {
+			*(*[block]byte)(out[n : n+block]) = [block]byte(data[i:])
+			out = out[:n+stop-i]
+		} else {
+			out = append(out, data[i:stop]...)
+		}
+		word := wordAt(data, stop)
+		e := &predefined[(word>>8+word>>16)%16]
+		if e.size == 0 || word&e.mask != e.word {
+			s.values = out
+			return stop
+		}
+		out, i = append(out, e.char), stop+int(e.size)
 	}
-	return 0, 0
+}
+
+// wordAt returns eight bytes of data, or as many as there are.
+func wordAt(data []byte, i int) uint64 {
+	if i+8 <= len(data) {
+		return binary.LittleEndian.Uint64(data[i:])
+	}
+	var last [8]byte
+	copy(last[:], data[i:])
+	return binary.LittleEndian.Uint64(last[:])
 }
 
 // entityName returns the name between the byte at start and a semicolon, or nil.
@@ -100,18 +129,8 @@ func (s *scanner) charReference(start int) (r rune, end int) {
 	if s.at(i) == 'x' {
 		i, radix = i+1, 16
 	}
-	for ; ; i++ {
-		digit := rune(s.at(i)) - '0'
-		if digit > 9 {
-			digit = (digit + '0' | 0x20) - 'a' + 10
-			if digit < 10 {
-				break
-			}
-		}
-		if digit < 0 || digit >= radix {
-			break
-		}
-		r = min(r*radix+digit, utf8.MaxRune+1)
+	for ; digitValue(s.at(i)) < radix; i++ {
+		r = min(r*radix+digitValue(s.data[i]), utf8.MaxRune+1)
 	}
 	if s.data[i] != ';' {
 		s.blame(start, "'&#' starts no character reference", "write its '&' as &amp;")
@@ -121,6 +140,17 @@ func (s *scanner) charReference(start int) (r rune, end int) {
 		s.blame(start, fmt.Sprintf("%.20s is not a character that XML allows", s.data[start:i+1]), "remove it")
 	}
 	return r, i + 1
+}
+
+// digitValue is 16 for what is no hexadecimal digit.
+func digitValue(c byte) rune {
+	switch {
+	case c-'0' < 10:
+		return rune(c - '0')
+	case c|0x20-'a' < 6:
+		return rune(c|0x20-'a') + 10
+	}
+	return 16
 }
 
 // undeclared reads an entity as HTML does, since feeds and the DTDs that are

@@ -31,6 +31,7 @@ type job struct {
 	census   census
 	prefixes map[string]string // by namespace, the prefix that records used first
 	records  int64
+	barren   int64 // streams with no record
 }
 
 // progress is what the settled chunks of a stream have left.
@@ -82,12 +83,14 @@ func (j *job) Parse(ctx context.Context, in udx.Input) error {
 		}
 		j.seek(record)
 		j.guessed = !g.certain
-		j.out.Note("record", g.name)
+		if g.name != "" {
+			j.out.Note("record", g.name)
+		}
 	}
 	err := j.read(ctx, in)
 	j.records += j.progress.records
 	if err == nil && j.progress.records == 0 {
-		j.out.Count("XML inputs with no record", 1)
+		j.barren++
 	}
 	return err
 }
@@ -105,6 +108,8 @@ func (j *job) read(ctx context.Context, in udx.Input) error {
 // Finish implements udx.Finisher.
 func (j *job) Finish() error {
 	if j.records > 0 {
+		j.out.Count("XML inputs with no record", j.barren)
+		j.barren = 0
 		return j.lineage.check(j.out)
 	}
 	if j.census.size == 0 {

@@ -37,46 +37,35 @@ func (s *scanner) characters(i int) int {
 	if s.open.depth == 0 {
 		return s.betweenDocuments(i)
 	}
-	stop := s.textStop(i)
-	if stop == len(data) || data[stop] == '<' {
+	if stop := s.textStops.Next(i); stop < len(data) && data[stop] == '<' {
 		s.addText(s.base+i, s.base+stop)
 		return stop
 	}
-	start := len(s.values)
+	start, nested := len(s.values), len(s.entities) > 0
 	for {
-		s.values = append(s.values, data[i:stop]...)
-		if stop == len(data) || data[stop] == '<' {
+		stop := s.unescape(i, s.textStops)
+		if stop == len(data) && nested || s.at(stop) == '<' {
 			s.addText(start, len(s.values))
 			return stop
 		}
-		var e *entity
-		if data[stop] == '&' {
-			i, e = s.reference(stop)
-		} else if i = stop + 1; len(s.entities) > 0 {
-			s.values = append(s.values, '\r') // it was written as a reference
-		} else if s.at(i) != '\n' {
-			s.values = append(s.values, '\n')
+		switch c := data[stop]; {
+		case c == '&':
+			var e *entity
+			if i, e = s.reference(stop); e != nil {
+				s.addText(start, len(s.values))
+				s.include(e, stop)
+				start = len(s.values)
+			}
+		case c == '\r' && !nested: // one in an entity was written as a reference
+			if i = stop + 1; s.at(i) != '\n' {
+				s.values = append(s.values, '\n')
+			}
+		default:
+			if bytes.HasSuffix(data[:stop+1], []byte("]]>")) {
+				s.blame(stop-2, "text holds ']]>'", "write its '>' as &gt;")
+			}
+			s.values, i = append(s.values, c), stop+1
 		}
-		if e != nil {
-			s.addText(start, len(s.values))
-			s.include(e, stop)
-			start = len(s.values)
-		}
-		stop = s.textStop(i)
-	}
-}
-
-// textStop returns the next "<", "&" or carriage return, or an entity's end.
-func (s *scanner) textStop(i int) int {
-	for {
-		stop := s.textStops.Next(i)
-		if stop == len(s.data) && len(s.entities) > 0 || s.at(stop) != '>' {
-			return stop
-		}
-		if stop >= 2 && string(s.data[stop-2:stop]) == "]]" {
-			s.blame(stop-2, "text holds ']]>'", "write its '>' as &gt;")
-		}
-		i = stop + 1
 	}
 }
 

@@ -212,7 +212,7 @@ func TestGuessing(t *testing.T) {
 		{[]string{`<d><a><b>1</b><b>2</b></a></d>`, `<d><a>3</a><a>4</a></d>`}, "a", "b_text=1 b_text=2 / text=3 / text=4"},
 		{[]string{`<a><a>1</a><a>2</a></a>`}, "/*/a", "text=1 / text=2"},
 		{[]string{"<d><a>\xff</a><a>2</a></d>"}, "a", "text=2 / reject <a>\xff</a>: line 1, column 7: found a byte that is not valid in the input's encoding"},
-		{[]string{`<orders xsi:schemaLocation="u x.xsd"/>`}, "none", ""},
+		{[]string{`<orders xsi:schemaLocation="u x.xsd"/>`}, "", ""},
 		{[]string{`<rss><channel><title>x</title><link/><link/></channel></rss>`}, "item", ""},
 		{[]string{`<d><a/><b/><a/><b/><b/></d>`}, "", "error: cannot tell which element is the record: the candidates are a (2), b (3); name one with --document"},
 		{[]string{`<d><a/><a>`}, "a", "error: line 1, column 11: the input ends before </a>; check that it was copied whole"},
@@ -258,5 +258,12 @@ func TestNoRecords(t *testing.T) {
 		if c.holds != "" && !strings.Contains(fmt.Sprint(err), "the input holds "+c.holds+";") {
 			t.Errorf("%s gave %v, want an error that lists %s", c.input, err, c.holds)
 		}
+	}
+}
+
+func TestInputsWithNoRecordAreCounted(t *testing.T) {
+	out, err := udxtest.Parse(t.Context(), &Parser{Document: "r"}, []byte("<x>1</x>"), []byte("<r/>"), nil)
+	if err != nil || len(out.Records) != 1 || out.Counts["XML inputs with no record"] != 2 {
+		t.Errorf("got %d records, the counts %v, and %v", len(out.Records), out.Counts, err)
 	}
 }
