@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -43,9 +44,18 @@ func (c *conn) Query(ctx context.Context, sql string) ([][]string, error) {
 func (c *conn) Copy(ctx context.Context, into sqlload.Table, rows udx.Rows) (accepted int64, err error) {
 	columns := into.Plain().Columns
 	sql := fmt.Sprintf("COPY %s (%s) FROM STDIN", sqldialect.Postgres.QuoteTable(into.Name), sqldialect.QuoteAll(sqldialect.Names(columns)))
-	err = c.server.Stream(ctx, func(ctx context.Context, w io.Writer) error {
+	produce := func(ctx context.Context, w io.Writer) error {
 		return rows.Encode(ctx, w, func() udx.Encoder { return rowtext.Postgres(columns) })
-	}, func(ctx context.Context, r io.Reader) error {
+	}
+	var header, trailer string
+	if writers := binaryWriters(into.Columns); writers != nil {
+		sql, header, trailer = sql+" (FORMAT binary)", binaryHeader, binaryTrailer
+		produce = func(ctx context.Context, w io.Writer) error {
+			return rows.Encode(ctx, w, func() udx.Encoder { return binaryEncoder(writers) })
+		}
+	}
+	err = c.server.Stream(ctx, produce, func(ctx context.Context, r io.Reader) error {
+		r = io.MultiReader(strings.NewReader(header), r, strings.NewReader(trailer))
 		tag, err := c.pg.CopyFrom(ctx, r, sql)
 		if err != nil {
 			return fmt.Errorf("cannot load %s: %w", into.Name, failure(ctx, err))
