@@ -9,6 +9,9 @@ import (
 type Input struct {
 	// Name is the stream's name for messages, such as a file's path.
 	Name string
+	// Message tells a parser that the stream is one of a queue's messages. Each
+	// must parse the same way whatever batch it is in, so nothing may be guessed.
+	Message bool
 	io.Reader
 }
 

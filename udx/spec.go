@@ -36,6 +36,9 @@ type Spec struct {
 	// Sniff reports whether a stream that starts with head is for this parser
 	// or filter. Head holds SniffBytes bytes, or all of a shorter stream.
 	Sniff func(head []byte) bool
+	// WeakSniff marks a format that short plain text can pass for. Its parser
+	// gets a queue's messages only by name.
+	WeakSniff bool
 }
 
 // SniffBytes is how much of a stream Spec.Sniff sees.

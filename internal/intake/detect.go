@@ -68,6 +68,7 @@ func (u unpacking) unpack(ctx context.Context, input udx.Input, filters []udx.Fi
 	if err != nil {
 		return err
 	}
+	input.Message = u.stream.Message != nil
 	return locate(u.use(parsing, input), input.Name, u.stream.Line)
 }
 
@@ -107,8 +108,8 @@ func (u unpacking) chooseParser(name string, head []byte) (udx.Parsing, error) {
 		}
 		if i < 0 {
 			i = slices.IndexFunc(u.Parsers, func(p udx.Parser) bool {
-				sniff := p.Spec().Sniff
-				return sniff != nil && sniff(head)
+				spec := p.Spec()
+				return spec.Sniff != nil && (u.stream.Message == nil || !spec.WeakSniff) && spec.Sniff(head)
 			})
 		}
 	}
