@@ -8,6 +8,7 @@ import (
 
 	"github.com/rowchute/rowchute/internal/infer"
 	"github.com/rowchute/rowchute/internal/intake"
+	"github.com/rowchute/rowchute/internal/ordered"
 	"github.com/rowchute/rowchute/internal/plan"
 	"github.com/rowchute/rowchute/internal/rowtext"
 	"github.com/rowchute/rowchute/internal/schema"
@@ -68,7 +69,7 @@ func (t *transaction) addRejectsTable(ctx context.Context, targets []target) ([]
 	}
 
 	records := t.records()
-	records.produce = func(_ context.Context, submit func(*piece) error) error { return submit(&piece{batch: b}) }
+	records.produce = func(_ context.Context, submit ordered.Submit[*piece]) error { return submit(&piece{batch: b}, nil) }
 	g := t.newGathering(fields, t.joined(fields, records))
 	g.ruleOf = func(id udx.FieldID) infer.Rule { return infer.Rule{Type: fields.View().Fields[id].Type} }
 	if err := g.gather(ctx); err != nil {

@@ -186,4 +186,3 @@ func (t *transaction) rule(view schema.View, arrays []bool, id udx.FieldID) infe
 }
 
 func keepField(id udx.FieldID) udx.FieldID { return id }
-

@@ -24,7 +24,7 @@ type piece struct {
 
 // supply is a run of pieces.
 type supply struct {
-	produce func(ctx context.Context, submit func(*piece) error) error
+	produce func(ctx context.Context, submit ordered.Submit[*piece]) error
 	// newFetch returns one goroutine's means to get a piece's batch ready.
 	newFetch func() func(*piece) error
 }
@@ -159,10 +159,10 @@ func (t *transaction) rejectRow(_ udx.Row, fault *udx.DataError) error { return 
 // records supplies the input's records as the sources send them.
 func (t *transaction) records(parts ...string) supply {
 	return supply{
-		produce: func(ctx context.Context, submit func(*piece) error) error {
+		produce: func(ctx context.Context, submit ordered.Submit[*piece]) error {
 			for _, part := range parts {
 				lead := t.schema.Lead(part)
-				err := t.intake.Read(ctx, t.feeds, part, func(b *udx.Batch) error { return submit(&piece{batch: b, part: lead}) })
+				err := t.intake.Read(ctx, t.feeds, part, func(b *udx.Batch) error { return submit(&piece{batch: b, part: lead}, b.Lane) })
 				if err != nil {
 					return err
 				}
@@ -176,9 +176,9 @@ func (t *transaction) records(parts ...string) supply {
 // spooled supplies a table of a spool, with its fields changed by route.
 func spooled(s *spool.Spool, table int, route []udx.FieldID) supply {
 	return supply{
-		produce: func(_ context.Context, submit func(*piece) error) error {
+		produce: func(_ context.Context, submit ordered.Submit[*piece]) error {
 			for _, block := range s.Blocks(table) {
-				if err := submit(&piece{block: block}); err != nil {
+				if err := submit(&piece{block: block}, nil); err != nil {
 					return err
 				}
 			}

@@ -17,6 +17,8 @@ type Batch struct {
 	Data  []byte
 	Cells []Cell
 	Rows  []Row
+	// Lane, if set, is the goroutine that made the batch.
+	Lane *Lane
 }
 
 // Cell is one occurrence of a field. Its value is Data[Start:End].
@@ -73,7 +75,7 @@ func (b *Batch) Release() {
 }
 
 // Reset empties the batch and keeps its buffers.
-func (b *Batch) Reset() { b.Data, b.Cells, b.Rows = b.Data[:0], b.Cells[:0], b.Rows[:0] }
+func (b *Batch) Reset() { *b = Batch{Data: b.Data[:0], Cells: b.Cells[:0], Rows: b.Rows[:0]} }
 
 // Full reports whether the batch is large enough to hand on.
 func (b *Batch) Full() bool { return len(b.Data)+4*(len(b.Cells)+len(b.Rows)) >= BatchBytes }

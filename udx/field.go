@@ -34,6 +34,9 @@ type Field struct {
 	// Repeats marks a list, even where it has one entry. Any field that occurs
 	// twice in one parent is a list too.
 	Repeats bool
+	// Always makes the field a column even if it gets no value, as a name in a
+	// header is. It must be declared in input order, outside any Write.
+	Always bool
 	// Guessed marks a field of a record that the parser chose by itself. It is
 	// never added to an existing table.
 	Guessed bool

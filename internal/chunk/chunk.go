@@ -8,6 +8,7 @@ package chunk
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -74,6 +75,7 @@ type Runner struct {
 type worker struct {
 	fields  *Fields
 	scanner Scanner
+	lane    udx.Lane
 }
 
 // maxWorkers bounds memory on large machines; past it, reading is the limit.
@@ -90,7 +92,7 @@ func (r *Runner) Run(ctx context.Context, in io.Reader) error {
 		return err
 	}
 	group, ctx := errgroup.WithContext(ctx)
-	for i := range min(runtime.GOMAXPROCS(0)+1, maxWorkers) {
+	for i := range min(max(runtime.GOMAXPROCS(0), 2), maxWorkers) {
 		w := r.worker(i)
 		group.Go(func() error {
 			for {
@@ -168,11 +170,11 @@ func (s *stream) step(ctx context.Context, w *worker) error {
 	if p.readErr != nil {
 		return p.readErr
 	}
-	if err := s.settle(w, p.Chunk, done); err != nil {
-		return err
+	err := s.settle(w, p.Chunk, done)
+	if err == nil {
+		close(p.settled)
 	}
-	close(p.settled)
-	return nil
+	return cmp.Or(w.lane.Finish(), err)
 }
 
 func (s *stream) read() (piece, bool) {
@@ -296,5 +298,6 @@ func (s *stream) deliver(w *worker, c Chunk, done int) error {
 		c.Release()
 		return nil
 	}
+	c.Lane = &w.lane
 	return s.Out.Write(c.Batch)
 }

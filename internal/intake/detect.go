@@ -3,6 +3,7 @@ package intake
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"path"
@@ -51,10 +52,13 @@ func (u unpacking) unpack(ctx context.Context, input udx.Input, filters []udx.Fi
 	}
 	head, rest, err := peek(input.Reader, u.heads[depth])
 	if err != nil {
+		if fault := new(udx.DataError); errors.As(err, &fault) {
+			return locate(err, input.Name, 0)
+		}
 		return fmt.Errorf("%s: %w", input.Name, err)
 	}
 	input.Reader = rest
-	if filter, left := chooseFilter(filters, input.Name, head); filter != nil {
+	if filter, left := chooseFilter(filters, input.Name, head, depth); filter != nil {
 		err := filter.Apply(ctx, input, func(inner udx.Input) error { return u.unpack(ctx, inner, left, depth+1) })
 		return locate(err, input.Name, 0)
 	}
@@ -75,12 +79,14 @@ func (u unpacking) unpack(ctx context.Context, input udx.Input, filters []udx.Fi
 // chooseFilter returns the filter for a stream, and those that its output may
 // need. A filter that recognises no stream is applied to each, once, when no
 // other wants it.
-func chooseFilter(filters []udx.Filter, name string, head []byte) (udx.Filter, []udx.Filter) {
+func chooseFilter(filters []udx.Filter, name string, head []byte, depth int) (udx.Filter, []udx.Filter) {
+	// An archive that was cut too short to be recognised must not pass for empty.
+	stump := depth == 0 && len(head) < 10
 	forced := -1
 	for i, f := range filters {
 		switch spec := f.Spec(); {
 		case spec.Sniff != nil:
-			if spec.Sniff(head) {
+			if spec.Sniff(head) || stump && slices.Contains(spec.Extensions, extension(name)) {
 				return f, filters
 			}
 		case len(spec.Extensions) > 0:

@@ -100,7 +100,13 @@ func (in *Intake) read(ctx context.Context, feeds []udx.Feed, part string) error
 
 // Declare implements udx.Sink.
 func (in *Intake) Declare(f udx.Field) (udx.FieldID, error) {
-	return in.Schema.Declare(f, schema.Content)
+	id, err := in.Schema.Declare(f, schema.Content)
+	if f.Always && err == nil {
+		in.writing.Lock()
+		defer in.writing.Unlock()
+		in.Schema.Note([]udx.Cell{{Field: id}})
+	}
+	return id, err
 }
 
 // Write implements udx.Sink.

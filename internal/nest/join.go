@@ -3,7 +3,9 @@ package nest
 import (
 	"encoding/base64"
 	"slices"
+	"strings"
 
+	"github.com/rowchute/rowchute/internal/block"
 	"github.com/rowchute/rowchute/internal/schema"
 	"github.com/rowchute/rowchute/udx"
 )
@@ -12,15 +14,21 @@ import (
 // Every occurrence of every field on the column's path holds at least one slot,
 // so that the lists of sibling columns stay in line.
 func NewJoiner(s *schema.Schema, route Route, delimiter string) Flattener {
-	return &joiner{schema: s, route: route, delimiter: delimiter}
+	j := &joiner{schema: s, route: route, delimiter: delimiter}
+	copy(j.delimiters[:], strings.Repeat(delimiter, quickSlots))
+	return j
 }
+
+// quickSlots is how many one-byte delimiters are written at once.
+const quickSlots = 8
 
 // joiner copies a field's cells straight through until it has seen the field, or
 // one above it, repeat. From then on it counts the field's slots.
 type joiner struct {
-	schema    *schema.Schema
-	route     Route
-	delimiter string
+	schema     *schema.Schema
+	route      Route
+	delimiter  string
+	delimiters [quickSlots]byte
 
 	nodes  []node
 	lists  []list // by field, like nodes
@@ -44,6 +52,8 @@ type node struct {
 type list struct {
 	parent, column udx.FieldID
 	binary, shared bool
+	// quickSlots is zero where values cannot be moved as blocks.
+	quickSlots int
 
 	count      int // occurrences
 	parents    int // occurrences of the parent that hold one
@@ -87,7 +97,11 @@ func (j *joiner) learn(records int) {
 	for i, f := range view.Fields[known:] {
 		j.nodes = append(j.nodes, node{})
 		j.lists = append(j.lists, list{parent: f.Parent, column: f.Column, binary: f.Type.Kind == udx.Binary, count: 1})
-		if id := known + i; int(f.Column) != id {
+		id := known + i
+		if len(j.delimiter) == 1 && !j.lists[id].binary {
+			j.lists[id].quickSlots = quickSlots
+		}
+		if int(f.Column) != id {
 			j.lists[id].shared, j.lists[f.Column].shared = true, true
 		}
 	}
@@ -120,63 +134,88 @@ func (j *joiner) spreadListed() {
 // fails if a field repeats that is not yet listed.
 func (j *joiner) place(data []byte, record []udx.Cell) bool {
 	j.record++
-	j.touched, j.padding = j.touched[:0], 0
-	nodes, stamp := j.nodes, j.record
-	flat, end := j.flat[:len(j.flat)+len(record)], len(j.flat)
-	for i := range record {
-		c := &record[i]
-		n := &nodes[c.Field]
-		if n.listed {
-			if !j.placeListed(data, c, n, end) {
-				continue
-			}
-		} else if n.seen == stamp {
+	j.touched, j.padding = slices.Grow(j.touched[:0], len(j.nodes)), 0
+	first := len(j.flat)
+	for len(record) > 0 {
+		if record = j.placePlain(record); len(record) == 0 {
+			break
+		}
+		if !j.nodes[record[0].Field].listed {
+			j.flat = j.flat[:first]
 			return false
 		}
-		n.seen, flat[end] = stamp, *c
-		if flat[end].Field = n.out; n.out != 0 {
-			end += int(^c.Flags & udx.Null)
+		var slots int
+		if record, slots = j.placeListed(data[:cap(data)], record); slots > 0 {
+			c, l := record[0], &j.lists[record[0].Field]
+			l.tail = slices.Grow(l.appendValue(j.pad(l.tail, slots), data[c.Start:c.End]), 2*block.Size)
+			record = record[1:]
 		}
 	}
-	j.flat = flat[:end]
 	return true
 }
 
-// placeListed reports whether c is its field's first value, which goes in flat[cell].
-func (j *joiner) placeListed(data []byte, c *udx.Cell, n *node, cell int) bool {
-	l := &j.lists[c.Field]
-	if n.seen != j.record {
-		n.seen, l.count, l.parents, l.lastParent, l.filled = j.record, 0, 0, 0, 0
-		j.touched = append(j.touched, c.Field)
+// placePlain places cells until one is listed or repeats, and returns the rest.
+// It and placeListed make no calls, which keeps their loops in registers.
+func (j *joiner) placePlain(cells []udx.Cell) []udx.Cell {
+	nodes, stamp := j.nodes, j.record
+	flat, end, i := j.flat[:cap(j.flat)], len(j.flat), 0
+	for ; i < len(cells); i++ {
+		c := cells[i]
+		n := &nodes[c.Field]
+		if n.listed || n.seen == stamp {
+			break
+		}
+		n.seen, c.Field = stamp, n.out
+		if flat[end] = c; c.Field != 0 {
+			end += int(^c.Flags & udx.Null)
+		}
 	}
-	parent := &j.lists[l.parent]
-	if l.lastParent != parent.count {
-		l.lastParent = parent.count
-		l.parents++
-	}
-	l.gaps = parent.gaps + parent.count - l.parents
-	l.count++
-	if c.Flags&udx.Null != 0 || n.out == 0 {
-		return false
-	}
-	filled := l.filled
-	if l.filled = l.count + l.gaps; filled == 0 {
-		l.cell, l.lead, l.tail = cell, l.filled-1, l.tail[:0]
-		return true
-	}
-	start, size, end := int(c.Start), int(c.End-c.Start), len(l.tail)
-	if l.filled != filled+1 || size > short || len(j.delimiter) != 1 || l.binary || end+1+short > cap(l.tail) || start+short > cap(data) {
-		l.tail = l.appendValue(j.pad(l.tail, l.filled-filled), data[c.Start:c.End])
-		return false
-	}
-	room := (*[1 + short]byte)(l.tail[end : end+1+short])
-	room[0], *(*[short]byte)(room[1:]) = j.delimiter[0], [short]byte(data[start:start+short])
-	l.tail = l.tail[:end+1+size]
-	return false
+	j.flat = j.flat[:end]
+	return cells[i:]
 }
 
-// short values are moved as one block, which is cheaper than a call to copy.
-const short = 16
+// placeListed places cells until one is not listed, and returns the rest. It also
+// stops at a value that it cannot move as a block, and then returns how many slots
+// on from its field's last that value lies.
+func (j *joiner) placeListed(data []byte, cells []udx.Cell) (rest []udx.Cell, slots int) {
+	for i := range cells {
+		c := &cells[i]
+		n, l := &j.nodes[c.Field], &j.lists[c.Field]
+		if !n.listed {
+			return cells[i:], 0
+		}
+		if n.seen != j.record {
+			n.seen, l.count, l.parents, l.lastParent, l.filled = j.record, 0, 0, 0, 0
+			j.touched = j.touched[:len(j.touched)+1]
+			j.touched[len(j.touched)-1] = c.Field
+		}
+		parent := &j.lists[l.parent]
+		if l.lastParent != parent.count {
+			l.lastParent = parent.count
+			l.parents++
+		}
+		l.gaps = parent.gaps + parent.count - l.parents
+		if l.count++; c.Flags&udx.Null != 0 || n.out == 0 {
+			continue
+		}
+		filled := l.filled
+		if l.filled = l.count + l.gaps; filled == 0 {
+			l.cell, l.lead, l.tail = len(j.flat), l.filled-1, l.tail[:0]
+			j.flat = j.flat[:l.cell+1]
+			j.flat[l.cell] = udx.Cell{Field: n.out, Flags: c.Flags, Start: c.Start, End: c.End}
+			continue
+		}
+		slots, start, size, end := l.filled-filled, int(c.Start), int(c.End-c.Start), len(l.tail)
+		if slots > l.quickSlots || size > block.Size || end+2*block.Size > cap(l.tail) || start+block.Size > len(data) {
+			return cells[i:], slots
+		}
+		room := (*[2 * block.Size]byte)(l.tail[end : end+2*block.Size])
+		*(*[quickSlots]byte)(room[:]) = j.delimiters
+		block.Move((*block.Block)(room[slots&(block.Size-1):]), (*block.Block)(data[start:start+block.Size]))
+		l.tail = l.tail[:end+slots+size]
+	}
+	return nil, 0
+}
 
 func (l *list) appendValue(dst, v []byte) []byte {
 	if l.binary {

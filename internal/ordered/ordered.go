@@ -5,6 +5,8 @@ import (
 	"context"
 	"runtime"
 	"sync"
+
+	"github.com/rowchute/rowchute/udx"
 )
 
 // Worker is one goroutine's pair of steps. They are called by turns, so Work may
@@ -24,20 +26,40 @@ type ticket[T any] struct {
 	turn, done chan struct{}
 }
 
-// Run calls produce, whose submit is not for concurrent use, and returns when
-// all that it submitted is finished. The first error stops everything. Workers
-// are made as they are needed, during submit.
-func Run[T any](ctx context.Context, produce func(ctx context.Context, submit func(T) error) error, newWorker func() Worker[T]) error {
+// Submit hands over an item. If there is a lane, the item is left for that lane's
+// own goroutine. It is not for concurrent use.
+type Submit[T any] func(item T, lane *udx.Lane) error
+
+// Run calls produce, and returns when all that it submitted is finished. The first
+// error stops everything. Workers are made as they are needed, during a Submit.
+func Run[T any](ctx context.Context, produce func(context.Context, Submit[T]) error, newWorker func() Worker[T]) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	var (
 		running sync.WaitGroup
 		queue   = make(chan ticket[T], 1)
 		last    = make(chan struct{})
-		spare   = min(runtime.GOMAXPROCS(0)+1, maxWorkers)
+		spare   = min(max(runtime.GOMAXPROCS(0), 2), maxWorkers)
+		lanes   = map[*udx.Lane]Worker[T]{}
 	)
 	close(last)
-	err := produce(ctx, func(item T) error {
+	err := produce(ctx, func(item T, lane *udx.Lane) error {
+		t := ticket[T]{item, last, make(chan struct{})}
+		if last = t.done; lane != nil {
+			w, ok := lanes[lane]
+			if !ok {
+				w = newWorker()
+				lanes[lane] = w
+			}
+			lane.Leave(func() error {
+				err := w.do(ctx, t)
+				if err != nil {
+					stop(err)
+				}
+				return err
+			})
+			return nil
+		}
 		if spare > 0 {
 			spare--
 			w := newWorker()
@@ -50,8 +72,6 @@ func Run[T any](ctx context.Context, produce func(ctx context.Context, submit fu
 				}
 			})
 		}
-		t := ticket[T]{item, last, make(chan struct{})}
-		last = t.done
 		select {
 		case queue <- t:
 			return nil

@@ -1,6 +1,7 @@
 package ordered
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,8 @@ import (
 	"testing"
 
 	"go.uber.org/goleak"
+
+	"github.com/rowchute/rowchute/udx"
 )
 
 func TestItemsFinishInOrderUpToTheFirstFault(t *testing.T) {
@@ -16,9 +19,14 @@ func TestItemsFinishInOrderUpToTheFirstFault(t *testing.T) {
 	errProduce := errors.New("no more")
 	for faultAt, wantErr := range map[int]string{500: "item 500", 2000: "no more"} {
 		var finished []int
-		err := Run(t.Context(), func(_ context.Context, submit func(int) error) error {
+		own := new(udx.Lane)
+		err := Run(t.Context(), func(_ context.Context, submit Submit[int]) error {
 			for i := range 1000 {
-				if err := submit(i); err != nil {
+				var lane *udx.Lane
+				if i%3 == 0 {
+					lane = own
+				}
+				if err := cmp.Or(submit(i, lane), own.Finish()); err != nil {
 					return err
 				}
 			}

@@ -7,6 +7,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/rowchute/rowchute/internal/block"
 	"github.com/rowchute/rowchute/internal/bytescan"
 	"github.com/rowchute/rowchute/udx"
 )
@@ -61,9 +62,7 @@ type column struct {
 	quotes, longest int32
 }
 
-// short is the length up to which bytes are moved as one block, spare ones and
-// all, which is much cheaper than a call to copy.
-const short = 32
+const short = block.Size
 
 func (f format) encoder(columns []udx.Column) udx.Encoder {
 	e := &delimited{format: f, nullSize: len(f.null) + 1, present: make([]uint64, len(columns)/64+1)}
@@ -141,12 +140,12 @@ func (e *delimited) appendShort(dst, data []byte, word uint64, base, next int) (
 			if gap > short {
 				break
 			}
-			*(*[short]byte)(out[n : n+short]) = [short]byte(e.nulls)
+			block.Move((*block.Block)(out[n:n+short]), (*block.Block)(e.nulls))
 			n += gap
 		}
 		field, q := (*[2 * short]byte)(out[n:n+2*short]), int(c.quotes&1)
 		field[0] = e.quote
-		*(*[short]byte)(field[q:]) = [short]byte(data[start : start+short])
+		block.Move((*block.Block)(field[q:]), (*block.Block)(data[start:start+short]))
 		field[uint(q+size)%(2*short)] = e.quote
 		field[uint(2*q+size)%(2*short)] = e.delimiter
 		n, next = n+2*q+size+1, i+1

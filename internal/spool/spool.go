@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rowchute/rowchute/internal/block"
 	"github.com/rowchute/rowchute/internal/tempfile"
 	"github.com/rowchute/rowchute/udx"
 )
@@ -48,8 +49,6 @@ const (
 	// and 32-bit length follow.
 	sizeNull, sizeLong = 254, 255
 	longHeader         = 8
-	// short values are moved as one block, which is cheaper than a call to copy.
-	short = 32
 )
 
 // AppendRow packs a row of b.
@@ -58,68 +57,80 @@ func AppendRow(dst []byte, b *udx.Batch, row int) []byte {
 	dst = binary.AppendUvarint(dst, uint64(len(cells)))
 	dst = binary.AppendUvarint(dst, uint64(b.Rows[row].Line))
 	dst = binary.AppendUvarint(dst, uint64(b.Rows[row].Record))
-	room := len(cells) * (longHeader + short)
-	data := b.Data[:cap(b.Data)]
-	out, n := slices.Grow(dst, room), len(dst)
-	out = out[:cap(out)]
-	for _, c := range cells {
-		size := int(c.End - c.Start)
-		if c.Flags == 0 && size <= short && int(c.Start)+short <= len(data) {
-			cell := (*[3 + short]byte)(out[n:])
-			cell[0], cell[1], cell[2] = byte(c.Field), byte(c.Field>>8), byte(size)
-			*(*[short]byte)(cell[3:]) = *(*[short]byte)(data[c.Start:])
-			n += 3 + size
+	for {
+		dst = slices.Grow(dst, (len(cells)+1)*(3+block.Size))
+		if dst, cells = appendShort(dst, b.Data[:cap(b.Data)], cells); len(cells) == 0 {
+			return dst
+		}
+		c, size := cells[0], cells[0].End-cells[0].Start
+		if dst = binary.LittleEndian.AppendUint16(dst, uint16(c.Field)); c.Flags == 0 && size < sizeNull {
+			dst = append(dst, byte(size))
+		} else {
+			dst = binary.LittleEndian.AppendUint32(append(dst, sizeLong, byte(c.Flags)), size)
+		}
+		dst, cells = append(dst, b.Value(c)...), cells[1:]
+	}
+}
+
+// appendShort packs cells until one is long or flagged, and returns the rest.
+func appendShort(dst, data []byte, cells []udx.Cell) ([]byte, []udx.Cell) {
+	out, n, i := dst[:cap(dst)], len(dst), 0
+	for ; i < len(cells); i++ {
+		c := &cells[i]
+		packed := (*[3 + block.Size]byte)(out[n : n+3+block.Size])
+		binary.LittleEndian.PutUint16(packed[:], uint16(c.Field))
+		if c.Flags&udx.Null != 0 {
+			packed[2], n = sizeNull, n+3
 			continue
 		}
-		dst = binary.LittleEndian.AppendUint16(out[:n], uint16(c.Field))
-		switch {
-		case c.Flags&udx.Null != 0:
-			dst = append(dst, sizeNull)
-		case c.Flags == 0 && size < sizeNull:
-			dst = append(append(dst, byte(size)), data[c.Start:c.End]...)
-		default:
-			dst = binary.LittleEndian.AppendUint32(append(dst, sizeLong, byte(c.Flags)), uint32(size))
-			dst = append(dst, data[c.Start:c.End]...)
+		start, size := int(c.Start), int(c.End-c.Start)
+		if c.Flags != 0 || size > block.Size || start+block.Size > len(data) {
+			break
 		}
-		out, n = slices.Grow(dst, room), len(dst)
-		out = out[:cap(out)]
+		packed[2], n = byte(size), n+3+size
+		block.Move((*block.Block)(packed[3:]), (*block.Block)(data[start:start+block.Size]))
 	}
-	return out[:n]
+	return out[:n], cells[i:]
 }
 
 // Read fills an empty batch from a block, and may be called from many goroutines.
 // Each cell's field f becomes route[f], and the cell is dropped if that is zero.
-func (s *Spool) Read(block Block, route []udx.FieldID, b *udx.Batch) error {
-	b.Data = slices.Grow(b.Data, block.Size+block.Size/2)[:block.Size]
-	if _, err := s.file.ReadAt(b.Data, block.Offset); err != nil {
+func (s *Spool) Read(from Block, route []udx.FieldID, b *udx.Batch) error {
+	b.Data = slices.Grow(b.Data, from.Size+from.Size/2)[:from.Size]
+	if _, err := s.file.ReadAt(b.Data, from.Offset); err != nil {
 		return fmt.Errorf("cannot read the spool: %w", err)
 	}
-	data, cells := b.Data, b.Cells
-	for at := 0; at < len(data); {
+	for at := 0; at < len(b.Data); {
 		var head [3]uint64
 		for i := range head {
 			n := 0
-			head[i], n = binary.Uvarint(data[at:])
+			head[i], n = binary.Uvarint(b.Data[at:])
 			at += n
 		}
-		for range head[0] {
-			header := (*[3]byte)(data[at:])
-			field, size := route[int(header[0])|int(header[1])<<8], int(header[2])
-			var flags udx.Flags
-			switch at += 3; size {
-			case sizeNull:
-				flags, size = udx.Null, 0
-			case sizeLong:
-				flags, size = udx.Flags(data[at]), int(binary.LittleEndian.Uint32(data[at+1:]))
-				at += longHeader - 3
-			}
-			if field != 0 {
-				cells = append(cells, udx.Cell{Field: field, Flags: flags, Start: uint32(at), End: uint32(at + size)})
-			}
-			at += size
-		}
-		b.Rows = append(b.Rows, udx.Row{End: len(cells), Line: int64(head[1]), Record: int64(head[2])})
+		first, count := len(b.Cells), int(head[0])
+		b.Cells = slices.Grow(b.Cells, count)
+		count, at = unpack(b.Cells[first:first+count], b.Data, at, route)
+		b.Cells = b.Cells[:first+count]
+		b.Rows = append(b.Rows, udx.Row{End: len(b.Cells), Line: int64(head[1]), Record: int64(head[2])})
 	}
-	b.Cells = cells
 	return nil
+}
+
+// unpack reads len(cells) cells, and returns how many it kept and where they end.
+func unpack(cells []udx.Cell, data []byte, at int, route []udx.FieldID) (kept, end int) {
+	for range cells {
+		header, c := (*[3]byte)(data[at:at+3]), &cells[kept]
+		field, size := route[binary.LittleEndian.Uint16(header[:])], int(header[2])
+		if at, c.Field, c.Flags = at+3, field, 0; size == sizeNull {
+			c.Flags, size = udx.Null, 0
+		} else if size == sizeLong {
+			c.Flags, size = udx.Flags(data[at]), int(binary.LittleEndian.Uint32(data[at+1:]))
+			at += longHeader - 3
+		}
+		c.Start, c.End, at = uint32(at), uint32(at+size), at+size
+		if field != 0 {
+			kept++
+		}
+	}
+	return kept, at
 }

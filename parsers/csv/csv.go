@@ -145,7 +145,7 @@ func (j *job) declare() error {
 		if seen[path]++; seen[path] > 1 {
 			name, path = fmt.Sprint(name, "_", seen[path]), fmt.Sprintf("%s  (%d)", path, seen[path]) // no name has two spaces in a row
 		}
-		columns[i] = udx.Field{Path: path, Name: name}
+		columns[i] = udx.Field{Path: path, Name: name, Always: true}
 		if _, err := j.out.Declare(columns[i]); err != nil {
 			return err
 		}
