@@ -49,6 +49,7 @@ func (p *Parser) Spec() udx.Spec {
 		},
 		Extensions: []string{".csv", ".tsv", ".tab", ".psv"},
 		Sniff:      sniff,
+		WeakSniff:  true,
 	}
 }
 

@@ -53,7 +53,7 @@ func (s *Source) Decoded(ctx context.Context, name string, decoder io.Reader) ud
 
 // Watch notes the result of a read from the stream.
 func (s *Source) Watch(n int, err error) (int, error) {
-	if err != nil && err != io.EOF {
+	if err != nil && err != io.EOF { //nolint:errorlint // a failure that wraps io.EOF is no clean end
 		s.Err = err
 	}
 	return n, err
