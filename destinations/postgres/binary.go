@@ -87,13 +87,13 @@ func binaryEncoder(writers []udx.Reader) udx.Encoder {
 				if dst = binary.BigEndian.AppendUint32(dst, nullField); cell.Field == 0 {
 					continue
 				}
-				start, ok := len(dst), false
-				dst, ok = writers[column](dst, b.Value(cell))
-				length := uint32(len(dst) - start)
+				out, ok := writers[column](dst, b.Value(cell))
+				length := uint32(len(out) - len(dst))
 				if !ok {
 					length = invalidField
 				}
-				binary.BigEndian.PutUint32(dst[start-4:], length)
+				binary.BigEndian.PutUint32(out[len(dst)-4:], length)
+				dst = out
 			}
 		}
 		return dst

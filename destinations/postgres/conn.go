@@ -32,10 +32,14 @@ func (c *conn) Query(ctx context.Context, sql string) ([][]string, error) {
 	if sql == "COMMIT" && results[0].CommandTag.String() != sql {
 		return nil, &pgconn.PgError{SeverityUnlocalized: "ERROR", Severity: "ERROR", Code: "25P02", Message: "the transaction was rolled back"}
 	}
-	rows := make([][]string, len(results[0].Rows))
-	for i, raw := range results[0].Rows {
-		for _, v := range raw {
-			rows[i] = append(rows[i], string(v))
+	var rows [][]string
+	for _, result := range results {
+		for _, raw := range result.Rows {
+			row := make([]string, len(raw))
+			for i, v := range raw {
+				row[i] = string(v)
+			}
+			rows = append(rows, row)
 		}
 	}
 	return rows, nil

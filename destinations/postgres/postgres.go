@@ -53,7 +53,9 @@ var flavor = sqlload.Flavor{
 		d := sqldialect.Postgres
 		return fmt.Sprintf("SELECT pg_advisory_xact_lock(%d, %s::regclass::oid::int)", lockClass, d.Literal(d.QuoteTable(table)))
 	},
-	Indexes:   true,
+	Indexes: true,
+	// The planner would rather scan a ledger than look up a thousand ids in it.
+	ByIndex:   "SET enable_seqscan = off; %s; RESET enable_seqscan",
 	Stage:     "CREATE TEMPORARY TABLE %s (%s) ON COMMIT DROP",
 	OrderType: "BIGINT GENERATED ALWAYS AS IDENTITY (CACHE 10000)",
 	Analyze:   "ANALYZE %s",

@@ -69,7 +69,7 @@ func describeType(declared string) (t udx.Type, affinity string) {
 		kind, affinity = udx.Binary, "BLOB"
 	case declared == "":
 		affinity = "BLOB"
-	case has("REAL", "FLOA", "DOUB"):
+	case has("REAL", "FLOA", "DOUB"): //nolint:misspell // as SQLite has it
 		kind, affinity = udx.Float, "REAL"
 	case has("BOOL"):
 		kind = udx.Boolean

@@ -15,7 +15,7 @@ import (
 // Conn is one session. Its errors wrap udx.ErrConflict where they are another
 // load's doing.
 type Conn interface {
-	// Query runs one statement, and returns any rows with NULL as an empty string.
+	// Query runs SQL, and returns any rows with NULL as an empty string.
 	Query(ctx context.Context, sql string) ([][]string, error)
 	// Describe returns nil if there is no such table.
 	Describe(ctx context.Context, name string) (*Table, error)
@@ -39,6 +39,8 @@ type Flavor struct {
 	Lock func(table string) string
 	// Indexes marks a database that has CREATE INDEX.
 	Indexes bool
+	// ByIndex, if set, is the format that makes a statement use an index.
+	ByIndex string
 
 	// Stage is the format of a temporary table's DDL, given its name and its
 	// columns. OrderType declares its column [Order].

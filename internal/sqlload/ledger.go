@@ -1,6 +1,7 @@
 package sqlload
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -20,7 +21,7 @@ import (
 
 const (
 	ledgerName = "rowchute_ledger"
-	// The ledger's format is the content of the row whose ids are both zero.
+	// The ledger's format is the content of the row whose id is zero.
 	// Every later format must keep that row where this one looks for it.
 	ledgerFormat = "1"
 	formatID     = "00000000-0000-0000-0000-000000000000"
@@ -28,15 +29,20 @@ const (
 	ledgerBytes = 1 << 20
 	// idsPerStatement keeps IN lists within every database's limits.
 	idsPerStatement = 1000
+
+	selectEntries = "SELECT entry, content FROM " + ledgerName
+	deleteEntries = "DELETE FROM " + ledgerName
 )
+
+type entry struct{ scope, key string }
 
 // ledgerTable is keyed on hashes, because no index takes a key of any length.
 // Its text is quoted as in Go, since a file's name may be any bytes.
 func ledgerTable() udx.Table {
 	id, text := udx.Type{Kind: udx.UUID}, udx.Type{Kind: udx.Text, Length: ledgerBytes}
-	return udx.Table{Name: ledgerName, Key: []string{"scope_id", "entry_id"}, Columns: []udx.Column{
+	return udx.Table{Name: ledgerName, Key: []string{"id"}, Columns: []udx.Column{
+		{Name: "id", Type: id},
 		{Name: "scope_id", Type: id},
-		{Name: "entry_id", Type: id},
 		{Name: "scope", Type: text},
 		{Name: "entry", Type: text},
 		{Name: "content", Type: text},
@@ -49,23 +55,32 @@ func ledgerID(text string) string {
 	return uuid.UUID(sum[:16]).String()
 }
 
+// entryIDs returns the ids of keys in a scope.
+func entryIDs(scope string, keys []string) []string {
+	scopeID, ids := ledgerID(scope), make([]string, len(keys))
+	for i, key := range keys {
+		ids[i] = ledgerID(scopeID + key)
+	}
+	return ids
+}
+
 // findLedger reports whether there is a ledger, and checks that it can be used.
 func (l *Load) findLedger(ctx context.Context) (bool, error) {
-	if l.ledger != nil {
+	if l.hasLedger {
 		return true, nil
 	}
 	table, err := l.conn.Describe(ctx, ledgerName)
 	if table == nil {
 		return false, err
 	}
-	rows, err := l.conn.Query(ctx, fmt.Sprintf("SELECT content FROM %s WHERE scope_id = '%s'", ledgerName, formatID))
+	rows, err := l.conn.Query(ctx, fmt.Sprintf("SELECT content FROM %s WHERE id = '%s'", ledgerName, formatID))
 	if err != nil {
 		return false, err
 	}
 	if len(rows) > 0 && rows[0][0] != ledgerFormat {
 		return false, fmt.Errorf("it has format %q, which a newer rowchute wrote; this one reads format %s, so upgrade it", rows[0][0], ledgerFormat)
 	}
-	l.ledger = table
+	l.hasLedger = true
 	return true, nil
 }
 
@@ -115,12 +130,12 @@ func (l *Load) ReadLedger(ctx context.Context, scope string, keys []string) (map
 	if exists, err := l.findLedger(ctx); !exists {
 		return found, inLedger(err)
 	}
-	conditions := []string{inScope(scope)}
+	queries := []string{selectEntries + inScope(scope)}
 	if len(keys) > 0 {
-		conditions = withKeys(scope, keys)
+		queries = l.withIDs(selectEntries, entryIDs(scope, keys))
 	}
-	for _, condition := range conditions {
-		rows, err := l.conn.Query(ctx, "SELECT entry, content FROM "+ledgerName+condition)
+	for _, query := range queries {
+		rows, err := l.conn.Query(ctx, query)
 		if err != nil {
 			return nil, inLedger(err)
 		}
@@ -133,30 +148,37 @@ func (l *Load) ReadLedger(ctx context.Context, scope string, keys []string) (map
 			found[key] = content
 		}
 	}
+	for _, key := range keys {
+		if _, present := found[key]; !present && l.absent != nil {
+			l.absent[entry{scope, key}] = true
+		}
+	}
 	return found, nil
 }
 
 // LockLedger implements udx.LedgerStore.
 func (l *Load) LockLedger(ctx context.Context) error {
+	l.absent = map[entry]bool{}
 	return inLedger(l.exec(ctx, l.lock(ledgerName)))
 }
 
 // WriteLedger implements udx.LedgerStore.
 func (l *Load) WriteLedger(ctx context.Context, change udx.LedgerChange) error {
 	now := time.Now()
-	conditions := withKeys(change.Scope, slices.AppendSeq(slices.Clone(change.Delete), maps.Keys(change.Put)))
+	keys := slices.Collect(maps.Keys(change.Put))
+	old := slices.DeleteFunc(slices.Concat(keys, change.Delete), func(key string) bool { return l.absent[entry{change.Scope, key}] })
+	statements := l.withIDs(deleteEntries, entryIDs(change.Scope, old))
 	if change.ExpireAfter > 0 {
-		conditions = append(conditions, fmt.Sprintf("%s AND written_utc < '%s'", inScope(change.Scope), timestamp(now.Add(-change.ExpireAfter))))
+		statements = append(statements, fmt.Sprintf("%s%s AND written_utc < '%s'", deleteEntries, inScope(change.Scope), timestamp(now.Add(-change.ExpireAfter))))
 	}
-	for _, condition := range conditions {
-		if err := l.exec(ctx, "DELETE FROM "+ledgerName+condition); err != nil {
-			return inLedger(err)
-		}
+	if err := l.exec(ctx, statements...); err != nil {
+		return inLedger(err)
 	}
 	var put entries
 	scopeID, scope, written := ledgerID(change.Scope), strconv.Quote(change.Scope), timestamp(now)
-	for key, content := range change.Put {
-		put.add(scopeID, ledgerID(key), scope, strconv.Quote(key), strconv.Quote(content), written)
+	for i, id := range entryIDs(change.Scope, keys) {
+		delete(l.absent, entry{change.Scope, keys[i]})
+		put.add(id, scopeID, scope, strconv.Quote(keys[i]), strconv.Quote(change.Put[keys[i]]), written)
 	}
 	return inLedger(l.insertEntries(ctx, &put))
 }
@@ -183,17 +205,13 @@ func timestamp(t time.Time) string {
 
 func inScope(scope string) string { return " WHERE scope_id = '" + ledgerID(scope) + "'" }
 
-// withKeys returns WHERE clauses that between them select the keys.
-func withKeys(scope string, keys []string) []string {
-	var conditions []string
-	for some := range slices.Chunk(keys, idsPerStatement) {
-		ids := make([]string, len(some))
-		for i, key := range some {
-			ids[i] = ledgerID(key)
-		}
-		conditions = append(conditions, inScope(scope)+" AND entry_id IN ('"+strings.Join(ids, "', '")+"')")
+// withIDs returns copies of a statement that between them cover the ids.
+func (l *Load) withIDs(statement string, ids []string) (statements []string) {
+	for some := range slices.Chunk(ids, idsPerStatement) {
+		sql := statement + " WHERE id IN ('" + strings.Join(some, "', '") + "')"
+		statements = append(statements, fmt.Sprintf(cmp.Or(l.flavor.ByIndex, "%s"), sql))
 	}
-	return conditions
+	return statements
 }
 
 // entries are the ledger's new rows, as a udx.Rows.

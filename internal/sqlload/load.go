@@ -24,7 +24,10 @@ type Load struct {
 	tables map[string]*Table
 	// stages names the temporary table of each table that is to be merged.
 	stages map[string]string
-	ledger *Table
+	// hasLedger is set once a usable ledger has been seen. Absent holds what it
+	// was seen to lack while locked, which need not be deleted before it is put.
+	hasLedger bool
+	absent    map[entry]bool
 }
 
 // New starts a load, which owns conn.

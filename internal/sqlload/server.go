@@ -95,7 +95,7 @@ func (s *Server) Stream(ctx context.Context, produce func(context.Context, io.Wr
 	}))
 	if err != nil && !refused && ctx.Err() == nil {
 		cancel(err)
-		<-consumed
+		<-consumed //nolint:errcheck // only an echo of err
 		return err
 	}
 	w.CloseWithError(err)

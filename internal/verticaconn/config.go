@@ -5,13 +5,8 @@ package verticaconn
 
 import (
 	"cmp"
-	"crypto/tls"
-	"crypto/x509"
-	"errors"
-	"fmt"
 	"net"
 	"net/url"
-	"os"
 	"strconv"
 	"strings"
 
@@ -96,6 +91,9 @@ func Parse(location string) (*Config, error) {
 			return nil, udx.Usagef("tlsmode must be disable, prefer, require, verify-ca or verify-full")
 		}
 	}
+	if (c.TLSMode == "disable" || c.TLSMode == "prefer") && c.CAFile+c.CertFile+c.KeyFile != "" {
+		return nil, udx.Usagef("tlsmode=%s would ignore the URL's certificate files; leave it out", c.TLSMode)
+	}
 	if c.User == "" && c.OAuthToken == "" {
 		return nil, udx.Usagef("the Vertica URL names no user; write vertica://USER@HOST/DATABASE")
 	}
@@ -112,42 +110,8 @@ func withPort(host string) string {
 // tlsMode settles the mode for one host.
 func (c *Config) tlsMode(host string) string {
 	loopback := host == "localhost" || net.ParseIP(host).IsLoopback()
-	if c.TLSMode == "" && loopback && !c.LoadBalance && c.CAFile == "" && c.CertFile == "" {
+	if c.TLSMode == "" && loopback && !c.LoadBalance && c.CAFile+c.CertFile+c.KeyFile == "" {
 		return "prefer"
 	}
 	return cmp.Or(c.TLSMode, "verify-full")
-}
-
-func (c *Config) tlsConfig(mode, host string) (*tls.Config, error) {
-	config := &tls.Config{ServerName: host, InsecureSkipVerify: mode != "verify-full"}
-	if c.CAFile != "" {
-		pem, err := os.ReadFile(c.CAFile)
-		if err != nil {
-			return nil, err
-		}
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(pem) {
-			return nil, fmt.Errorf("%s holds no certificate in PEM", c.CAFile)
-		}
-	}
-	if c.CertFile != "" {
-		pair, err := tls.LoadX509KeyPair(c.CertFile, cmp.Or(c.KeyFile, c.CertFile))
-		if err != nil {
-			return nil, err
-		}
-		config.Certificates = []tls.Certificate{pair}
-	}
-	if mode == "verify-ca" {
-		config.VerifyConnection = func(state tls.ConnectionState) error {
-			if len(state.PeerCertificates) == 0 {
-				return errors.New("the server sent no certificate")
-			}
-			options := x509.VerifyOptions{Roots: config.RootCAs, Intermediates: x509.NewCertPool()}
-			for _, certificate := range state.PeerCertificates[1:] {
-				options.Intermediates.AddCert(certificate)
-			}
-			_, err := state.PeerCertificates[0].Verify(options)
-			return err
-		}
-	}
-	return config, nil
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/vertica/vertica-sql-go/logger"
 
 	"github.com/rowchute/rowchute/internal/sqldialect"
+	"github.com/rowchute/rowchute/internal/tlsconfig"
 )
 
 // Error is the server's refusal of a login or a statement.
@@ -117,7 +118,8 @@ func (c *Config) dsn(address string) (string, error) {
 		mode = "none"
 	case "prefer":
 	default:
-		config, err := c.tlsConfig(mode, host)
+		check := map[string]tlsconfig.Check{"require": tlsconfig.Nothing, "verify-ca": tlsconfig.Signer, "verify-full": tlsconfig.SignerAndName}
+		config, err := tlsconfig.Files{Authority: c.CAFile, Certificate: c.CertFile, Key: c.KeyFile}.Config(host, check[mode])
 		if err != nil {
 			return "", err
 		}

@@ -58,6 +58,8 @@ func TestTLSAndLogins(t *testing.T) {
 		byName + "?tlsmode=verify-ca&tls_cafile=" + secure.CAFile:  "",
 		byName + "?tlsmode=verify-ca&tls_cafile=" + plain.CAFile:   "tls_cafile",
 		strings.Replace(secure.URL, verticatest.Password, "no", 1): "Invalid username or password",
+		secure.URL + "?tlsmode=require&tls_cafile=" + plain.CAFile: "tls_cafile",
+		secure.URL + "?tlsmode=prefer&tls_cafile=" + plain.CAFile:  "would ignore",
 		closed: "connection refused",
 		closed + "?backup_server_node=" + secure.Address: "",
 	} {
