@@ -17,7 +17,7 @@ var (
 	rounds    = flag.Int("rounds", 3, "how often each command runs")
 )
 
-// shape is a kind of log, with every tag that it has but 8, 9 and 10.
+// shape is a kind of log, with every tag that it has, so that all contenders print them all.
 type shape struct {
 	name, tags string
 	step       func(*session)
@@ -29,8 +29,8 @@ func main() {
 	peer := harness.Path("quickfix")
 	// The library's headers have exception specifications, which C++17 dropped.
 	harness.Output("g++", "-std=c++14", "-O3", "-march=native", "-w", "-o", peer, "bench/fix/peer/quickfix.cpp", "-lquickfix")
-	race(peer, shape{"orders", "35,34,49,52,56,1,6,11,14,17,21,31,32,37,38,39,40,44,54,55,58,59,60,150,151", order, false})
-	race(peer, shape{"market-data", "35,34,49,52,56,55,262,268,279,269,270,271,273,290", quote, true})
+	race(peer, shape{"orders", "8,9,10,35,34,49,52,56,1,6,11,14,17,21,31,32,37,38,39,40,44,54,55,58,59,60,150,151", order, false})
+	race(peer, shape{"market-data", "8,9,10,35,34,49,52,56,55,262,268,279,269,270,271,273,290", quote, true})
 
 	const small = "examples/fix/market-data.fix"
 	start := harness.Race("A small log", 1, "file", 21, harness.Contender{Name: "rowchute", Args: []string{harness.Rowchute, "rows", small}})

@@ -230,3 +230,20 @@ func TestReaders(t *testing.T) {
 		}
 	}
 }
+
+// The short cut for times in milliseconds must agree with the long way, which a
+// fourth digit forces.
+func TestUsualTimestamp(t *testing.T) {
+	for _, good := range []string{"20241228-23:59:59.999", "19990101-10:00:00.000"} {
+		for i := range len(good) {
+			for c := range 256 {
+				v := []byte(good)
+				v[i] = byte(c)
+				if got, ok := readUsualTimestamp(nil, (*[21]byte)(v)); ok || string(v) == good {
+					want, _ := readTimestamp(nil, append(v, '0'))
+					equal(t, string(v), strings.Replace(string(got), "+", "0+", 1), string(want))
+				}
+			}
+		}
+	}
+}

@@ -3,6 +3,7 @@ package fix
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 
 	"github.com/rowchute/rowchute/internal/value"
 	"github.com/rowchute/rowchute/udx"
@@ -168,7 +169,37 @@ func readZonedTime(dst, v []byte) ([]byte, bool) {
 	return checked(dst, append(out, zone...))
 }
 
+// readUsualTimestamp is a short cut for YYYYMMDD-HH:MM:SS.sss on days 1 to 28,
+// which checks eight bytes at a time.
+func readUsualTimestamp(dst []byte, v *[21]byte) ([]byte, bool) {
+	word := func(s string) uint64 { return binary.LittleEndian.Uint64([]byte(s)) }
+	// within reports whether each byte lies between those of low and high.
+	within := func(b []byte, low, high uint64) bool {
+		const tops = 0x8080808080808080
+		x := binary.LittleEndian.Uint64(b)
+		return ^x&((x|tops)-low)&((high|tops)-x)&tops == tops
+	}
+	if !within(v[:], word("10000000"), word("99991929")) || !within(v[8:], word("-00:00:0"), word("-29:59:5")) ||
+		!within(v[13:], word("0:00.000"), word("9:59.999")) ||
+		(v[4]-'0')*10+v[5]-'1' >= 12 || (v[6]-'0')*10+v[7]-'1' >= 28 || v[9] == '2' && v[10] > '3' {
+		return dst, false
+	}
+	const size = len("2006-01-02 15:04:05.000+00:00")
+	dst = slices.Grow(dst, size)[:len(dst)+size]
+	out := (*[size]byte)(dst[len(dst)-size:])
+	*(*[4]byte)(out[0:]), out[4], out[5], out[6] = [4]byte(v[0:]), '-', v[4], v[5]
+	out[7], out[8], out[9], out[10] = '-', v[6], v[7], ' '
+	*(*[8]byte)(out[11:]), *(*[4]byte)(out[19:]) = [8]byte(v[9:]), [4]byte(v[17:])
+	copy(out[23:], "+00:00")
+	return dst, true
+}
+
 func readTimestamp(dst, v []byte) ([]byte, bool) {
+	if len(v) == 21 {
+		if out, ok := readUsualTimestamp(dst, (*[21]byte)(v)); ok {
+			return out, true
+		}
+	}
 	if len(v) < len("YYYYMMDD-HH:MM") {
 		return dst, false
 	}

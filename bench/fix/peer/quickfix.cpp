@@ -96,6 +96,7 @@ int main(int argc, char** argv) {
     message.setString(text, true, dictionary.get());
     collect(message.getHeader(), 0, 1);
     collect(message, 0, 1);
+    collect(message.getTrailer(), 0, 1);
     appendRow(out);
     if (out.size() >= sizeof buffer) {
       std::fwrite(out.data(), 1, out.size(), stdout);
