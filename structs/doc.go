@@ -46,4 +46,6 @@
 // or map is NULL. Any other type needs a [Converter].
 //
 // Nothing is rounded or cut: a value that does not fit its column is an error.
+// Where a destination keeps only microseconds and a time has more, its last
+// three digits go to a column NAME_nanos.
 package structs

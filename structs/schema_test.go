@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/big"
 	"net/netip"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -15,6 +16,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/rowchute/rowchute"
+	"github.com/rowchute/rowchute/destinations/parquet"
 	"github.com/rowchute/rowchute/structs"
 	"github.com/rowchute/rowchute/udx"
 	"github.com/rowchute/rowchute/udx/udxtest"
@@ -260,5 +263,19 @@ func TestSource(t *testing.T) {
 	failing := schema.Seq2("places", func(yield func(Place, error) bool) { yield(Place{}, broken) })
 	if _, err := udxtest.Read(t.Context(), failing, udx.Request{}); !errors.Is(err, broken) {
 		t.Errorf("a failing iterator gave %v", err)
+	}
+}
+
+func TestTimesStayTimesInADestinationOfMicroseconds(t *testing.T) {
+	type event struct{ At time.Time }
+	job, d := rowchute.NewJob(), parquet.New()
+	d.Path = filepath.Join(t.TempDir(), "events.parquet")
+	job.Sources, job.Destination = []udx.Source{must(structs.Of[event]()).Slice("events", []event{{time.Unix(5, 1000)}})}, d
+	if columns := must(job.Run(t.Context())).Tables[0].Table.Columns; len(columns) != 1 || columns[0].Type.Kind != udx.TimestampTZ {
+		t.Errorf("the columns are %v", columns)
+	}
+	job.Sources, job.Mode = []udx.Source{must(structs.Of[event]()).Slice("events", []event{{time.Unix(5, 1001)}})}, udx.Replace
+	if columns := must(job.Run(t.Context())).Tables[0].Table.Columns; len(columns) != 2 || columns[0].Type.Kind != udx.TimestampTZ || columns[1].Name != "At_nanos" {
+		t.Errorf("the columns are %v", columns)
 	}
 }

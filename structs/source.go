@@ -52,7 +52,13 @@ type feed[T any] struct {
 func (f *feed[T]) Describe() udx.Description {
 	d := udx.Description{Name: f.name, Records: f.count}
 	for _, c := range f.schema.columns {
-		d.Fields = append(d.Fields, udx.Field{Path: c.Name, Name: c.Name, Type: c.Type, NotNull: c.NotNull, Primary: c.Key})
+		field := udx.Field{Path: c.Name, Name: c.Name, Type: c.Type, NotNull: c.NotNull, Primary: c.Key}
+		if c.Type.Kind.HasFraction() && c.Type.Scale > 6 {
+			// A promise of nanoseconds would make this text in most databases. An
+			// expectation keeps it a time, with any further digits in a column beside it.
+			field.Read = func(dst, value []byte) ([]byte, bool) { return append(dst, value...), true }
+		}
+		d.Fields = append(d.Fields, field)
 	}
 	return d
 }

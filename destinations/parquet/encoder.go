@@ -30,14 +30,15 @@ func newEncoder(out io.Writer, columns []udx.Column, codec compress.Codec, group
 	schema := parquet.NewSchema("schema", groupOf(members))
 	options := []parquet.WriterOption{
 		schema, parquet.Compression(codec), parquet.KeyValueMetadata("writer", fileset.Signature),
-		parquet.DataPageVersion(1), // Vertica reads no other
-		parquet.DictionaryMaxBytes(256 << 10),
-		parquet.PageBufferSize(min(max(groupBytes/len(schema.Columns())/4, 4<<10), 256<<10)),
+		parquet.DataPageVersion(1),        // Vertica reads no other
+		parquet.DataPageStatistics(false), // the column index has them, cut short
+		parquet.DictionaryMaxBytes(pageBytes),
+		parquet.PageBufferSize(min(max(groupBytes/len(schema.Columns())/4, 4<<10), pageBytes)),
 	}
 	for _, path := range schema.Columns() {
-		// A range leaves NaN out, so a filter that NaN passes would lose it.
-		if leaf, _ := schema.Lookup(path...); leaf.Node.Type().Kind() == parquet.Float || leaf.Node.Type().Kind() == parquet.Double {
-			options = append(options, parquet.SkipPageBounds(path...), parquet.SkipPageStatistics(path...))
+		leaf, _ := schema.Lookup(path...)
+		if _, ok := leaf.Node.Type().(unbounded); ok {
+			options = append(options, parquet.SkipPageBounds(path...))
 		}
 	}
 	e := &encoder{file: parquet.NewGenericWriter[any](out, options...), groupBytes: int64(groupBytes)}
@@ -48,8 +49,11 @@ func newEncoder(out io.Writer, columns []udx.Column, codec compress.Codec, group
 	return e
 }
 
-// stepRows is how many rows are turned into values at a time.
-const stepRows = 256
+const (
+	// stepRows is how many rows are turned into values at a time.
+	stepRows  = 256
+	pageBytes = 256 << 10
+)
 
 func (e *encoder) Encode(b *columnar.Block) error {
 	err := columnar.Parallel(len(e.columns), func(i int) error {
@@ -88,6 +92,8 @@ type shredder struct {
 	leaf     *parquet.ColumnWriter
 	values   []parquet.Value
 	decimals []byte
+	// pageText counts the bytes of text since a page was last ended here.
+	pageText int
 }
 
 func newShredder(t udx.Type, depth int, leaves *[]*parquet.ColumnWriter) *shredder {
@@ -144,7 +150,10 @@ func (s *shredder) next(repetition, definition int) {
 // absent tells each leaf that its path ends here.
 func (s *shredder) absent(repetition, definition int) {
 	if s.leaf != nil {
-		s.values = append(s.values, parquet.NullValue().Level(repetition, definition, 0))
+		s.values = append(s.values, parquet.Value{})
+		if repetition+definition > 0 {
+			s.values[len(s.values)-1] = parquet.NullValue().Level(repetition, definition, 0)
+		}
 	}
 	for _, m := range s.members {
 		m.absent(repetition, definition)
@@ -156,7 +165,7 @@ func (s *shredder) scalar(i int) parquet.Value {
 	n := v.Ints[i]
 	switch t := &v.Type; {
 	case t.Kind == udx.Text, t.Kind == udx.Binary:
-		s.bytes += int(n)
+		s.bytes, s.pageText = s.bytes+int(n), s.pageText+int(n)
 		return parquet.ByteArrayValue(v.Bytes[s.bytes-int(n) : s.bytes])
 	case t.Kind == udx.Boolean:
 		return parquet.BooleanValue(n != 0)
@@ -186,5 +195,10 @@ func (s *shredder) flush() error {
 	}
 	_, err := s.leaf.WriteRowValues(s.values)
 	s.values, s.decimals = s.values[:0], s.decimals[:0]
+	// parquet-go gives up a dictionary only between pages, and would fill one with
+	// indexes while long text filled the dictionary.
+	if err == nil && s.pageText >= 2*pageBytes {
+		s.pageText, err = 0, s.leaf.Flush()
+	}
 	return err
 }

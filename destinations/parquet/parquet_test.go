@@ -86,6 +86,19 @@ func TestReplaceInS3(t *testing.T) {
 	}
 }
 
+func TestTheIndexOfFloatsRulesNothingOut(t *testing.T) {
+	d := at(filepath.Join(t.TempDir(), "x.parquet"))
+	table := udx.Table{Name: "x", Columns: []udx.Column{{Name: "a", Type: udx.Type{Kind: udx.Float}}, {Name: "b", Type: udx.Type{Kind: udx.Float, Bits: 32}}}}
+	must(udxtest.Load(t.Context(), d, table, udx.Append, &udxtest.Rows{Values: [][]any{{"-7", "7"}, {"NaN", "NaN"}}}))
+	content := must(os.ReadFile(d.Path))
+	for _, chunk := range must(parquetgo.OpenFile(bytes.NewReader(content), int64(len(content)))).RowGroups()[0].ColumnChunks() {
+		index := must(chunk.ColumnIndex())
+		if _, _, bounded := chunk.(*parquetgo.FileColumnChunk).Bounds(); bounded || fmt.Sprint(index.MinValue(0), index.MaxValue(0)) != "-Inf NaN" {
+			t.Errorf("the page's range is %v to %v, and the chunk has one: %v", index.MinValue(0), index.MaxValue(0), bounded)
+		}
+	}
+}
+
 func TestNanosecondsAreKeptAsText(t *testing.T) {
 	dialect := at("/lake/x.parquet").Dialect()
 	table := udx.Table{Name: "x", Columns: []udx.Column{

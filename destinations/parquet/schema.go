@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"cmp"
+	"math"
 
 	"github.com/parquet-go/parquet-go"
 
@@ -26,6 +27,27 @@ func groupOf(members []udx.Member) parquet.Node {
 	return g
 }
 
+// unbounded is a float type whose pages are indexed with the widest range. A true
+// range leaves NaN out, so a filter that NaN passes would lose it; and told only
+// to skip the range, parquet-go indexes every page as holding just zero.
+type unbounded struct {
+	parquet.Type
+	low, high parquet.Value
+}
+
+func (t unbounded) NewColumnIndexer(sizeLimit int) parquet.ColumnIndexer {
+	return unboundedIndexer{t.Type.NewColumnIndexer(sizeLimit), t}
+}
+
+type unboundedIndexer struct {
+	parquet.ColumnIndexer
+	of unbounded
+}
+
+func (i unboundedIndexer) IndexPage(values, nulls int64, _, _ parquet.Value) {
+	i.ColumnIndexer.IndexPage(values, nulls, i.of.low, i.of.high)
+}
+
 // The most digits of the decimals that are stored in 32 and in 64 bits.
 const int32Digits, int64Digits = 9, 18
 
@@ -37,9 +59,9 @@ func nodeOf(t udx.Type) parquet.Node {
 		return withDictionary(parquet.Int(cmp.Or(t.Bits, 64)))
 	case udx.Float:
 		if t.Bits == 32 {
-			return parquet.Leaf(parquet.FloatType)
+			return parquet.Leaf(unbounded{parquet.FloatType, parquet.FloatValue(float32(math.Inf(-1))), parquet.FloatValue(float32(math.NaN()))})
 		}
-		return parquet.Leaf(parquet.DoubleType)
+		return parquet.Leaf(unbounded{parquet.DoubleType, parquet.DoubleValue(math.Inf(-1)), parquet.DoubleValue(math.NaN())})
 	case udx.Decimal:
 		switch {
 		case t.Precision <= int32Digits:

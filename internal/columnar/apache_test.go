@@ -37,7 +37,7 @@ func (c *sampleColumn) apacheText(row int) string {
 	case !ok:
 		return "null"
 	case kind == udx.Binary:
-		return strings.ReplaceAll(fmt.Sprint([]byte(text)), " ", ", ")
+		return strings.ReplaceAll(fmt.Sprintf("%d", []byte(text)), " ", ", ")
 	case kind.HasFraction() && !strings.Contains(text, "."):
 		return `"` + text + `.0"`
 	case kind == udx.Decimal && strings.Contains(text, "."):

@@ -34,8 +34,9 @@ func (n Int128) withDigit(digit byte) Int128 {
 }
 
 func parseInteger(text []byte, width int) (int64, bool) {
-	n, err := strconv.ParseInt(unsafe.String(unsafe.SliceData(text), len(text)), 10, cmp.Or(width, 64))
-	return n, err == nil
+	n, err := strconv.Atoi(unsafe.String(unsafe.SliceData(text), len(text))) // far quicker than ParseInt
+	spare := 64 - cmp.Or(width, 64)
+	return int64(n), err == nil && n<<spare>>spare == n
 }
 
 // parseDecimal returns a plain decimal times ten to the scale, unless that has

@@ -96,9 +96,7 @@ func (c *column) startGroup() {
 // write adds a vector to the open row group. The fields of a NULL struct have no
 // slots, but are NULL to a query, so their statistics must say so.
 func (c *column) write(v *columnar.Vector, parentHasNull bool) {
-	for _, present := range v.Present {
-		c.present.add(present)
-	}
+	c.present.addAll(v.Present)
 	hasNull := len(v.Ints) < len(v.Present)
 	c.hasNull = c.hasNull || hasNull
 	stats := measure(v)

@@ -149,13 +149,11 @@ func TestBytesReadBack(t *testing.T) {
 
 func TestBooleansReadBackFromEachMark(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		groups := rapid.SliceOfN(rapid.SliceOf(rapid.Bool()), 1, 6).Draw(t, "groups")
+		groups := rapid.SliceOfN(rapid.SliceOfN(rapid.SampledFrom([]bool{true, true, true, true, true, false}), 0, 100), 1, 6).Draw(t, "groups")
 		var set bitset
 		for _, group := range groups {
 			set.mark()
-			for _, bit := range group {
-				set.add(bit)
-			}
+			set.addAll(group)
 		}
 		s := set.encode(presentStream)
 		for i := range groups {

@@ -70,6 +70,18 @@ func (b *bitset) add(bit bool) {
 	b.count++
 }
 
+// addAll is add for many bits, and is quick where they are all set.
+func (b *bitset) addAll(bits []bool) {
+	for len(bits) > 0 {
+		if b.count%8 == 0 && len(bits) >= 8 && [8]bool(bits) == [8]bool{true, true, true, true, true, true, true, true} {
+			b.bytes, b.count, bits = append(b.bytes, 0xFF), b.count+8, bits[8:]
+		} else {
+			b.add(bits[0])
+			bits = bits[1:]
+		}
+	}
+}
+
 func (b *bitset) mark() { b.marks = append(b.marks, b.count) }
 
 // encode returns the bits as a stream, and empties the set.
