@@ -232,8 +232,8 @@ func fill(r io.Reader, buf []byte) (n int, err error) {
 }
 
 func (r *Runner) scan(w *worker, c Chunk) int {
-	if w.fields.Len() > udx.MaxFields {
-		r.renew(w) // most of its fields are wrong guesses or old spellings
+	if w.fields.cluttered() {
+		r.renew(w)
 	}
 	done := w.scanner.Scan(c)
 	w.fields.translate(c.Cells)

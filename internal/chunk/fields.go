@@ -14,6 +14,8 @@ type Fields struct {
 	ids    []udx.FieldID // by own ID; zero until declared
 	// same counts the leading own IDs, with zero, that equal the job's.
 	same int
+	// highest is the highest of the job's IDs, and so no less than the fields in use.
+	highest udx.FieldID
 	// pending are the cells of the last scan that still hold own IDs.
 	pending []uint32
 }
@@ -41,6 +43,10 @@ func (f *Fields) AddLater(describe func() (udx.Field, error)) udx.FieldID {
 
 // Len is the number of fields added.
 func (f *Fields) Len() int { return len(f.fields) - 1 }
+
+// cluttered reports that many of the fields are wrong guesses, or other spellings
+// of one field, so that the scanner had better start afresh.
+func (f *Fields) cluttered() bool { return f.Len() > int(f.highest)*3/2+4096 }
 
 // translate gives cells the job's IDs where those are known.
 func (f *Fields) translate(cells []udx.Cell) {
@@ -83,6 +89,7 @@ func (f *Fields) id(own udx.FieldID, out udx.Sink) (udx.FieldID, error) {
 	}
 	if err == nil {
 		f.ids[own], err = out.Declare(field)
+		f.highest = max(f.highest, f.ids[own])
 	}
 	return f.ids[own], err
 }
