@@ -29,7 +29,7 @@ func main() {
 			race(s, expat, pugixml)
 		}
 	}
-	if *only == "" {
+	if *only == "" || *only == "sizes" {
 		extremes(xmlinput.GoalShapes[0])
 	}
 }

@@ -158,8 +158,8 @@ func (c *census) occursElsewhere(name string, depth int) bool {
 func (c *census) vacant(record *selector) bool {
 	_, name := splitName(record.steps[len(record.steps)-1].name)
 	feed := c.feedRecord()
-	if c.count(name) > 0 {
-		return false // it is there, in another case or place
+	if c.count(name) > 0 || name != "*" && nameLength([]byte(name)) < len(name) {
+		return false // it is there in another case or place, or is mistyped
 	}
 	if feed != "" {
 		return c.count(feed) == 0

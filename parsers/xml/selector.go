@@ -95,6 +95,10 @@ func (sel *selector) testsOf(n *node, attribute string) (tests []test) {
 // parseSelector reads a selector of elements. flag is for messages.
 func parseSelector(flag, text string) (*selector, error) {
 	sel := new(selector)
+	if name := strings.TrimSpace(text); name != "" && !strings.ContainsAny(name, "/[]|@*") {
+		// Even a name that no element can have is looked for, to show what the input does hold.
+		return &selector{steps: []step{{name: name, anywhere: true, last: true}}, starts: 1}, nil
+	}
 	if !sel.parse(text) || slices.ContainsFunc(sel.steps, func(st step) bool { return st.isAttribute }) {
 		return nil, udx.Usagef("%s cannot be %q: expected an element's name or path, such as order, channel/item or row[@type='sale']", flag, text)
 	}

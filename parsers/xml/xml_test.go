@@ -160,7 +160,7 @@ func TestDocumentSelectors(t *testing.T) {
 
 func TestWrongSettings(t *testing.T) {
 	for _, p := range []Parser{
-		{Document: "r>"}, {Document: "r[1]"}, {Document: "r/"}, {Document: "r/@k"}, {Document: "r[@k='x]"}, {Document: strings.Repeat("r/", 70) + "r"},
+		{Document: "r[1]"}, {Document: "r/"}, {Document: "r/@k"}, {Document: "r[@k='x]"}, {Document: strings.Repeat("r/", 70) + "r"},
 		{Ancestors: []string{"../title"}}, {Ancestors: []string{"@id"}}, {Ancestors: []string{"a//b"}},
 		{Pivot: []string{"field"}}, {Pivot: []string{"f[@k]/v"}}, {Pivot: []string{"f[@k='x']"}},
 	} {
@@ -246,6 +246,7 @@ func TestNoRecords(t *testing.T) {
 		{"entry", atom + `</feed>`, ""},
 		{"item", atom + `<entry/></feed>`, "feed (1), link (2), entry (1)"},
 		{"r", `<R/>`, "R (1)"},
+		{"r>", `<d><r/></d>`, "d (1), r (1)"},
 		{"order", `<orders><sale>1</sale></orders>`, "orders (1), sale (1)"},
 		{"order", `<d><sale id="1"/></d>`, "d (1), sale (1)"},
 		{"order", `<error>denied</error>`, "error (1)"},
