@@ -47,6 +47,8 @@ func (b *bucket) create() error { return nil }
 
 func (b *bucket) lock(context.Context) (func(), error) { return func() {}, nil }
 
+func (b *bucket) sync() error { return nil }
+
 func (b *bucket) close() { awsconfig.Release(b.client.Options().HTTPClient) }
 
 func status(err error) int {

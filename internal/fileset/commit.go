@@ -2,6 +2,7 @@ package fileset
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -56,7 +57,7 @@ func (l *load) Commit(ctx context.Context) error {
 		if err = hidden[0].reveal(ctx, l.files[0].overwrite); errors.Is(err, errUnanswered) {
 			return fmt.Errorf("%w: %w", udx.ErrCommitUnknown, err)
 		}
-		return err
+		return cmp.Or(err, l.store.sync())
 	}
 	return l.journal.run(ctx, l.plan, func(ctx context.Context) error { return l.reveal(ctx, hidden) })
 }

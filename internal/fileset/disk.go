@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -25,6 +26,9 @@ type disk struct {
 	// hiddenPrefix starts the names of staged files.
 	hiddenPrefix string
 	nameless     atomic.Int64
+	// changed holds the folders that wait for sync, so that a commit's files can
+	// all appear within moments of each other.
+	changed sync.Map
 }
 
 // maxNameless bounds the staged files that have no name. A kill leaves nothing
@@ -132,6 +136,7 @@ func (d *disk) remove(_ context.Context, name string) error {
 	for name = path.Dir(name); name != "." && unix.Rmdir(d.path(name)) == nil; {
 		name = path.Dir(name)
 	}
+	d.changed.Store(name, nil)
 	return nil
 }
 
@@ -181,10 +186,8 @@ func (s *diskFile) reveal(_ context.Context, overwrite bool) error {
 			return fmt.Errorf("cannot create %s: %w", target, err)
 		}
 	}
-	if err := os.Rename(s.hidden, target); err != nil {
-		return err
-	}
-	return s.disk.syncFolder(path.Dir(s.name))
+	s.disk.changed.Store(path.Dir(s.name), nil)
+	return os.Rename(s.hidden, target)
 }
 
 func (s *diskFile) discard(context.Context) {
@@ -202,10 +205,8 @@ func (d *disk) makeFolder(name string) error {
 	if err := d.makeFolder(parent); err != nil {
 		return err
 	}
-	err := os.Mkdir(d.path(name), 0o777)
-	if err == nil {
-		return d.syncFolder(parent)
-	} else if !errors.Is(err, fs.ErrExist) {
+	d.changed.Store(parent, nil)
+	if err := os.Mkdir(d.path(name), 0o777); !errors.Is(err, fs.ErrExist) {
 		return err
 	}
 	return d.checkCase(name)
@@ -225,10 +226,15 @@ func (d *disk) checkCase(name string) error {
 	return err
 }
 
-func (d *disk) syncFolder(name string) error {
-	folder, err := os.Open(d.path(name))
-	if err != nil {
-		return err
+func (d *disk) sync() error {
+	for name := range d.changed.Range {
+		folder, err := os.Open(d.path(name.(string)))
+		if err == nil {
+			err = cmp.Or(folder.Sync(), folder.Close())
+		}
+		if d.changed.Delete(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
 	}
-	return cmp.Or(folder.Sync(), folder.Close())
+	return nil
 }

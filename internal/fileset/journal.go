@@ -144,7 +144,7 @@ func (j journal) carryOut(ctx context.Context, c cleanup) error {
 		}
 	}
 	err := each(ctx, len(c.Remove), func(ctx context.Context, i int) error { return j.store.remove(ctx, c.Remove[i]) })
-	if err != nil {
+	if err := cmp.Or(err, j.store.sync()); err != nil {
 		return err
 	}
 	return j.store.remove(ctx, j.name)

@@ -2,6 +2,7 @@ package fileset
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -27,6 +28,8 @@ type store interface {
 	stage(ctx context.Context, name string, content *io.SectionReader) (staged, error)
 	// remove does not mind a missing file.
 	remove(ctx context.Context, name string) error
+	// sync makes what was revealed and removed durable.
+	sync() error
 	close()
 }
 
@@ -43,13 +46,17 @@ var (
 	errUnanswered = errors.New("no answer came")
 )
 
+// put stores a small file durably, and only after every earlier change.
 func put(ctx context.Context, s store, name string, content []byte, overwrite bool) error {
+	if err := s.sync(); err != nil {
+		return err
+	}
 	file, err := s.stage(ctx, name, io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content))))
 	if err != nil {
 		return err
 	}
 	defer discard(ctx, []staged{file})
-	return file.reveal(ctx, overwrite)
+	return cmp.Or(file.reveal(ctx, overwrite), s.sync())
 }
 
 // discard works after an interrupt too.
