@@ -58,7 +58,7 @@ var flavor = sqlload.Flavor{
 	ByIndex:   "SET enable_seqscan = off; %s; RESET enable_seqscan",
 	Stage:     "CREATE TEMPORARY TABLE %s (%s) ON COMMIT DROP",
 	OrderType: "BIGINT GENERATED ALWAYS AS IDENTITY (CACHE 10000)",
-	Analyze:   "ANALYZE %s",
+	Analyze:   "ANALYZE %[1]s (%[2]s)",
 	Override:  "OVERRIDING SYSTEM VALUE",
 }
 

@@ -80,7 +80,7 @@ func (c *conn) Copy(ctx context.Context, into sqlload.Table, rows udx.Rows) (int
 func (in *inserter) close() {
 	lib.Xsqlite3_finalize(in.tls, in.one)
 	lib.Xsqlite3_finalize(in.tls, in.many)
-	libc.Xfree(in.tls, in.memory)
+	lib.Xsqlite3_free(in.tls, in.memory)
 }
 
 // altered says why SQLite would change a row's text in the guarded columns, if it would.
@@ -114,8 +114,8 @@ const timeBytes = 48
 func (in *inserter) insert(b *udx.Batch) error {
 	// The extra byte keeps an empty value from having the address of NULL.
 	if size := len(b.Data) + timeBytes*in.perInsert*len(in.kinds) + 1; size > cap(in.data) {
-		libc.Xfree(in.tls, in.memory)
-		if in.memory = libc.Xmalloc(in.tls, libc.Tsize_t(size+size/4)); in.memory == 0 {
+		lib.Xsqlite3_free(in.tls, in.memory)
+		if in.memory = lib.Xsqlite3_malloc64(in.tls, uint64(size+size/4)); in.memory == 0 {
 			return errors.New("out of memory")
 		}
 		in.data = libc.GoBytes(in.memory, size+size/4)

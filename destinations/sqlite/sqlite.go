@@ -49,6 +49,7 @@ var flavor = sqlload.Flavor{
 	Indexes:   true,
 	Stage:     "CREATE TEMPORARY TABLE %s (%s)",
 	OrderType: "INTEGER PRIMARY KEY",
+	Analyze:   "CREATE INDEX %[1]s_key ON %[1]s (%[2]s)",
 }
 
 // Begin implements udx.Destination. A new file is not made until there are rows for it.

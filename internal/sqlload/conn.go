@@ -45,7 +45,8 @@ type Flavor struct {
 	// Stage is the format of a temporary table's DDL, given its name and its
 	// columns. OrderType declares its column [Order].
 	Stage, OrderType string
-	// Analyze, if set, is the format of what prepares a filled stage for joins.
+	// Analyze, if set, is the format of what prepares a filled stage for joins,
+	// given its name and its key.
 	Analyze string
 	// Override lets an INSERT give values to generated keys, as a bulk load may.
 	Override string

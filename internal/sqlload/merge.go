@@ -73,10 +73,10 @@ func (l *Load) mergeSQL(whole *Table, loaded Table, key []string, stage string) 
 
 	var analyze, update string
 	if l.flavor.Analyze != "" {
-		analyze = fmt.Sprintf(l.flavor.Analyze, stage)
+		analyze = fmt.Sprintf(l.flavor.Analyze, stage, keys)
 	}
-	keepLast := fmt.Sprintf("DELETE FROM %[1]s WHERE %[2]s IN (SELECT %[2]s FROM (SELECT %[2]s, "+
-		"ROW_NUMBER() OVER (PARTITION BY %[3]s ORDER BY %[2]s DESC) AS age FROM %[1]s) AS ranked WHERE age > 1)", stage, Order, keys)
+	keepLast := fmt.Sprintf("DELETE FROM %[1]s WHERE %[2]s IN (SELECT s.%[2]s FROM %[1]s AS s JOIN (SELECT %[3]s, MAX(%[2]s) AS %[2]s "+
+		"FROM %[1]s GROUP BY %[3]s HAVING COUNT(*) > 1) AS t ON %[4]s WHERE s.%[2]s < t.%[2]s)", stage, Order, keys, sameKey)
 	// A key that earlier appends have doubled ends up with one row.
 	dropDoubled := fmt.Sprintf("DELETE FROM %[1]s WHERE (%[2]s) IN (SELECT %[3]s FROM %[1]s AS t JOIN %[4]s AS s ON %[5]s "+
 		"GROUP BY %[3]s HAVING COUNT(*) > 1)", table, keys, spell(key, "t.%s", ", "), stage, sameKey)
