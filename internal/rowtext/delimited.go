@@ -132,7 +132,7 @@ func (e *delimited) appendShort(dst, data []byte, word uint64, base, next int) (
 		c := &e.columns[i]
 		start, size := uint(c.start), int(c.end-c.start)
 		marked := e.marks[start/64]>>(start%64) | e.marks[start/64+1]<<1<<(^start%64)
-		if size > int(c.longest) || bits.TrailingZeros64(marked) < size {
+		if size > int(c.longest) || marked&(1<<(uint(size)%64)-1) != 0 {
 			break
 		}
 		if i != next {

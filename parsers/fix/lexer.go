@@ -73,7 +73,9 @@ func (l *lexer) read(start int, sep separator, through int) outcome {
 }
 
 func (l *lexer) readFields(start int, sep separator, through int) outcome {
-	l.message = message{sep: sep, start: start, begin: -1, msgType: -1, applVer: -1, encoding: -1, checkSum: -1}
+	l.message = message{} // a fuller literal is built elsewhere and copied, which is slow
+	l.sep, l.start = sep, start
+	l.begin, l.msgType, l.applVer, l.encoding, l.checkSum = -1, -1, -1, -1, -1
 	l.tokens, l.odd = l.tokens[:0], l.odd[:0]
 	data, width, cache := l.data, sep.width(), l.tags.cache(sep)
 	for field := l.readHeader(); ; {
