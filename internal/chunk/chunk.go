@@ -129,8 +129,8 @@ type stream struct {
 	in       io.Reader
 	ahead    []byte        // read, but after the last cut
 	uncut    bool          // the last chunk did not end at a likely record start
-	previous chan struct{} // closed when the last chunk read is settled
 	hasCut   bool          // some chunk did
+	previous chan struct{} // closed when the last chunk read is settled
 	ended    bool
 
 	// Only the worker whose turn it is touches these.
@@ -206,14 +206,12 @@ func (s *stream) read() (piece, bool) {
 	first := s.previous == nil
 	p := piece{turn: s.previous, settled: make(chan struct{}), promising: !s.uncut}
 	s.previous, s.ended, s.ahead = p.settled, err != nil, s.ahead[:0]
-	switch err {
-	case nil:
+	if err == nil {
 		if s.uncut = cut <= 0; !s.uncut {
 			s.ahead, s.hasCut = append(s.ahead, b.Data[cut:]...), true
 			b.Data = b.Data[:cut]
 		}
-	case io.EOF:
-	default:
+	} else if err != io.EOF { //nolint:errorlint // a wrapped EOF is a failure, not the end
 		p.readErr, p.promising = err, false
 	}
 	p.Chunk = Chunk{Batch: b, Size: len(b.Data), First: first, Exact: first, Last: s.ended}
@@ -253,6 +251,9 @@ func (s *stream) settle(w *worker, c Chunk, done int) error {
 	}
 	for {
 		more := c.Swollen() && done > 0 && done < c.Size
+		if !more {
+			c.Lane = &w.lane // it takes the work of one batch only
+		}
 		if err := s.deliver(w, c, done); err != nil {
 			return err
 		}
@@ -298,6 +299,5 @@ func (s *stream) deliver(w *worker, c Chunk, done int) error {
 		c.Release()
 		return nil
 	}
-	c.Lane = &w.lane
 	return s.Out.Write(c.Batch)
 }

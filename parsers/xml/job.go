@@ -62,6 +62,9 @@ var errSurveyed = errors.New("the record is known")
 
 // Survey implements udx.Surveyor.
 func (j *job) Survey(ctx context.Context, in udx.Input) error {
+	if in.Message {
+		return nil
+	}
 	err := j.read(ctx, in)
 	if _, bad := errors.AsType[*udx.DataError](err); bad || errors.Is(err, errSurveyed) {
 		return nil // Parse will come to the same fault
@@ -71,20 +74,9 @@ func (j *job) Survey(ctx context.Context, in udx.Input) error {
 
 // Parse implements udx.Parsing.
 func (j *job) Parse(ctx context.Context, in udx.Input) error {
-	// While no element has been seen, there is nothing to guess from or to miss.
-	if len(j.record.steps) == 0 && j.census.size > 0 {
-		g, err := j.census.guess()
-		if err != nil {
+	if len(j.record.steps) == 0 {
+		if err := j.chooseRecord(in); err != nil {
 			return err
-		}
-		record, err := parseSelector("the guessed record", g.selector)
-		if err != nil {
-			return err
-		}
-		j.seek(record)
-		j.guessed = !g.certain
-		if g.name != "" {
-			j.out.Note("record", g.name)
 		}
 	}
 	err := j.read(ctx, in)
@@ -93,6 +85,28 @@ func (j *job) Parse(ctx context.Context, in udx.Input) error {
 		j.barren++
 	}
 	return err
+}
+
+func (j *job) chooseRecord(in udx.Input) (err error) {
+	// A message is one record, whatever it repeats and whichever batch it is in.
+	c := choice{name: "the root of each message", selector: "/*", certain: true}
+	if !in.Message {
+		if j.census.size == 0 {
+			return nil // there is no element to guess from, or to miss
+		}
+		if c, err = j.census.guess(); err != nil {
+			return err
+		}
+	}
+	record, err := parseSelector("the guessed record", c.selector)
+	if err != nil {
+		return err
+	}
+	j.seek(record)
+	if j.guessed = !c.certain; c.name != "" {
+		j.out.Note("record", c.name)
+	}
+	return nil
 }
 
 func (j *job) read(ctx context.Context, in udx.Input) error {

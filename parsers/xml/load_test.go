@@ -110,3 +110,7 @@ func TestSlotsStayInLine(t *testing.T) {
 	}
 	rapid.Check(t, func(r *rapid.T) { checkLoad(r, "<r>0</r>"+element(r, "r", 0)+element(r, "r", 0), "r") })
 }
+
+func TestRowsThatSwellAreAllLoaded(t *testing.T) {
+	checkLoad(t, largeEntity+numbered("<r><a>%d</a><b>&e;</b></r>", 200), "r")
+}

@@ -268,3 +268,15 @@ func TestInputsWithNoRecordAreCounted(t *testing.T) {
 		t.Errorf("got %d records, the counts %v, and %v", len(out.Records), out.Counts, err)
 	}
 }
+
+func TestMessageIsOneRecord(t *testing.T) {
+	out := new(udxtest.Recorder)
+	parsing, _ := New().Open(out)
+	message := func() udx.Input {
+		return udx.Input{Message: true, Reader: strings.NewReader(`<order id="3"><item>a</item><item>b</item></order>`)}
+	}
+	err := errors.Join(parsing.(udx.Surveyor).Survey(t.Context(), message()), parsing.Parse(t.Context(), message()))
+	if got := show(out, err); got != "attr_id=3 item_text=a item_text=b" || out.Fields[0].Guessed {
+		t.Errorf("got %s, in the fields %v", got, out.Fields)
+	}
+}
