@@ -144,9 +144,7 @@ func AppendTime(dst []byte, t time.Time, kind udx.Kind) []byte {
 		year = 1 - year
 	}
 	if hasDate {
-		dst = appendPadded(dst, year, 4)
-		dst = appendPadded(append(dst, '-'), int(month), 2)
-		dst = appendPadded(append(dst, '-'), day, 2)
+		dst = appendPairs(appendPadded(dst, year/100, 2), year%100, int(month), day, '-')
 	}
 	if kind != udx.Date {
 		if hasDate {
@@ -165,9 +163,7 @@ func AppendTime(dst []byte, t time.Time, kind udx.Kind) []byte {
 
 func appendClock(dst []byte, t time.Time) []byte {
 	hour, minute, second := t.Clock()
-	dst = appendPadded(dst, hour, 2)
-	dst = appendPadded(append(dst, ':'), minute, 2)
-	dst = appendPadded(append(dst, ':'), second, 2)
+	dst = appendPairs(dst, hour, minute, second, ':')
 	if nanos := t.Nanosecond(); nanos != 0 {
 		dst = appendPadded(append(dst, '.'), nanos, 9)
 		for dst[len(dst)-1] == '0' {
@@ -191,7 +187,16 @@ func appendZone(dst []byte, t time.Time) []byte {
 	return dst
 }
 
+// appendPairs appends three numbers of two digits each.
+func appendPairs(dst []byte, first, second, third int, separator byte) []byte {
+	a, b, c := byte(first), byte(second), byte(third)
+	return append(dst, '0'+a/10, '0'+a%10, separator, '0'+b/10, '0'+b%10, separator, '0'+c/10, '0'+c%10)
+}
+
 func appendPadded(dst []byte, n, width int) []byte {
+	if width == 2 && n < 100 {
+		return append(dst, '0'+byte(n)/10, '0'+byte(n)%10)
+	}
 	var digits [20]byte
 	i := len(digits)
 	for ; n > 0 || len(digits)-i < width; n /= 10 {

@@ -32,8 +32,8 @@ func (r *relation) translate(c *dbms.Column, p udx.Predicate) string {
 	name, op := r.quote(c), strings.ToUpper(p.Op)
 	switch {
 	case op == "IS NULL" || op == "IS NOT NULL":
-		if c.Read != nil {
-			return "" // an empty string may become NULL
+		if c.Opaque || c.Read != nil { // where Read is set, an empty string may become NULL
+			return ""
 		}
 		return exactly(c, name) + " " + op
 	case op == "IN" && len(p.Values) > 0 && len(p.Values) <= maxListItems:

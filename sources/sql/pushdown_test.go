@@ -89,6 +89,11 @@ func TestPaddedTextIsComparedAsItIsRead(t *testing.T) {
 	})
 }
 
+func TestARowWithANullIsNotNull(t *testing.T) {
+	predicate := udx.Predicate{Column: "pair", Op: "is not null"}
+	expect(t, read(t, open(t, "postgres").query("SELECT row(1, NULL::int) pair"), udx.Request{Predicates: []udx.Predicate{predicate}}), "(1,)")
+}
+
 func TestSparkLogsThePushdown(t *testing.T) {
 	d := open(t, "spark")
 	d.create("trades", "id int, symbol string, price decimal(9,2), unwanted string", "1, 'ACME', 10.5, 'x'", "2, 'ACME', 9, 'x'", "3, 'Acme', 11, 'x'")

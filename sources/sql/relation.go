@@ -138,8 +138,9 @@ func (r *relation) key() []int {
 	return slices.DeleteFunc(r.all(), func(i int) bool { return r.columns[i].Primary == 0 })
 }
 
-// choose picks the named columns, or all if the names mean none. Where two
-// columns have one name, only the engine knows what it will call them.
+// choose picks the named columns. It picks all where two have one name, since only
+// the engine knows what it will call them; and where a name is wrong, so that the
+// engine can list the right ones.
 func (r *relation) choose(names []string) error {
 	wanted, seen := map[string]bool{}, map[string]bool{}
 	for _, name := range names {
@@ -150,7 +151,7 @@ func (r *relation) choose(names []string) error {
 			r.chosen = append(r.chosen, i)
 		}
 	}
-	if len(r.chosen) == 0 || len(seen) < len(r.columns) {
+	if len(r.chosen) == 0 || r.part == "" && len(r.chosen) < len(wanted) || len(seen) < len(r.columns) {
 		r.chosen = r.all()
 	}
 	for _, i := range r.chosen {

@@ -81,7 +81,7 @@ func (r *relation) copyRows(ctx context.Context, conn dbms.Conn, condition strin
 
 func (c *copier) add(row [][]byte) error {
 	b := c.batch
-	data, cells := b.Data, b.Cells
+	data, cells := b.Data, slices.Grow(b.Cells, len(c.outputs))
 	for i := range c.outputs {
 		o := &c.outputs[i]
 		v := row[o.from]
@@ -100,7 +100,10 @@ func (c *copier) add(row [][]byte) error {
 		if o.verify && !utf8.Valid(data[start:]) {
 			return c.reject(row, o, fmt.Sprintf("holds %.60q, which is not UTF-8", v), "read it as binary or hexadecimal in --query")
 		}
-		cells = append(cells, udx.Cell{Field: o.field, Start: uint32(start), End: uint32(len(data))})
+		// Filled in place: appending a struct of mixed widths stalls the processor.
+		cells = cells[:len(cells)+1]
+		cell := &cells[len(cells)-1]
+		cell.Field, cell.Flags, cell.Start, cell.End = o.field, 0, uint32(start), uint32(len(data))
 	}
 	b.Data, b.Cells = data, cells
 	if b.EndRow(0); !b.Full() {

@@ -45,7 +45,7 @@ func TestConstraints(t *testing.T) {
 		d.create("t", "a integer NOT NULL, b integer NOT NULL, c integer NOT NULL, e integer, PRIMARY KEY (b, a)")
 		for want, out := range map[string]*udxtest.Recorder{
 			"true 2 true 1 true 0 false 0 ": read(t, d.table("t"), udx.Request{}),
-			"true 0 true 0 ":                read(t, d.table("t"), udx.Request{Columns: []string{"A", "c", "absent"}}),
+			"true 0 true 0 ":                read(t, d.table("t"), udx.Request{Columns: []string{"A", "c"}}),
 			"false 0 ":                      read(t, d.query("SELECT y.a FROM t x LEFT JOIN t y ON x.e = y.e"), udx.Request{}),
 		} {
 			var got string

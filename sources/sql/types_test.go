@@ -89,7 +89,7 @@ var typeCases = map[string][]typeCase{
 		of("set('a','b')", "text(3)", "'a,b'"),
 		of("binary(3)", "binary(3)", "x'ff' => \xff\x00\x00"),
 		of("longblob", "binary", "x'00ff5c' => \x00\xff\\", "''"),
-		of("date", "date", "'0001-01-01'", "'1969-12-31'", "'9999-12-31'"),
+		of("date", "date", "'0001-01-01'", "'1969-12-31'", "'2024-02-29'", "'9999-12-31'"),
 		of("datetime(6)", "timestamp(6)", "'0001-01-01 00:00:00.000000'", "'9999-12-31 23:59:59.999999'"),
 		of("timestamp(3) null", "timestamptz(3)", "'2024-01-01 05:30:00.125' => 2024-01-01 00:00:00.125+00"),
 		of("time(6)", "time(6)", "'23:59:59.999999'"),
@@ -261,9 +261,10 @@ func TestValuesWithNoSpellingAreRejects(t *testing.T) {
 func TestZeroDatesAsNull(t *testing.T) {
 	d := open(t, "mariadb")
 	d.create("t", "id int, a date not null, b timestamp(2) not null default 0", "1, 0, 0", "2, '2024-00-01', 0", "3, '2024-01-02', '2024-01-02 05:30:00.5'")
+	d.exec("SET sql_mode = ALLOW_INVALID_DATES; INSERT INTO t VALUES (4, '2023-02-29', 0), (5, '0000-01-01', 0), (6, '2024-01-00', 0)")
 	d.url += "?zeroDateTimeBehavior=convertToNull"
 	out := read(t, d.table("t"), udx.Request{})
-	if got := lines(out); !slices.Equal(got, []string{"1", "3|2024-01-02|2024-01-02 00:00:00.50+00"}) || len(out.Rejects) != 1 || out.Fields[1].NotNull {
+	if got := lines(out); !slices.Equal(got, []string{"1", "3|2024-01-02|2024-01-02 00:00:00.50+00"}) || len(out.Rejects) != 4 || out.Fields[1].NotNull {
 		t.Errorf("got %q, the rejects %v and the fields %v", got, out.Rejects, out.Fields)
 	}
 }

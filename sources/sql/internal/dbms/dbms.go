@@ -92,6 +92,8 @@ type Column struct {
 	// just as its values, once read, would compare. Rounded limits that to whole
 	// seconds.
 	Ordered, Rounded bool
+	// Opaque says that even IS NULL may mean something else, as it does for a row.
+	Opaque bool
 	// Bytewise, if set, returns an expression that compares as the text's UTF-8
 	// bytes do. Seekable says that the column's own equality, which can use an
 	// index, holds whenever that one does.

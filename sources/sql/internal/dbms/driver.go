@@ -147,6 +147,8 @@ func EachRow(rows driver.Rows, columns []Column, fn func([][]byte) error) error 
 				if row[i] = v; v == nil {
 					row[i] = buffers[i][:0]
 				}
+			case int64:
+				row[i] = strconv.AppendInt(buffers[i][:0], v, 10)
 			default:
 				var ok bool
 				if buffers[i], ok = appendValue(buffers[i][:0], v, &columns[i].Type); !ok {
@@ -163,8 +165,6 @@ func EachRow(rows driver.Rows, columns []Column, fn func([][]byte) error) error 
 
 func appendValue(dst []byte, v driver.Value, t *udx.Type) ([]byte, bool) {
 	switch v := v.(type) {
-	case int64:
-		return strconv.AppendInt(dst, v, 10), true
 	case int:
 		return strconv.AppendInt(dst, int64(v), 10), true
 	case string:

@@ -26,8 +26,13 @@ func AppendFloat(dst []byte, f float64, bits int) []byte {
 
 // Boolean reads 1, 0, t, f, true and false.
 func Boolean(dst, v []byte) ([]byte, bool) {
-	b, err := strconv.ParseBool(string(v))
-	return strconv.AppendBool(dst, b), err == nil
+	switch string(v) {
+	case "1", "t", "true":
+		return append(dst, "true"...), true
+	case "0", "f", "false":
+		return append(dst, "false"...), true
+	}
+	return dst, false
 }
 
 // Hex reads bytes in hexadecimal.

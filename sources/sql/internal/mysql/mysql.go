@@ -5,6 +5,7 @@
 package mysql
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -80,6 +81,14 @@ func (c conn) Describe(ctx context.Context, query string) ([]dbms.Column, error)
 	return columns, err
 }
 
+// bufferedSocket spares the system calls of a driver that reads 4 KB at a time.
+type bufferedSocket struct {
+	net.Conn
+	reader *bufio.Reader
+}
+
+func (s bufferedSocket) Read(p []byte) (int, error) { return s.reader.Read(p) }
+
 func prepare(l *dbms.Location) (dbms.Connector, error) {
 	security, err := readTLS(l)
 	if err != nil {
@@ -93,7 +102,11 @@ func prepare(l *dbms.Location) (dbms.Connector, error) {
 	l.Take("parsetime", "charset", "characterencoding", "useunicode", "servertimezone", "allowpublickeyretrieval")
 	config := driver.NewConfig()
 	config.User, config.Passwd, config.DBName, config.Net = l.User, l.Password, l.Database, "tcp"
-	config.DialFunc, config.Logger = l.DialContext, new(driver.NopLogger)
+	config.Logger = new(driver.NopLogger)
+	config.DialFunc = func(ctx context.Context, network, address string) (net.Conn, error) {
+		socket, err := l.DialContext(ctx, network, address)
+		return bufferedSocket{socket, bufio.NewReaderSize(socket, udx.BatchBytes)}, err
+	}
 	config.AllowFallbackToPlaintext = security.Security == dbms.Preferred
 	if l.DefaultPort("3306"); len(l.Hosts) > 1 {
 		return nil, udx.Usagef("a MySQL source's URL takes one host")

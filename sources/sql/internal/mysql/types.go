@@ -37,11 +37,11 @@ func column(t dbms.DriverType, nullZeroDates bool) dbms.Column {
 	case "DOUBLE":
 		return dbms.Float(0)
 	case "DATE":
-		return dated(udx.Type{Kind: udx.Date}, dbms.CheckMoment(udx.Date), nullZeroDates)
+		return dated(udx.Type{Kind: udx.Date}, realDate, nullZeroDates)
 	case "DATETIME":
-		return dated(clock(udx.Timestamp), dbms.CheckMoment(udx.Timestamp), nullZeroDates)
+		return dated(clock(udx.Timestamp), realDate, nullZeroDates)
 	case "TIMESTAMP":
-		return dated(clock(udx.TimestampTZ), dbms.InUTC(dbms.CheckMoment(udx.Timestamp)), nullZeroDates)
+		return dated(clock(udx.TimestampTZ), dbms.InUTC(realDate), nullZeroDates)
 	case "TIME":
 		c = dbms.Expected(clock(udx.Time))
 		c.Ordered = true
@@ -56,6 +56,15 @@ func column(t dbms.DriverType, nullZeroDates bool) dbms.Column {
 		c.Bytewise = dbms.Around("CAST(CONVERT(", " USING utf8mb4) AS BINARY)")
 	}
 	return c
+}
+
+// realDate refuses a date or a timestamp with a zero part, or a day such as 02-30.
+func realDate(dst, v []byte) ([]byte, bool) {
+	year, month, day := v[:4], v[5:7], v[8:10]
+	if string(year) == "0000" || string(month) == "00" || string(day) == "00" {
+		return dst, false
+	}
+	return append(dst, v...), day[0] < '2' || day[0] == '2' && day[1] < '9' || new(value.Moment).Parse(v)
 }
 
 func dated(t udx.Type, spell udx.Reader, nullZeroDates bool) dbms.Column {

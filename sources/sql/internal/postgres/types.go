@@ -79,6 +79,8 @@ func column(oid uint32, modifier int) dbms.Column {
 		return dbms.Of(udx.UUID)
 	case pgtype.JSONOID, pgtype.JSONBOID:
 		return dbms.Of(udx.JSON)
+	default:
+		c.Opaque = true
 	}
 	return c
 }

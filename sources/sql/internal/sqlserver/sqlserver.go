@@ -82,6 +82,11 @@ func prepare(l *dbms.Location) (dbms.Connector, error) {
 			query.Set(key, v)
 		}
 	}
+	for key, only := range map[string]string{"integratedsecurity": "false", "authentication": "sqlpassword"} {
+		if _, err := dbms.Choose(l, key, true, map[string]bool{only: true}); err != nil {
+			return nil, err
+		}
+	}
 	if l.JDBC && !query.Has("encrypt") {
 		query.Set("encrypt", "true") // as that driver does
 	}
