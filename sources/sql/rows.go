@@ -82,13 +82,14 @@ func (r *relation) copyRows(ctx context.Context, conn dbms.Conn, condition strin
 func (c *copier) add(row [][]byte) error {
 	b := c.batch
 	data, cells := b.Data, slices.Grow(b.Cells, len(c.outputs))
+	var ok bool
 	for i := range c.outputs {
 		o := &c.outputs[i]
 		v := row[o.from]
 		if v == nil {
 			continue
 		}
-		start, ok := len(data), true
+		start := len(data)
 		if start+len(v)-len(b.Data) > udx.MaxRecordBytes {
 			return c.reject(nil, o, fmt.Sprintf("takes the row past %d MiB", udx.MaxRecordBytes>>20), "leave it out with --columns")
 		}

@@ -109,5 +109,5 @@ func describeURL(text string) string {
 	if err != nil {
 		return err.Error()
 	}
-	return fmt.Sprintf("%s %s %s:%d %s %s %v", c.UserID, c.DatabaseInfo.Password, c.Servers[0].Addr, c.Servers[0].Port, c.ServiceName, c.SID, c.SSL)
+	return fmt.Sprintf("%s %s %s:%d %s %s %v", c.UserID, c.Password, c.Servers[0].Addr, c.Servers[0].Port, c.ServiceName, c.SID, c.SSL)
 }

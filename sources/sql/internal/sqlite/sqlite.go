@@ -153,7 +153,7 @@ func column(declared string) dbms.Column {
 		return c
 	case has("BLOB", "BINARY"):
 		return dbms.Of(udx.Binary)
-	case has("REAL", "FLOA", "DOUB"):
+	case has("REAL", "FLOAT", "DOUBLE"):
 		return expect(udx.Type{Kind: udx.Float}, number)
 	case has("NUM", "DEC"):
 		return expect(udx.Type{Kind: udx.Decimal, Scale: udx.AnyScale}, number)
