@@ -33,7 +33,7 @@ udx() {
   fi
   read -ra flags <<<"${CXXFLAGS:-}"
   mkdir -p "$(dirname "$output")"
-  "${CXX:-g++}" -std=c++11 -O2 -shared -fPIC -Wall -Wno-unused-value -isystem "$include" "${flags[@]}" \
+  "${CXX:-g++}" -std=c++11 -O2 -shared -fPIC -fvisibility-inlines-hidden -Wall -Wno-unused-value -isystem "$include" "${flags[@]}" \
     -o "$output" udx/shim/*.cpp "$include/Vertica.cpp"
 }
 

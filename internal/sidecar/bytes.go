@@ -18,7 +18,7 @@ import (
 
 func (c *call) asJSON() *statement {
 	return &statement{
-		dialect: dialect{sqldialect.VerticaFlex, true}, out: c.link.data(),
+		dialect: dialect{sqldialect.VerticaFlex, true}, out: c.link.Output(wire.Data),
 		newEncoder: func(_ udx.Table, rows udx.Rows) udx.Encoder { return rowtext.FlexLines(rows.Column) },
 	}
 }
@@ -30,7 +30,7 @@ func (c *call) runToBytes(job *rowchute.Job) error {
 		if rejected++; rejected > job.MaxRejects {
 			return fmt.Errorf("%w; max_rejects=N sets up to N bad records aside, in the UDx log", fault)
 		}
-		c.link.log("rejected: %v\n%q", fault, fault.Raw)
+		c.tell("rejected: %v\n%q", fault, fault.Raw)
 		return nil
 	}
 	return c.run(job)
@@ -72,7 +72,7 @@ func (c *call) applyFilter() error {
 	if err := c.takeSlot(); err != nil {
 		return err
 	}
-	input, err := c.link.openInput(c.ctx)
+	input, err := c.link.Input(c.ctx)
 	if err != nil {
 		return err
 	}
@@ -82,7 +82,7 @@ func (c *call) applyFilter() error {
 		if streams++; streams > 1 {
 			return errors.New("the input holds several files, which would run into each other; RowchuteParser reads them one by one")
 		}
-		_, err := io.Copy(c.link.data(), in.Reader)
+		_, err := io.Copy(c.link.Output(wire.Data), in.Reader)
 		return err
 	})
 }
@@ -100,7 +100,7 @@ func (c *call) source(to *statement) error {
 				return udx.Usagef("%s needs a URL or a connection's name, in %s", name, c.function.nameFor(connect))
 			}
 		}
-		return c.link.send(wire.Data, ticket(shard))
+		return c.link.Send(wire.Data, ticket(shard))
 	}
 	job, err := c.newJob(location, to)
 	if err != nil {
@@ -126,7 +126,7 @@ func (c *call) jsonSource() error { return c.source(c.asJSON()) }
 func (c *call) delimitedSource() error {
 	var blank atomic.Bool
 	err := c.source(&statement{
-		dialect: dialect{sqldialect.Vertica, true}, out: c.link.data(),
+		dialect: dialect{sqldialect.Vertica, true}, out: c.link.Output(wire.Data),
 		newEncoder: func(table udx.Table, _ udx.Rows) udx.Encoder {
 			encode := rowtext.VerticaPlain(table.Columns)
 			return func(dst []byte, b *udx.Batch) []byte {

@@ -3,11 +3,13 @@ package sidecar
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"log/slog"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/rowchute/rowchute"
 	"github.com/rowchute/rowchute/internal/secret"
@@ -19,7 +21,7 @@ import (
 type call struct {
 	*Server
 	ctx      context.Context
-	link     *link
+	link     *wire.Link
 	request  *wire.Call
 	function *function
 	// given are the statement's parameters, under the names that they stand for.
@@ -38,7 +40,7 @@ func (c *call) readParams() error {
 		}
 		name := cmp.Or(declared[i].means, p.Name)
 		if name == ownPrefix+unused {
-			c.link.log("%s has no effect: the settings of Spark's Thrift server apply", p.Name)
+			c.tell("%s has no effect: the settings of Spark's Thrift server apply", p.Name)
 			continue
 		}
 		if _, twice := c.given[name]; twice {
@@ -56,14 +58,8 @@ func (c *call) control(name string) string {
 
 // jobParams returns the statement's other parameters, if the policy allows them.
 func (c *call) jobParams() (map[string][]string, error) {
-	known := rowchute.JobParams()
-	for _, plugin := range c.registry.Plugins() {
-		if rowchute.KindOf(plugin) != "destination" {
-			known = append(known, plugin.Spec().Params...)
-		}
-	}
 	params := map[string][]string{}
-	for _, p := range known {
+	for _, p := range c.known {
 		if value, ok := c.given[p.Name]; ok {
 			if err := c.policy.Param(p, value); err != nil {
 				return nil, err
@@ -98,10 +94,7 @@ func (c *call) newJob(location string, to udx.Destination) (*rowchute.Job, error
 	if err != nil {
 		return nil, err
 	}
-	job.Log = slog.New(slog.NewTextHandler(writerFunc(func(line []byte) error {
-		c.link.log("%s", c.inSQLTerms(string(line)))
-		return nil
-	}), &slog.HandlerOptions{Level: slog.LevelWarn}))
+	job.Log = slog.New(slog.NewTextHandler(warnings{c}, &slog.HandlerOptions{Level: slog.LevelWarn}))
 	switch {
 	case location == "":
 		job.Sources = []udx.Source{relay{c.link}}
@@ -142,26 +135,43 @@ func (c *call) run(job *rowchute.Job) (err error) {
 		return err
 	}
 	s := c.summary
-	c.link.log("%d rows, %d rejected", s.Rows, s.Rejected)
+	c.tell("%d rows, %d rejected", s.Rows, s.Rejected)
 	for _, what := range slices.Sorted(maps.Keys(s.Counts)) {
-		c.link.log("%s: %d", what, s.Counts[what])
+		c.tell("%s: %d", what, s.Counts[what])
 	}
 	for _, what := range slices.Sorted(maps.Keys(s.Notes)) {
-		c.link.log("%s: %s", what, s.Notes[what])
+		c.tell("%s: %s", what, s.Notes[what])
 	}
 	for names := range slices.Chunk(s.Ignored, 8) {
-		c.link.log("fields with no column: %s", strings.Join(names, ", "))
+		c.tell("fields with no column: %s", strings.Join(names, ", "))
 	}
 	for _, table := range s.Inferred {
-		c.link.log("a table for all of this input:\n%s;", strings.Join(table.DDL, ";\n"))
+		c.tell("a table for all of this input:\n%s;", strings.Join(table.DDL, ";\n"))
 	}
 	return nil
 }
 
+// tell writes to the UDx log, a line at a time since Vertica cuts long entries.
+func (c *call) tell(format string, args ...any) {
+	for line := range strings.Lines(fmt.Sprintf(format, args...)) {
+		_ = c.link.Send(wire.Log, []byte(secret.Redact(strings.TrimSuffix(line, "\n")))) // the next frame fails too
+	}
+}
+
+// warnings writes the job's log to the UDx log.
+type warnings struct{ *call }
+
+func (w warnings) Write(line []byte) (int, error) {
+	w.tell("%s", w.inSQLTerms(string(line)))
+	return len(line), nil
+}
+
+var flagPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`--[a-z][a-z0-9-]*`) })
+
 // inSQLTerms turns the flags that a message advises into parameters.
 func (s *Server) inSQLTerms(message string) string {
-	return regexp.MustCompile(`--[a-z][a-z0-9-]*`).ReplaceAllStringFunc(message, func(flag string) string {
-		if name := strings.ReplaceAll(flag[2:], "-", "_"); s.registry.HasParam(name) {
+	return flagPattern().ReplaceAllStringFunc(message, func(flag string) string {
+		if name := strings.ReplaceAll(flag[2:], "-", "_"); slices.ContainsFunc(s.known, func(p udx.Param) bool { return p.Name == name }) {
 			return name
 		}
 		return flag
@@ -169,7 +179,7 @@ func (s *Server) inSQLTerms(message string) string {
 }
 
 // relay is the source of the bytes that the COPY reads.
-type relay struct{ link *link }
+type relay struct{ link *wire.Link }
 
 const inputName = "the COPY's input"
 
@@ -179,5 +189,5 @@ func (relay) Describe() udx.Description                             { return udx
 func (relay) Close() error                                          { return nil }
 
 func (r relay) Read(ctx context.Context, _ string, out udx.Output) error {
-	return out.Parse(ctx, udx.Stream{Name: inputName, Open: r.link.openInput, Fleeting: true})
+	return out.Parse(ctx, udx.Stream{Name: inputName, Open: r.link.Input, Fleeting: true})
 }

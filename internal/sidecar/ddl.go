@@ -39,7 +39,7 @@ func (c *call) inferDDL() error {
 	if len(ddl) > ddlBytes {
 		return fmt.Errorf("the statement takes %d bytes, more than a VARCHAR holds; rowchute ddl prints it", len(ddl))
 	}
-	return c.link.send(wire.Data, []byte(ddl))
+	return c.link.Send(wire.Data, []byte(ddl))
 }
 
 // inferTable reads no rows of a source that describes itself, and all of any other.

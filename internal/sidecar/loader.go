@@ -15,7 +15,7 @@ func (c *call) newLoading() (*parsing, error) {
 	if c.control(connect) == "" {
 		return nil, udx.Usagef("connect is required: a URL, or @ and a connection's name")
 	}
-	input, err := c.link.openInput(c.ctx)
+	input, err := c.link.Input(c.ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -30,7 +30,7 @@ func (c *call) newLoading() (*parsing, error) {
 	}
 	p.job.Shard, p.job.Browse = shard, c.control(browse) == "true" || c.external()
 	if p.job.Browse && setting(p.job.Sources[0], "messages") != nil {
-		c.link.log("only browsing: the messages stay in the queue")
+		c.tell("only browsing: the messages stay in the queue")
 	}
 	// With any of these, a source that filtered would give other rows than Vertica would.
 	if c.control(pushRows) != "false" && p.job.Limit == 0 && len(p.job.Rename)+len(p.job.Declare) == 0 {

@@ -25,7 +25,7 @@ type parsing struct {
 func (c *call) newParsing(location string) (*parsing, error) {
 	p := &parsing{call: c}
 	p.to = &statement{
-		dialect: dialect{Dialect: sqldialect.Vertica}, out: c.link.frames(),
+		dialect: dialect{Dialect: sqldialect.Vertica}, out: c.link.Output(wire.Rows),
 		newEncoder: func(_ udx.Table, rows udx.Rows) udx.Encoder {
 			return typed.NewEncoder(p.columns, func(b *udx.Batch, row int, reason error) {
 				p.to.accepted.Add(-1)
@@ -98,7 +98,7 @@ func (p *parsing) run() error {
 	}
 	p.job.Profile = p.profiles()
 	p.job.OnReject = func(fault *udx.DataError) error {
-		return p.link.write(wire.AppendReject(nil, p.inSQLTerms(fault.Error()), fault.Raw))
+		return p.link.Reject(p.inSQLTerms(fault.Error()), fault.Raw)
 	}
 	return p.call.run(p.job)
 }

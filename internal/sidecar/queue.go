@@ -99,20 +99,20 @@ func (d *drain) Committed(ctx context.Context) (more bool, err error) {
 	if d.journal.Count == 0 {
 		return false, nil
 	}
-	if err := d.call.link.sync(); err != nil {
+	if err := d.call.link.Sync(); err != nil {
 		return false, err
 	}
 	if err := d.journal.Commit(); err != nil {
 		return false, err
 	}
 	d.call.log.Info("journalled", "id", d.journal.ID, "messages", d.journal.Count, "queue", d.journal.Queue)
-	d.call.link.log("%d messages are in the journal; if this COPY is rolled back, run it again with replay='%s'", d.journal.Count, d.journal.ID)
+	d.call.tell("%d messages are in the journal; if this COPY is rolled back, run it again with replay='%s'", d.journal.Count, d.journal.ID)
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), ackPatience)
 	defer cancel()
 	// Some acknowledgements may have arrived, so to fail the COPY now would lose more than it saves.
 	if _, err := d.Acknowledger.Committed(ctx); err != nil {
 		d.call.log.Warn("the broker may send journalled messages again", "id", d.journal.ID, "error", secret.Redact(err.Error()))
-		d.call.link.log("the broker may send these messages again: %v", err)
+		d.call.tell("the broker may send these messages again: %v", err)
 	}
 	return false, nil
 }

@@ -23,6 +23,7 @@ import (
 	"github.com/rowchute/rowchute/internal/sidecar/journal"
 	"github.com/rowchute/rowchute/internal/sidecar/policy"
 	"github.com/rowchute/rowchute/internal/sidecar/wire"
+	"github.com/rowchute/rowchute/udx"
 )
 
 // Server is a sidecar.
@@ -34,9 +35,11 @@ type Server struct {
 	listener  *net.UnixListener
 	uid       int
 	functions []function
-	policy    policy.Policy
-	journals  journal.Folder
-	slots     chan struct{}
+	// known are the parameters of the job and of every plugin that SQL can use.
+	known    []udx.Param
+	policy   policy.Policy
+	journals journal.Folder
+	slots    chan struct{}
 }
 
 // Listen opens the socket that the config's sidecar section names.
@@ -50,9 +53,15 @@ func Listen(ctx context.Context, cfg *config.Config, registry *rowchute.Registry
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the sidecar's socket %s: %w; see sidecar.socket in %s", settings.Socket, err, cfg.Path)
 	}
+	known := rowchute.JobParams()
+	for _, plugin := range registry.Plugins() {
+		if rowchute.KindOf(plugin) != "destination" {
+			known = append(known, plugin.Spec().Params...)
+		}
+	}
 	log.Info("the sidecar is listening", "socket", settings.Socket, "user", uid)
 	return &Server{
-		config: cfg, registry: registry, log: log, listener: listener, uid: uid, functions: functions(),
+		config: cfg, registry: registry, log: log, listener: listener, uid: uid, functions: functions(), known: known,
 		policy:   policy.Policy{Allow: settings.Allow, File: cfg.Path},
 		journals: journal.Folder(settings.Journal), slots: make(chan struct{}, settings.MaxLoads),
 	}, nil
@@ -98,25 +107,28 @@ func (s *Server) pruneJournals(ctx context.Context) {
 }
 
 func (s *Server) answer(ctx context.Context, conn *net.UnixConn) {
-	defer conn.Close()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	// The grace lets the reason through to a shim that is still reading.
 	context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now().Add(time.Second)) }) // fails only if closed
-	c := &call{Server: s, ctx: ctx, link: newLink(conn, cancel)}
+	c := &call{Server: s, ctx: ctx, link: wire.NewLink(ctx, conn)}
+	defer c.link.Close()
 	err := admit(conn, s.uid)
 	if err == nil {
-		if c.request, err = wire.ReadCall(c.link.from); errors.Is(err, wire.ErrClosed) {
+		if c.request, err = wire.ReadCall(conn); errors.Is(err, wire.ErrClosed) {
 			return // a probe
 		}
 	}
 	began, log := time.Now(), s.log
 	if err == nil {
 		log = log.With("function", c.request.Function, "node", c.request.Node)
+		err = c.link.Open(cancel)
+	}
+	if err == nil {
 		err = c.dispatch()
 	}
 	if err == nil {
-		err = c.link.send(wire.Done, nil)
+		err = c.link.Send(wire.Done, nil)
 	}
 	if err == nil {
 		if c.slotted {
@@ -129,7 +141,7 @@ func (s *Server) answer(ctx context.Context, conn *net.UnixConn) {
 	}
 	message := secret.Redact(s.inSQLTerms(err.Error()))
 	log.Warn("call failed", "error", message)
-	_ = c.link.send(wire.Error, []byte(message)) // the shim fails without it too
+	_ = c.link.Send(wire.Error, []byte(message)) // the shim fails without it too
 }
 
 func (c *call) dispatch() (err error) {
@@ -145,7 +157,6 @@ func (c *call) dispatch() (err error) {
 			<-c.slots
 		}
 	}()
-	c.link.watch()
 	i := slices.IndexFunc(c.functions, func(f function) bool { return f.name == c.request.Function })
 	if i < 0 {
 		return fmt.Errorf("this sidecar has no function %s; install the library and the sidecar from one release", c.request.Function)
@@ -159,7 +170,7 @@ func (c *call) dispatch() (err error) {
 		if err != nil {
 			return err
 		}
-		return c.link.send(wire.Data, []byte(strings.Join(chosen, "\n")))
+		return c.link.Send(wire.Data, []byte(strings.Join(chosen, "\n")))
 	}
 	return c.function.run(c)
 }
@@ -173,7 +184,7 @@ func (c *call) takeSlot() error {
 	case c.slots <- struct{}{}:
 	default:
 		c.log.Info("a call is waiting for its turn", "function", c.function.name)
-		c.link.log("waiting for one of %d loads to end", cap(c.slots))
+		c.tell("waiting for one of %d loads to end", cap(c.slots))
 		select {
 		case c.slots <- struct{}{}:
 		case <-c.ctx.Done():

@@ -111,7 +111,7 @@ std::string ask(ServerInterface &server, const Signature &signature, bool plan, 
                 if (Relay::Clock::now() > deadline) {
                     throw Failure("the sidecar does not answer; see its log");
                 }
-                relay.wait(false, Relay::Clock::now() + turn);
+                relay.wait(Relay::Clock::now() + turn);
             } else if (frame.type == FrameType::Done) {
                 return;
             } else if (frame.type == FrameType::Log) {
@@ -174,15 +174,15 @@ StreamState Stream::pump(ServerInterface &server, DataBuffer *input, bool inputE
             if (!hasInput && !inputEnds) {
                 return INPUT_NEEDED;
             }
-            if (!relay->wait(hasInput, deadline)) {
+            if (!relay->wait(deadline)) {
                 return KEEP_GOING;
             }
         } else if (frame.type == FrameType::Done) {
             done = true;
         } else if (frame.type == FrameType::Log) {
             logLine(server, frame.payload);
-        } else if (frame.type == FrameType::Ready) {
-            continue; // the input can flow now
+        } else if (frame.type == FrameType::Ready || frame.type == FrameType::Free) {
+            continue; // there is room for input
         } else if (frame.type == FrameType::Data && output) {
             unwritten = frame.payload;
         } else if (!handler || (frame.type != FrameType::Rows && frame.type != FrameType::Reject)) {

@@ -6,6 +6,7 @@
 #include <system_error>
 
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -17,7 +18,8 @@
 namespace rowchute {
 namespace {
 
-const size_t headerBytes = 5, inputFrameBytes = 1 << 20, inboxBytes = 512 << 10, maxFrameBytes = 1 << 30;
+const size_t headerBytes = 5, inboxBytes = 64 << 10, maxFrameBytes = 1 << 30;
+const size_t slots = 4, slotBytes = 512 << 10, memoryBytes = 2 * slots * slotBytes;
 
 // SQL has no say in the path, or it could talk to any socket as the database.
 std::string socketPath() {
@@ -42,12 +44,14 @@ Relay::Relay(const Payload &call) {
     if (socket < 0) {
         throw unreachable(errno);
     }
-    // A larger buffer only saves wake-ups, so a refusal does no harm.
-    const int bufferBytes = 1 << 20;
-    setsockopt(socket, SOL_SOCKET, SO_SNDBUF, &bufferBytes, sizeof bufferBytes);
 }
 
-Relay::~Relay() { close(socket); }
+Relay::~Relay() {
+    close(socket);
+    if (memory) {
+        munmap(memory, memoryBytes);
+    }
+}
 
 bool Relay::connect() {
     if (connected) {
@@ -72,34 +76,32 @@ void Relay::queue(FrameType type, uint32_t size) {
     outbox.append(reinterpret_cast<const char *>(&size), sizeof size);
 }
 
-size_t Relay::send(const char *data, size_t size) {
-    if (deaf) {
-        return 0;
+void Relay::flush() {
+    if (outbox.empty() || deaf || !connect()) {
+        return;
     }
-    const ssize_t n = ::send(socket, data, size, MSG_NOSIGNAL);
+    const ssize_t n = send(socket, outbox.data(), outbox.size(), MSG_NOSIGNAL);
     // A sidecar that stops listening has its reason waiting to be received.
     deaf = n < 0 && !tryLater();
-    return n < 0 ? 0 : n;
+    outbox.erase(0, n < 0 ? 0 : n);
 }
 
-bool Relay::flush() {
-    if (!outbox.empty() && connect()) {
-        outbox.erase(0, send(outbox.data(), outbox.size()));
+char *Relay::slot(size_t n) const {
+    if (!memory) {
+        throw Failure("the sidecar's shared memory did not arrive; this process may be out of file descriptors");
     }
-    return outbox.empty();
+    return memory + n * slotBytes;
 }
 
 size_t Relay::offer(const char *input, size_t size) {
-    if (!ready || size == 0) {
-        return 0;
+    size_t taken = 0;
+    while (ready && taken < size && slotsSent < slotsFreed + slots) {
+        const size_t n = std::min(size - taken, slotBytes);
+        std::memcpy(slot(slotsSent++ % slots), input + taken, n);
+        queue(FrameType::DataInSlot, n);
+        taken += n;
     }
-    if (owed == 0) {
-        owed = std::min(size, inputFrameBytes);
-        queue(FrameType::Data, owed);
-    }
-    const size_t n = flush() ? send(input, std::min(size, owed)) : 0;
-    owed -= n;
-    return n;
+    return taken;
 }
 
 void Relay::endInput() {
@@ -107,6 +109,31 @@ void Relay::endInput() {
         inputEnded = true;
         queue(FrameType::EndOfInput, 0);
     }
+}
+
+// Reads from the socket, and maps the memory if its descriptor comes along.
+ssize_t Relay::read(char *data, size_t size) {
+    alignas(cmsghdr) char control[CMSG_SPACE(sizeof(int))];
+    iovec buffer = {data, size};
+    msghdr message = {};
+    message.msg_iov = &buffer;
+    message.msg_iovlen = 1;
+    message.msg_control = control;
+    message.msg_controllen = sizeof control;
+    const ssize_t n = recvmsg(socket, &message, MSG_CMSG_CLOEXEC);
+    const cmsghdr *attached = n > 0 ? CMSG_FIRSTHDR(&message) : nullptr;
+    if (attached && attached->cmsg_type == SCM_RIGHTS && !memory) {
+        int file;
+        std::memcpy(&file, CMSG_DATA(attached), sizeof file);
+        void *mapped = mmap(nullptr, memoryBytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+        const int error = errno;
+        close(file);
+        if (mapped == MAP_FAILED) {
+            throw Failure("cannot map the sidecar's shared memory: " + std::generic_category().message(error));
+        }
+        memory = static_cast<char *>(mapped);
+    }
+    return n;
 }
 
 // Reads until the inbox holds size bytes, or the socket has no more for now.
@@ -127,9 +154,7 @@ bool Relay::fill(size_t size) {
             end -= begin;
             begin = 0;
         }
-        // Reading no further than the next header leaves next to nothing to move.
-        const size_t limit = std::min(capacity, begin + size + headerBytes);
-        const ssize_t n = recv(socket, inbox.get() + end, limit - end, 0);
+        const ssize_t n = read(inbox.get() + end, capacity - end);
         if (n < 0 && tryLater()) {
             return false;
         }
@@ -142,20 +167,37 @@ bool Relay::fill(size_t size) {
 }
 
 bool Relay::receive(Frame &frame) {
+    if (holdsSlot) {
+        holdsSlot = false;
+        queue(FrameType::Free, 0);
+    }
     for (flush(); connected && fill(headerBytes); flush()) {
+        const FrameType type = static_cast<FrameType>(inbox[begin]);
         const size_t size = Bytes(inbox.get() + begin + 1, headerBytes - 1).number<uint32_t>();
-        if (size > maxFrameBytes) {
-            throw Failure("the sidecar sent a frame of more than 1 GB");
+        const bool inSlot = type == FrameType::DataInSlot || type == FrameType::RowsInSlot;
+        if (size > (inSlot ? slotBytes : maxFrameBytes)) {
+            throw Failure("the sidecar sent a frame that is too large");
+        }
+        if (inSlot) {
+            begin += headerBytes;
+            holdsSlot = true;
+            frame.type = type == FrameType::DataInSlot ? FrameType::Data : FrameType::Rows;
+            frame.payload = Bytes(slot(slots + slotsReceived++ % slots), size);
+            return true;
         }
         if (!fill(headerBytes + size)) {
             break;
         }
-        frame.type = static_cast<FrameType>(inbox[begin]);
-        frame.payload = Bytes(inbox.get() + begin + headerBytes, size);
+        frame = Frame{type, Bytes(inbox.get() + begin + headerBytes, size)};
         begin += headerBytes + size;
-        switch (frame.type) {
+        switch (type) {
+        case FrameType::Memory:
+            break;
         case FrameType::Ready:
             ready = true;
+            return true;
+        case FrameType::Free:
+            slotsFreed++;
             return true;
         case FrameType::Sync:
             queue(FrameType::Taken, 0);
@@ -169,12 +211,12 @@ bool Relay::receive(Frame &frame) {
     return false;
 }
 
-bool Relay::wait(bool hasInput, Clock::time_point deadline) {
+bool Relay::wait(Clock::time_point deadline) {
     const auto left = std::chrono::duration_cast<std::chrono::milliseconds>(deadline - Clock::now()).count();
     if (left <= 0) {
         return false;
     }
-    const bool sending = !deaf && (!outbox.empty() || (ready && hasInput));
+    const bool sending = !deaf && !outbox.empty();
     pollfd watched = {socket, static_cast<short>(POLLIN | (sending ? POLLOUT : 0)), 0};
     // Until the sidecar's backlog has room, there is nothing to watch.
     poll(&watched, connected ? 1 : 0, left);

@@ -10,6 +10,8 @@
 #include <stdexcept>
 #include <string>
 
+#include <sys/types.h>
+
 #if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #error "the protocol's numbers are copied as they are, and are little-endian"
 #endif
@@ -19,8 +21,8 @@ namespace rowchute {
 const uint32_t protocolVersion = 1;
 
 enum class FrameType : char {
-    Call = 'C', Data = 'D', EndOfInput = 'E', Taken = 'T',
-    Ready = 'G', Rows = 'R', Reject = 'J', Log = 'L', Sync = 'S', Done = 'Z', Error = 'X',
+    Call = 'C', Data = 'D', DataInSlot = 'd', RowsInSlot = 'r', Free = 'F', EndOfInput = 'E', Taken = 'T',
+    Memory = 'M', Ready = 'G', Rows = 'R', Reject = 'J', Log = 'L', Sync = 'S', Done = 'Z', Error = 'X',
 };
 
 // Failure has a type of its own so that Vertica's exceptions pass by untouched.
@@ -86,28 +88,30 @@ public:
     Relay(const Relay &) = delete;
     Relay &operator=(const Relay &) = delete;
 
-    // Sends what the socket takes of the input, and returns how much that was.
-    // The next call must offer the rest again.
+    // Sends what there is room for of the input, and returns how much that was.
     size_t offer(const char *input, size_t size);
     // Marks the end of the input, once all of it has been taken.
     void endInput();
-    // Returns the next Ready, Data, Rows, Reject, Log or Done frame, if one has come.
-    // Its payload lasts until the next call.
+    // Returns the next frame that may give the caller something to do, if one has
+    // come. Its payload lasts until the next call.
     bool receive(Frame &frame);
     // Waits until there may be something to do; false once the deadline is past.
-    bool wait(bool hasInput, Clock::time_point deadline);
+    bool wait(Clock::time_point deadline);
 
 private:
     void queue(FrameType type, uint32_t size);
-    bool flush();
-    size_t send(const char *data, size_t size);
+    void flush();
     bool connect();
     bool fill(size_t size);
+    ssize_t read(char *data, size_t size);
+    char *slot(size_t n) const;
 
     int socket;
     bool connected = false, ready = false, inputEnded = false, deaf = false;
     std::string outbox;
-    size_t owed = 0; // bytes of input that the open Data frame has promised
+    char *memory = nullptr;
+    size_t slotsSent = 0, slotsFreed = 0, slotsReceived = 0;
+    bool holdsSlot = false;
     std::unique_ptr<char[]> inbox;
     size_t capacity = 0, begin = 0, end = 0;
 };

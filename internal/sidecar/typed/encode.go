@@ -5,11 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rowchute/rowchute/internal/sidecar/wire"
 	"github.com/rowchute/rowchute/udx"
 )
 
-// NewEncoder returns an encoder of Rows frames, for flat rows whose Fields number
+// NewEncoder returns an encoder for flat rows whose Fields number
 // the columns from 1. A row that Vertica cannot store, although it fits the
 // columns' types, goes to reject.
 func NewEncoder(columns []Column, reject func(b *udx.Batch, row int, reason error)) udx.Encoder {
@@ -43,8 +42,6 @@ const (
 func (e *encoder) encode(dst []byte, b *udx.Batch) []byte {
 	b.Data = slices.Grow(b.Data, short)
 	data := b.Data[:len(b.Data)+short]
-	frame := len(dst)
-	dst = wire.Begin(dst, wire.Rows)
 	for i := range b.Rows {
 		row := len(dst)
 		var bad *udx.Cell
@@ -53,7 +50,6 @@ func (e *encoder) encode(dst []byte, b *udx.Batch) []byte {
 			e.reject(b, i, fmt.Errorf("column %s cannot hold %q exactly; load it into a VARCHAR", e.columns[bad.Field-1].Name, b.Value(*bad)))
 		}
 	}
-	wire.End(dst[frame:])
 	return dst
 }
 

@@ -90,8 +90,7 @@ func TestARejectedRowLeavesNoBytes(t *testing.T) {
 	var rejected []int
 	reject := func(_ *udx.Batch, row int, _ error) { rejected = append(rejected, row) }
 	got := NewEncoder([]Column{column(t, 3, "varchar"), column(t, 5, "interval")}, reject)(nil, b)
-	want := []byte("R\x46\x00\x00\x00" +
-		"\x02\x00" + "\x03\x00\x01\x00\x00\x00a" + "\x05\x00\x40\x42\x0f\x00\x00\x00\x00\x00" +
+	want := []byte("\x02\x00" + "\x03\x00\x01\x00\x00\x00a" + "\x05\x00\x40\x42\x0f\x00\x00\x00\x00\x00" +
 		"\x02\x00" + "\x03\x00\x21\x00\x00\x00" + long + "\x05\x00\x00\x00\x00\x00\x00\x00\x00\x00")
 	if len(rejected) != 1 || rejected[0] != 1 {
 		t.Errorf("rejected rows %v", rejected)

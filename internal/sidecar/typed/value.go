@@ -77,27 +77,29 @@ func scaleInto(words []uint64, v []byte, scale int) bool {
 		v = v[1:]
 	}
 	// Digits gather in one word, and join the others only when it is full.
-	digits, power, fits, fraction := uint64(0), uint64(1), len(v) > 0, false
-	for i := 0; i < len(v) || scale > 0; i++ {
-		digit := byte(0)
-		if i >= len(v) {
-			scale--
-		} else if digit = v[i] - '0'; v[i] == '.' && !fraction {
-			fraction = true
-			continue
-		} else if digit > 9 || fraction && scale == 0 && digit > 0 {
-			return false
-		} else if fraction && scale == 0 {
-			continue
-		} else if fraction {
-			scale--
-		}
+	digits, power, fits := uint64(0), uint64(1), len(v) > 0
+	push := func(digit byte) {
 		if digits, power = digits*10+uint64(digit), power*10; power == 1e19 {
 			fits = multiplyAdd(words, power, digits) && fits
 			digits, power = 0, 1
 		}
 	}
-	fits = multiplyAdd(words, power, digits) && fits && words[0]>>63 == 0
+	i := 0
+	for ; i < len(v) && v[i]-'0' <= 9; i++ {
+		push(v[i] - '0')
+	}
+	if i < len(v) && v[i] == '.' {
+		for i++; i < len(v) && v[i]-'0' <= 9 && scale > 0; i, scale = i+1, scale-1 {
+			push(v[i] - '0')
+		}
+		for i < len(v) && v[i] == '0' {
+			i++
+		}
+	}
+	for range scale {
+		push(0)
+	}
+	fits = multiplyAdd(words, power, digits) && fits && words[0]>>63 == 0 && i == len(v)
 	if negative {
 		var borrow uint64
 		for i := len(words) - 1; i >= 0; i-- {

@@ -40,11 +40,11 @@ var errMalformed = errors.New("the shim sent a malformed call")
 
 // ReadCall reads the first frame.
 func ReadCall(r io.Reader) (*Call, error) {
-	t, size, err := ReadHeader(r)
+	t, size, err := readHeader(r)
 	if err != nil {
 		return nil, err
 	}
-	if t != TypeCall || size > maxCallBytes {
+	if t != callFrame || size > maxCallBytes {
 		return nil, errMalformed
 	}
 	payload, err := io.ReadAll(io.LimitReader(r, int64(size)))

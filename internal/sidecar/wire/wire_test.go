@@ -8,11 +8,10 @@ import (
 	"reflect"
 	"strings"
 	"testing"
-	"testing/iotest"
 )
 
 func encode(version int, c *Call) []byte {
-	frame := Begin(nil, TypeCall)
+	frame := header(callFrame, 0)
 	number := func(n int) { frame = binary.LittleEndian.AppendUint32(frame, uint32(n)) }
 	text := func(texts ...string) {
 		for _, s := range texts {
@@ -34,8 +33,11 @@ func encode(version int, c *Call) []byte {
 		number(column.Size)
 		number(column.Scale)
 	}
-	End(frame)
-	return frame
+	return resized(frame)
+}
+
+func resized(frame []byte) []byte {
+	return append(header(Type(frame[0]), len(frame)-headerBytes), frame[headerBytes:]...)
 }
 
 var sample = &Call{
@@ -48,13 +50,12 @@ func TestCallIsWholeOrRefused(t *testing.T) {
 	if got, err := ReadCall(bytes.NewReader(frame)); err != nil || !reflect.DeepEqual(got, sample) {
 		t.Fatalf("got %+v, %v", got, err)
 	}
-	for n := HeaderBytes; n < len(frame); n++ {
+	for n := headerBytes; n < len(frame); n++ {
 		cut := bytes.Clone(frame[:n])
 		if _, err := ReadCall(bytes.NewReader(cut)); !errors.Is(err, ErrClosed) {
 			t.Errorf("a connection cut at %d gave %v", n, err)
 		}
-		End(cut)
-		if _, err := ReadCall(bytes.NewReader(cut)); !errors.Is(err, errMalformed) {
+		if _, err := ReadCall(bytes.NewReader(resized(cut))); !errors.Is(err, errMalformed) {
 			t.Errorf("a payload cut at %d gave %v", n, err)
 		}
 	}
@@ -67,21 +68,47 @@ func TestAnotherVersionIsNamed(t *testing.T) {
 	}
 }
 
-const input = "D\x02\x00\x00\x00ab" + "D\x00\x00\x00\x00" + "D\x01\x00\x00\x00c" + "E\x00\x00\x00\x00"
+const (
+	slot   = "d\x02\x00\x00\x00"
+	end    = "E\x00\x00\x00\x00"
+	frames = slot + slot + end
+)
+
+// hear returns why a link stopped listening to the frames, and whether its input had ended.
+func hear(t *testing.T, frames io.Reader) (ended bool, err error) {
+	l := NewLink(t.Context(), nil)
+	err = l.listen(frames)
+	for range len(l.filled) {
+		if size := <-l.filled; size > slotBytes {
+			t.Fatalf("a slot holds %d bytes", size)
+		}
+	}
+	select {
+	case <-l.filled:
+		return true, err
+	default:
+		return false, err
+	}
+}
 
 func TestOnlyTheEndFrameEndsTheInput(t *testing.T) {
-	if err := iotest.TestReader(&Input{From: strings.NewReader(input)}, []byte("abc")); err != nil {
-		t.Fatal(err)
+	for n := range len(frames) + 1 {
+		if ended, err := hear(t, strings.NewReader(frames[:n])); ended != (n == len(frames)) || !errors.Is(err, ErrClosed) {
+			t.Errorf("cut at %d: %v, %v", n, ended, err)
+		}
 	}
-	for n := range len(input) {
-		if _, err := io.ReadAll(&Input{From: strings.NewReader(input[:n])}); !errors.Is(err, ErrClosed) {
-			t.Errorf("cut at %d: %v", n, err)
+}
+
+func TestFramesOutOfTurnEndTheCall(t *testing.T) {
+	for _, frames := range []string{end + end, end + slot, strings.Repeat(slot, slots+1), "d\x01\x00\x08\x00", "F\x00\x00\x00\x00", "C\x00\x00\x00\x00"} {
+		if _, err := hear(t, strings.NewReader(frames)); errors.Is(err, ErrClosed) {
+			t.Errorf("%q was accepted", frames)
 		}
 	}
 }
 
 func FuzzConnection(f *testing.F) {
-	f.Add(append(encode(Version, sample), input...))
+	f.Add(append(encode(Version, sample), frames...))
 	f.Add(encode(Version, &Call{}))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		r := bytes.NewReader(data)
@@ -92,7 +119,7 @@ func FuzzConnection(f *testing.F) {
 		if again, err := ReadCall(bytes.NewReader(encode(Version, call))); err != nil || !reflect.DeepEqual(again, call) {
 			t.Fatalf("%+v came back as %+v, %v", call, again, err)
 		}
-		if _, err := io.ReadAll(&Input{From: r}); err == nil && !bytes.HasSuffix(data[:len(data)-r.Len()], []byte("E\x00\x00\x00\x00")) {
+		if ended, _ := hear(t, r); ended && !bytes.Contains(data, []byte(end)) {
 			t.Fatal("the input ended with no end frame")
 		}
 	})
