@@ -136,7 +136,7 @@ func words(r *rand.Rand, n int) string {
 
 func writeXML(w *bufio.Writer) {
 	r := rand.New(rand.NewPCG(1, 2))
-	w.WriteString("<orders>\n")
+	fmt.Fprint(w, "<orders>\n")
 	for id := range 400_000 {
 		fmt.Fprintf(w, "  <item id=\"%d\">\n    <placed>2024-%02d-%02dT%02d:%02d:00</placed>\n", id, 1+r.IntN(12), 1+r.IntN(28), r.IntN(24), r.IntN(60))
 		fmt.Fprintf(w, "    <customer><name>%s</name><city>%s</city></customer>\n", words(r, 2), words(r, 1))
@@ -145,7 +145,7 @@ func writeXML(w *bufio.Writer) {
 		}
 		fmt.Fprintf(w, "    <total currency=\"EUR\">%d.%02d</total>\n    <note>%s</note>\n  </item>\n", r.IntN(1e4), r.IntN(100), words(r, r.IntN(20)))
 	}
-	w.WriteString("</orders>\n")
+	fmt.Fprint(w, "</orders>\n")
 }
 
 func writeFIX(w *bufio.Writer) {
