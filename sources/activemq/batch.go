@@ -53,7 +53,7 @@ func (d *drain) take(ctx context.Context) (*batch, error) {
 		}
 		f, err := d.next(ctx, deadline)
 		if f == nil {
-			return b, err
+			return b, d.explain(err)
 		}
 		stream, why := d.decoder.decode(f)
 		if why != nil {

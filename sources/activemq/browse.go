@@ -1,6 +1,7 @@
 package activemq
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -32,7 +33,7 @@ func (b *browser) Read(ctx context.Context, _ string, out udx.Output) error {
 	for b.limit == 0 || int64(len(seen)) < b.limit {
 		f, err := b.conn.reply(ctx)
 		if err != nil {
-			return err
+			return b.explain(err)
 		}
 		if endsListing(f) {
 			if len(seen)+len(b.left) == policyBrowseLimit {
@@ -85,13 +86,21 @@ func (in *inbox) list(c *conn, id, selector string, headers ...string) {
 	c.send(frame.SUBSCRIBE, append(headers, frame.Id, id, frame.Destination, in.broker.destination, "browser", "true", "selector", selector)...)
 }
 
-// firstWaiting returns the id of the first wanted message in the queue that
-// reached the broker by the time cutoff, or "" if the broker says there is none.
-// It asks on a connection of its own, where no other message is in the way.
-func (in *inbox) firstWaiting(ctx context.Context, cutoff int64) (string, error) {
+// aside opens a second connection, for a question that no message gets in the way of.
+func (in *inbox) aside(ctx context.Context) (*conn, error) {
 	c, err := in.broker.connect(ctx, in.conn.host, "")
 	if err != nil {
-		return "", in.conn.lost(err)
+		return nil, cmp.Or(in.conn.roundTrip(ctx), fmt.Errorf("cannot make a second connection to the broker at %s: %w", in.conn.host.address, err))
+	}
+	return c, nil
+}
+
+// firstWaiting returns the id of the first wanted message in the queue that
+// reached the broker by the time cutoff, or "" if the broker says there is none.
+func (in *inbox) firstWaiting(ctx context.Context, cutoff int64) (string, error) {
+	c, err := in.aside(ctx)
+	if err != nil {
+		return "", err
 	}
 	defer c.close()
 	old := fmt.Sprint("JMSActiveMQBrokerInTime <= ", cutoff)
@@ -111,9 +120,9 @@ func (in *inbox) firstWaiting(ctx context.Context, cutoff int64) (string, error)
 // census returns the ids of all the messages in the queue. It returns nil if the
 // listing is so long or so large that the broker might have cut it short.
 func (in *inbox) census(ctx context.Context) (map[string]bool, error) {
-	c, err := in.broker.connect(ctx, in.conn.host, "")
+	c, err := in.aside(ctx)
 	if err != nil {
-		return nil, in.conn.lost(err)
+		return nil, err
 	}
 	defer c.close()
 	in.list(c, "census", "1 = 1", frame.Ack, frame.AckClient, prefetchHeader, strconv.Itoa(smallestPage))

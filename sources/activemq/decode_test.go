@@ -39,6 +39,8 @@ func TestMessagesFromJMS(t *testing.T) {
 		amqtest.Message{Queue: "jms", Kind: "object", Text: "inside"},
 		amqtest.Message{Queue: "jms", Text: `<?xml version='1.0' encoding='ISO-8859-1'?><a>é</a>`},
 
+		amqtest.Message{Queue: "untrusted", Kind: "untrusted", Text: "1.5"},
+
 		amqtest.Message{Queue: "incomplete", Text: "before"},
 		amqtest.Message{Queue: "incomplete", Kind: "stream", Text: "unseen"},
 		amqtest.Message{Queue: "incomplete", Kind: "map", Entries: []amqtest.Entry{entry("k", "string", "😀")}},
@@ -71,6 +73,13 @@ func TestMessagesFromJMS(t *testing.T) {
 			t.Error("a parser would believe the XML declaration")
 		}
 		wantDepth(t, b, "jms", 0)
+	})
+
+	t.Run("untrusted object", func(t *testing.T) {
+		if err := new(store).drain(t.Context(), source(b.URL("/queue/untrusted"))); err == nil || !strings.Contains(err.Error(), "SERIALIZABLE_PACKAGES") {
+			t.Errorf("got %v", err)
+		}
+		wantDepth(t, b, "untrusted", 1)
 	})
 
 	t.Run("incomplete ones stay and block nothing", func(t *testing.T) {

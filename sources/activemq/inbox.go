@@ -63,13 +63,17 @@ func (in *inbox) subscribe(ctx context.Context, headers ...string) error {
 		headers = append(headers, "transformation", "jms-xml")
 	}
 	in.conn.send(frame.SUBSCRIBE, headers...)
-	err := in.conn.roundTrip(ctx)
-	if errors.Is(err, errLost) && in.decoder.transforming {
-		return errors.New("a message arrived with no body, as map and object messages do, and stays at the broker, which hung up when asked to transform it; " +
-			"the broker needs xstream.jar and jettison.jar in its lib folder (on Debian, from libxstream-java and libjettison-java), " +
-			"and must trust the classes of object messages")
+	return in.explain(in.conn.roundTrip(ctx))
+}
+
+// explain adds what a broker leaves unsaid when it hangs up on a transformation.
+func (in *inbox) explain(err error) error {
+	if !errors.Is(err, errLost) || !in.decoder.transforming {
+		return err
 	}
-	return err
+	return fmt.Errorf("%w; it does that when it cannot transform a map or object message, which stays in the queue: "+
+		"the broker needs xstream.jar and jettison.jar in its lib folder (on Debian, from libxstream-java and libjettison-java), "+
+		"and for objects their classes, listed in org.apache.activemq.SERIALIZABLE_PACKAGES", err)
 }
 
 // avoid changes the subscription to come so that it gets past an incomplete

@@ -46,6 +46,8 @@ public class Producer {
                 return map;
             case "object":
                 return session.createObjectMessage(text);
+            case "untrusted":
+                return session.createObjectMessage(new java.math.BigDecimal(text));
             case "stream":
                 StreamMessage stream = session.createStreamMessage();
                 stream.writeString(text);

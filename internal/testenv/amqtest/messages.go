@@ -19,7 +19,8 @@ var producer []byte
 // Message is a persistent JMS message.
 type Message struct {
 	Queue string
-	// Kind is text (the default), bytes, map, object or stream.
+	// Kind is text (the default), bytes, map, object, stream, or untrusted: an
+	// object of a class that the broker will not load.
 	Kind string
 	// Text is the body of a text, object or stream message. In it, "{n}" stands
 	// for the number of the copy, from 0.

@@ -1,0 +1,69 @@
+package activemq
+
+import (
+	"database/sql"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/rowchute/rowchute"
+	"github.com/rowchute/rowchute/destinations/sqlite"
+	"github.com/rowchute/rowchute/parsers/csv"
+	"github.com/rowchute/rowchute/parsers/fix"
+	"github.com/rowchute/rowchute/parsers/json"
+	"github.com/rowchute/rowchute/parsers/xml"
+	"github.com/rowchute/rowchute/udx"
+)
+
+func TestBodiesBecomeTheSameRowsInAnyBatches(t *testing.T) {
+	registry := rowchute.NewRegistry(
+		func() udx.Plugin { return New() }, func() udx.Plugin { return sqlite.New() },
+		func() udx.Plugin { return xml.New() }, func() udx.Plugin { return json.New() },
+		func() udx.Plugin { return fix.New() }, func() udx.Plugin { return csv.New() })
+	orders := []string{
+		"<order id='1'><line>a</line><line>b</line></order>",
+		"<?xml version='1.0' encoding='ISO-8859-1'?><order id='2'><line>é</line></order>",
+		"<order id='3'><line>",
+		"<?xml version='1.0' encoding='UTF-16'?><order id='4'><item>x</item><line>c</line></order>",
+	}
+	for _, c := range []struct {
+		name, param, value string
+		bodies             []string
+		query              string
+		want               []string
+	}{
+		{"text", "body", "auto", []string{"007", "a,b\n1,2", "<3"}, "select body from t", []string{"007", "a,b\n1,2", "<3"}},
+		{"xml", "body", "auto", orders, "select attr_id || line_text from t union all select body from t_rejects", []string{"1a,b", "2é", "4c", orders[2]}},
+		{"records", "document", "line", orders, "select text from t", []string{"a", "b", "é", "c"}},
+		{"json", "body", "auto", []string{`[{"n":1},{"n":2}]`, `{"n":3,"new":true}`}, "select n from t", []string{"1", "2", "3"}},
+		{"fix", "body", "auto", []string{"8=FIX.4.4\x019=5\x0135=0\x0110=163\x01"}, "select FIX35 from t", []string{"0"}},
+		{"csv", "parser", "csv", []string{"a,b\n1,2\n3,4", "b,a\n6,5"}, "select a from t", []string{"1", "3", "5"}},
+	} {
+		for _, size := range []string{"1", "100"} {
+			t.Run(c.name+size, func(t *testing.T) {
+				queue, path := "/queue/load."+c.name+size, filepath.Join(t.TempDir(), "a.db")
+				must(t, testBroker(t).Send(queue, c.bodies))
+				job, err := registry.NewJob(rowchute.Settings{
+					Sources: []string{testBroker(t).URL(queue)}, To: "sqlite:" + path,
+					Params: map[string][]string{"table": {"t"}, "batch_messages": {size}, c.param: {c.value}},
+				})
+				must(t, err)
+				_, err = job.Run(t.Context())
+				must(t, err)
+				db, err := sql.Open("sqlite", path)
+				must(t, err)
+				defer db.Close()
+				rows, err := db.QueryContext(t.Context(), c.query)
+				must(t, err)
+				var got []string
+				for rows.Next() {
+					got = append(got, "")
+					must(t, rows.Scan(&got[len(got)-1]))
+				}
+				if must(t, rows.Err()); !slices.Equal(got, c.want) {
+					t.Errorf("got %q, want %q", got, c.want)
+				}
+			})
+		}
+	}
+}
