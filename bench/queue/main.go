@@ -28,7 +28,7 @@ type servers struct {
 }
 
 func main() {
-	count := flag.Int("messages", 50_000, "the messages in the queue")
+	count := flag.Int("messages", 30_000, "the messages in the queue")
 	rounds := flag.Int("rounds", 3, "the runs of each contender")
 	soakFor := flag.Duration("soak", 0, "watch memory and goroutines for this long, such as 10m")
 	rate := flag.Int("rate", 2000, "the messages a second of -soak")

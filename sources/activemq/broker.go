@@ -4,18 +4,17 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
 	"net/url"
-	"os"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/rowchute/rowchute/internal/follow"
 	"github.com/rowchute/rowchute/internal/secret"
+	"github.com/rowchute/rowchute/internal/tlsconfig"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -77,7 +76,8 @@ func (s *Source) locate() (*broker, error) {
 	if s.CAFile+s.CertFile != "" && slices.ContainsFunc(b.hosts, func(h host) bool { return !h.tls }) {
 		return nil, udx.Usagef("certificates are given, but the URL asks for no TLS; start it with stomp+ssl://")
 	}
-	b.tls, err = s.tlsConfig()
+	// With no name, each host is checked against its own.
+	b.tls, err = tlsconfig.Files{Authority: s.CAFile, Certificate: s.CertFile, Key: s.KeyFile}.Config("", tlsconfig.SignerAndName)
 	return b, err
 }
 
@@ -148,27 +148,6 @@ func (b *broker) parsePath(text string) (string, error) {
 		return "", errURL
 	}
 	return path, nil
-}
-
-func (s *Source) tlsConfig() (*tls.Config, error) {
-	config := new(tls.Config)
-	if s.CAFile != "" {
-		pem, err := os.ReadFile(s.CAFile)
-		if err != nil {
-			return nil, udx.Usagef("--broker-ca-file: %w", err)
-		}
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(pem) {
-			return nil, udx.Usagef("%s holds no PEM certificate; keytool -exportcert -rfc writes one from a Java key store", s.CAFile)
-		}
-	}
-	if s.CertFile != "" {
-		pair, err := tls.LoadX509KeyPair(s.CertFile, cmp.Or(s.KeyFile, s.CertFile))
-		if err != nil {
-			return nil, udx.Usagef("--broker-cert-file: %w", err)
-		}
-		config.Certificates = []tls.Certificate{pair}
-	}
-	return config, nil
 }
 
 // dial connects to the first host that answers.

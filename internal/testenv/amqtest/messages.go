@@ -59,7 +59,7 @@ func (b *Broker) Send(destination string, bodies []string, headers ...string) er
 	if err != nil {
 		return err
 	}
-	defer conn.Disconnect()
+	defer func() { _ = conn.Disconnect() }() // the commit has its own receipt
 	tx := conn.Begin()
 	for _, body := range bodies {
 		err := tx.Send(destination, "", []byte(body), stomp.SendOpt.NoContentLength, func(f *frame.Frame) error {
