@@ -5,7 +5,6 @@
 package mysql
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -16,6 +15,7 @@ import (
 
 	driver "github.com/go-sql-driver/mysql"
 
+	"github.com/rowchute/rowchute/internal/tlsconfig"
 	"github.com/rowchute/rowchute/sources/sql/internal/dbms"
 	"github.com/rowchute/rowchute/udx"
 )
@@ -68,7 +68,15 @@ const syntaxError = 1064
 
 type conn struct {
 	dbms.DriverConn
+	wire          *wire
 	nullZeroDates bool
+}
+
+func (c conn) Query(ctx context.Context, query string, columns []dbms.Column, fn func([][]byte) error) error {
+	if c.wire == nil {
+		return c.DriverConn.Query(ctx, query, columns, fn)
+	}
+	return c.wire.Query(ctx, query, columns, fn)
 }
 
 func (c conn) Describe(ctx context.Context, query string) ([]dbms.Column, error) {
@@ -80,14 +88,6 @@ func (c conn) Describe(ctx context.Context, query string) ([]dbms.Column, error)
 	}
 	return columns, err
 }
-
-// bufferedSocket spares the system calls of a driver that reads 4 KB at a time.
-type bufferedSocket struct {
-	net.Conn
-	reader *bufio.Reader
-}
-
-func (s bufferedSocket) Read(p []byte) (int, error) { return s.reader.Read(p) }
 
 func prepare(l *dbms.Location) (dbms.Connector, error) {
 	security, err := readTLS(l)
@@ -102,11 +102,7 @@ func prepare(l *dbms.Location) (dbms.Connector, error) {
 	l.Take("parsetime", "charset", "characterencoding", "useunicode", "servertimezone", "allowpublickeyretrieval")
 	config := driver.NewConfig()
 	config.User, config.Passwd, config.DBName, config.Net = l.User, l.Password, l.Database, "tcp"
-	config.Logger = new(driver.NopLogger)
-	config.DialFunc = func(ctx context.Context, network, address string) (net.Conn, error) {
-		socket, err := l.DialContext(ctx, network, address)
-		return bufferedSocket{socket, bufio.NewReaderSize(socket, udx.BatchBytes)}, err
-	}
+	config.DialFunc, config.Logger = l.DialContext, new(driver.NopLogger)
 	config.AllowFallbackToPlaintext = security.Security == dbms.Preferred
 	if l.DefaultPort("3306"); len(l.Hosts) > 1 {
 		return nil, udx.Usagef("a MySQL source's URL takes one host")
@@ -129,14 +125,17 @@ func prepare(l *dbms.Location) (dbms.Connector, error) {
 			"SET NAMES utf8mb4, time_zone = '+00:00', net_write_timeout = 86400, sql_select_limit = "+noLimit,
 			"SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY",
 			"SET autocommit = 0")
-		return conn{c, nullZeroDates}, err
+		if err != nil {
+			return nil, err
+		}
+		return conn{c, borrow(c), nullZeroDates}, nil
 	}, err
 }
 
 // readTLS takes the properties of MySQL's client, both JDBC drivers and Go's
 // driver. Of several, the strictest holds.
 func readTLS(l *dbms.Location) (dbms.TLS, error) {
-	t := dbms.TLS{Authority: l.Take("ssl-ca", "serversslcert"), Certificate: l.Take("ssl-cert"), Key: l.Take("ssl-key")}
+	t := dbms.TLS{Files: tlsconfig.Files{Authority: l.Take("ssl-ca", "serversslcert"), Certificate: l.Take("ssl-cert"), Key: l.Take("ssl-key")}}
 	const unsaid = dbms.Security(-1)
 	on := dbms.Verified
 	trust, err := dbms.Switch(l, "trustservercertificate", on, dbms.Encrypted, on)

@@ -8,6 +8,7 @@ import (
 	"net"
 	"strings"
 
+	"github.com/rowchute/rowchute/internal/tlsconfig"
 	"github.com/rowchute/rowchute/sources/sql/internal/dbms"
 	"github.com/rowchute/rowchute/udx"
 )
@@ -41,7 +42,7 @@ func prepare(l *dbms.Location) (dbms.Connector, error) {
 	if l.DefaultPort("10000"); len(l.Hosts) > 1 {
 		return nil, udx.Usagef("a Spark source's URL takes one host")
 	}
-	security := dbms.TLS{Authority: l.Take("sslrootcert"), Certificate: l.Take("sslcert"), Key: l.Take("sslkey")}
+	security := dbms.TLS{Files: tlsconfig.Files{Authority: l.Take("sslrootcert"), Certificate: l.Take("sslcert"), Key: l.Take("sslkey")}}
 	var err1, err2, err3 error
 	s := &server{location: l}
 	security.Security, err1 = dbms.Switch(l, "ssl", dbms.Plain, dbms.Verified, dbms.Plain)
