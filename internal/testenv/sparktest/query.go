@@ -29,7 +29,7 @@ func (s *Server) Exec(statements ...string) error {
 }
 
 // Query runs a query in a session of its own and returns its rows. Decimals,
-// dates and nested values are strings, and NULL is nil.
+// dates and nested values are strings. NULL comes as a zero value, so test for it in SQL.
 func (s *Server) Query(query string) ([][]any, error) {
 	conn, err := s.connect()
 	if err != nil {
