@@ -105,6 +105,8 @@ func (j job) race(host []string) {
 		harness.Contender{Name: j.parser + "(), which infers too", Args: j.copy(host)},
 		harness.Contender{Name: "rowchute rows --flex", Args: flex},
 		harness.Contender{Name: j.filter + "()", Args: filter},
+		// The goals compare with output that is thrown away. A COPY has to receive it.
+		harness.Contender{Name: "rowchute rows, typed, into a pipe", Args: append([]string{"sh", "-c", `"$@" | cat`, "sh"}, onePass...)},
 	)
 	for i, what := range []string{"share kept, one pass", "share kept, with inference", "share kept, as a filter"} {
 		harness.AtLeast(what, r[2*i].Seconds/r[2*i+1].Seconds, share)
