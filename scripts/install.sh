@@ -36,6 +36,7 @@ install_test_services() {
   program g++ g++
   program javac default-jdk-headless
   program npm npm
+  program sqlite3 sqlite3
   debian postgresql
   debian mariadb-server
   debian activemq libxstream-java libjettison-java
@@ -51,7 +52,6 @@ install_test_services() {
 
 install_peers() {
   debian time
-  debian sqlite3
   debian libexpat1-dev libpugixml-dev
   debian libquickfix-dev
   debian libpostgresql-jdbc-java
