@@ -33,25 +33,32 @@ func (t *transaction) inferred(ctx context.Context) ([]target, error) {
 		}
 	}
 	var tables []*plan.Table
-	var done, total int64
-	for _, rows := range g.rows {
-		total += rows
-	}
 	for _, to := range targets {
-		if tables = append(tables, to.Table); t.OnProgress != nil {
-			to.rows.onSent = func(rows int) {
-				done += int64(rows)
-				t.OnProgress(Progress{Stage: "loading", Done: done, Total: total})
-			}
-		}
+		tables = append(tables, to.Table)
 	}
-	if err := t.warnOfUnused(tables...); err != nil || t.planning {
+	if err := t.warnOfUnused(tables...); err != nil {
+		return nil, err
+	}
+	if targets, err = t.pick(targets); err != nil || t.planning {
 		return targets, err
 	}
+	t.trackLoading(targets)
 	if err := t.screen(ctx, targets, shape.lists != nil); err != nil {
 		return nil, err
 	}
 	return t.addRejectsTable(ctx, targets)
+}
+
+func (t *transaction) trackLoading(targets []target) {
+	progress := Progress{Stage: "loading"}
+	for _, to := range targets {
+		if progress.Total += to.expected; t.OnProgress != nil {
+			to.rows.onSent = func(rows int) {
+				progress.Done += int64(rows)
+				t.OnProgress(progress)
+			}
+		}
+	}
 }
 
 // countsChars reports whether a column may be bounded in characters, which are
@@ -78,7 +85,7 @@ func (g *gathering) targets(ctx context.Context, planner *plan.Planner, mode udx
 		}
 		rows := &tableRows{transaction: g.transaction, onMisfit: g.rejectRow, fits: func() []fit.Column { return table.Fits }}
 		rows.supply = spooled(&g.spool, found.id, table.Routes(len(g.fields.View().Fields)))
-		targets = append(targets, target{table, rows, mode})
+		targets = append(targets, target{Table: table, rows: rows, mode: mode, expected: found.Rows})
 	}
 	return targets, nil
 }

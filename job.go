@@ -31,6 +31,7 @@ type Job struct {
 	Declare        []string
 	Repeats        string
 	Lists          []string
+	Pick           string
 	FieldDelimiter string
 	MaxRejects     int64
 	RejectsFile    string
@@ -90,6 +91,7 @@ func (j *Job) Params() []udx.Param {
 			Help: "join repeated values, or make JSON arrays or child tables of them"},
 		{Name: "lists", Value: &j.Lists,
 			Help: "with --repeats json or tables, `NAMES` such as invoice_line that are lists even where they do not repeat"},
+		{Name: "pick", Value: &j.Pick, Help: "keep only this `TABLE`, where the input gives several"},
 		{Name: "field_delimiter", Value: &j.FieldDelimiter, Help: "the `TEXT` between joined values"},
 		{Name: "max_rejects", Value: &j.MaxRejects, Help: "set up to `N` bad records aside instead of failing"},
 		{Name: "rejects_file", Value: &j.RejectsFile, Access: udx.OwnerOnly,

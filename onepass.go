@@ -34,9 +34,9 @@ func (t *transaction) direct(ctx context.Context) ([]target, error) {
 		if err != nil {
 			return nil, err
 		}
-		rows := &tableRows{transaction: t, live: true, onMisfit: t.rejectRow, fits: func() []fit.Column { return table.Fits }}
+		rows := &tableRows{transaction: t, onMisfit: t.rejectRow, fits: func() []fit.Column { return table.Fits }}
 		rows.supply = t.records(part).then(rerouting(func() []udx.FieldID { return table.Routes(len(view.Fields)) }))
-		targets, tables = append(targets, target{table, rows, t.mode()}), append(tables, table)
+		targets, tables = append(targets, target{Table: table, rows: rows, mode: t.mode()}), append(tables, table)
 	}
 	if err := t.warnOfUnused(tables...); err != nil {
 		return nil, err
@@ -46,7 +46,7 @@ func (t *transaction) direct(ctx context.Context) ([]target, error) {
 			return nil, nil
 		}
 	}
-	return targets, nil
+	return t.pick(targets)
 }
 
 // rerouting is a step that gives flat cells their columns, and drops the others.
@@ -96,6 +96,12 @@ func (t *transaction) onePass(ctx context.Context, existing *udx.Table, closed b
 	if err != nil {
 		return nil, err
 	}
+	// A source may use the ledger as it is read, which it cannot while a COPY runs.
+	if _, remembers := t.load.(udx.LedgerStore); (remembers || t.planning) && t.Repeats == "join" && !t.planner.Flat {
+		if shape.records, _, err = t.findLists(ctx); err != nil {
+			return nil, err
+		}
+	}
 	live.arrays = shape.arrays
 	first := *live.current()
 	if live.err != nil {
@@ -110,7 +116,7 @@ func (t *transaction) onePass(ctx context.Context, existing *udx.Table, closed b
 	}
 	first.Ignored = nil
 
-	rows := &tableRows{transaction: t, live: true, onMisfit: t.rejectRow, fits: func() []fit.Column { return live.current().Fits }}
+	rows := &tableRows{transaction: t, onMisfit: t.rejectRow, fits: func() []fit.Column { return live.current().Fits }}
 	var profile *gathering
 	if t.Profile {
 		profile = t.newGathering(t.schema, shape)
@@ -128,7 +134,7 @@ func (t *transaction) onePass(ctx context.Context, existing *udx.Table, closed b
 		})
 	}
 	rows.after = func() error { return live.finish(profile) }
-	return []target{{&first, rows, t.mode()}}, nil
+	return []target{{Table: &first, rows: rows, mode: t.mode()}}, nil
 }
 
 // current returns a plan for all the fields met so far.

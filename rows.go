@@ -35,8 +35,6 @@ type tableRows struct {
 	supply
 	// fits returns the columns, which in a single pass grow as fields are met.
 	fits func() []fit.Column
-	// live is set if reading the rows is what reads the source.
-	live bool
 	// skip, if set, picks out the rows of records that are rejected already.
 	skip func(udx.Row) bool
 	// onMisfit takes each dropped row, in order. The error has no Reason if the row was skipped.

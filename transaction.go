@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/rowchute/rowchute/internal/intake"
@@ -35,6 +34,8 @@ type target struct {
 	*plan.Table
 	rows *tableRows
 	mode udx.Mode
+	// expected is the number of rows, if they are spooled.
+	expected int64
 }
 
 func (r *run) transact(ctx context.Context, draining bool) error {
@@ -49,10 +50,12 @@ func (r *run) transact(ctx context.Context, draining bool) error {
 	}
 	totals := t.intake.Totals()
 	idle := draining && totals.Records == 0 && len(t.badMessages) == 0 && !r.ledger.Changed() &&
-		!r.dialect.Limits().Streaming && !r.dialect.Limits().Schemaless && len(r.description.Fields) == 0
+		!r.dialect.Limits().Streaming && len(r.description.Fields) == 0
 	switch {
 	case r.planning:
 		t.report(targets)
+	case totals.Blank && r.mode() == udx.Replace:
+		return errors.New("the input has no bytes, as a failed export leaves it, so it replaces nothing; empty the table by SQL if that is meant")
 	case !idle:
 		if err := t.store(ctx, targets); err != nil {
 			return t.blame(ctx, err)
@@ -144,6 +147,21 @@ func (t *transaction) prepare(ctx context.Context) ([]target, error) {
 	return t.inferred(ctx)
 }
 
+// pick keeps the table that the user chose. A stream has room for only one.
+func (t *transaction) pick(targets []target) ([]target, error) {
+	var names []string
+	for _, to := range targets {
+		if t.Pick != "" && (udx.SameName(t.Pick, to.Name) || udx.SameName("_"+t.Pick, to.Suffix)) {
+			return []target{to}, nil
+		}
+		names = append(names, to.Name)
+	}
+	if t.Pick != "" && len(targets) > 0 || t.dialect.Limits().Streaming && len(targets) > 1 {
+		return nil, udx.Usagef("the input gives the tables %s; choose one with --pick", plan.List(names))
+	}
+	return targets, nil
+}
+
 func (r *run) mainTable() string { return cmp.Or(r.table, "data") }
 
 // namer names tables, or the endings of those that are named after base.
@@ -211,10 +229,8 @@ func (t *transaction) report(targets []target) {
 }
 
 func (t *transaction) applyDDL(ctx context.Context, targets []target) error {
-	// Rows that stream may use the ledger after this, when DDL would commit them.
-	late := slices.ContainsFunc(targets, func(to target) bool { return to.rows.live })
-	if store, ok := t.load.(udx.LedgerStore); ok && (t.ledger.Used() || late && !t.planner.Flat) {
-		if t.Mode == udx.Replace && t.ledger.Used() {
+	if store, ok := t.load.(udx.LedgerStore); ok && t.ledger.Used() {
+		if t.Mode == udx.Replace {
 			return udx.Usagef("this source sends only what is new, so --mode replace would lose the rest; use append or merge")
 		}
 		if err := store.CreateLedger(ctx); err != nil {

@@ -42,7 +42,9 @@ func (c *jobCommand) addReportFlags(cmd *cobra.Command) {
 }
 
 func (c *jobCommand) newJob(s rowchute.Settings) (*rowchute.Job, error) {
-	s.Params = c.flags.given
+	if s.Params == nil {
+		s.Params = c.flags.given
+	}
 	// A broken config file must not stop a job that does not use it.
 	if slices.ContainsFunc(append([]string{s.To}, s.Sources...), func(l string) bool { return strings.HasPrefix(l, "@") }) {
 		cfg, err := config.Load(c.configPath)

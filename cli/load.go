@@ -1,6 +1,11 @@
 package cli
 
 import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+
 	"github.com/spf13/cobra"
 
 	"github.com/rowchute/rowchute"
@@ -19,6 +24,7 @@ func (a *app) loadCommand() *cobra.Command {
   rowchute load postgres://reader@db/shop --from-table orders --to vertica://loader@warehouse/shop --mode replace`,
 	}
 	to := cmd.Flags().String("to", rowchute.DefaultDestination, "the `DESTINATION`: a URL, sqlite:PATH, a path such as lake/orders.orc, or @name")
+	show := cmd.Flags().Int("show", 0, "after loading into a database, read `N` rows back from each table and print them")
 	c := a.newJobCommand(cmd, func(p udx.Plugin) bool { _, printed := p.(*text.Destination); return !printed })
 	cmd.RunE = func(cmd *cobra.Command, sources []string) error {
 		job, err := c.newJob(rowchute.Settings{Sources: sources, To: *to})
@@ -26,7 +32,32 @@ func (a *app) loadCommand() *cobra.Command {
 			return c.report(rowchute.Summary{}, err, "")
 		}
 		summary, err := c.watch(cmd.Context(), job, true, job.Run)
-		return c.report(summary, err, *to)
+		if err := c.report(summary, err, *to); err != nil || *show <= 0 {
+			return err
+		}
+		for _, table := range summary.Tables {
+			// The load is committed, so this must not look like its failure.
+			if err := c.show(cmd.Context(), *to, table, *show); err != nil {
+				fmt.Fprintln(c.stderr, "warning: cannot read the rows back:", safe(err.Error()))
+			}
+		}
+		return nil
 	}
 	return cmd
+}
+
+func (c *jobCommand) show(ctx context.Context, database string, table rowchute.TableSummary, rows int) error {
+	if table.Rows == 0 {
+		return nil
+	}
+	out := text.New()
+	out.Writer, out.Format, out.Width = c.stdout, "table", cmp.Or(terminalWidth(c.stdout), 120)
+	job, err := c.newJob(rowchute.Settings{
+		Sources: []string{database}, Destination: out,
+		Params: map[string][]string{"from_table": {table.Name}, "limit": {strconv.Itoa(rows)}},
+	})
+	if err == nil {
+		_, err = job.Run(ctx)
+	}
+	return err
 }

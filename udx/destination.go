@@ -82,6 +82,9 @@ type Table struct {
 	// Key names the columns that identify a row: those of a merge, or else the
 	// source's primary key. The engine sees that a merge's key is never NULL.
 	Key []string
+	// Partial marks Columns as a choice, so that a merge leaves the others alone.
+	// Otherwise they are absent from the input, and become NULL.
+	Partial bool
 }
 
 // Column is a table's column. Its values fit Type and the dialect's Limits.

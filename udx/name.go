@@ -17,7 +17,9 @@ func CleanName(name string) string {
 
 // FoldName returns a key that is equal for names that mean the same column:
 // case does not matter, and any punctuation equals "_".
-func FoldName(name string) string { return strings.ToLower(strings.ToUpper(CleanName(name))) }
+func FoldName(name string) string {
+	return strings.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, CleanName(name))
+}
 
 // SameName reports whether two names mean the same column.
 func SameName(a, b string) bool { return FoldName(a) == FoldName(b) }

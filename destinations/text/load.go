@@ -3,10 +3,8 @@ package text
 import (
 	"context"
 	"fmt"
-	"io"
 	"log/slog"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -26,19 +24,7 @@ type load struct {
 
 func (*load) Table(context.Context, string) (*udx.Table, error) { return nil, nil }
 
-func (l *load) picked(t udx.Table) bool {
-	return l.Pick == "" || udx.SameName(l.Pick, t.Name) || udx.SameName("_"+l.Pick, t.Suffix)
-}
-
 func (l *load) Apply(_ context.Context, changes []udx.Change) error {
-	var names []string
-	for _, c := range changes {
-		names = append(names, c.Table.Name)
-	}
-	changes = slices.DeleteFunc(slices.Clone(changes), func(c udx.Change) bool { return !l.picked(c.Table) })
-	if len(changes) > 1 || len(changes) == 0 && len(names) > 0 {
-		return udx.Usagef("the input gives the tables %s; choose one to print with --pick", strings.Join(names, ", "))
-	}
 	from := "STDIN"
 	if path, err := filepath.Abs(l.Output); l.Output != "" && err == nil {
 		from = sqldialect.Vertica.Literal(path)
@@ -55,11 +41,9 @@ func (l *load) Apply(_ context.Context, changes []udx.Change) error {
 
 func (l *load) Copy(ctx context.Context, table udx.Table, _ udx.Mode, rows udx.Rows) (int64, error) {
 	var count, defused atomic.Int64
-	var w io.Writer = l.out
+	w := l.out
 	newEncoder := func() udx.Encoder { return rowtext.Vertica(table.Columns) }
 	switch {
-	case !l.picked(table):
-		w = io.Discard
 	case l.Flex:
 		newEncoder = func() udx.Encoder { return rowtext.FlexLines(rows.Column) }
 	case l.Format == "jsonl":
@@ -120,8 +104,8 @@ func (l *load) Close() error {
 	case l.Format != "vertica" || l.width == 0 && l.Width > 0:
 		return l.out.abandon("")
 	case l.width == 0:
-		// The reader's table is unknown, so the row is wider than any.
-		l.width = sqldialect.Vertica.Limits().Columns
+		// The reader's table is unknown, but it cannot have two widths.
+		return l.out.abandon(notice + "|x\n" + notice + "|x|x|x\n")
 	}
 	return l.out.abandon(notice + strings.Repeat("|", l.width+1) + "x\n")
 }

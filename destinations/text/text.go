@@ -19,8 +19,6 @@ type Destination struct {
 	// Output is a path; if it is empty, rows go to Writer.
 	Output string
 	Writer io.Writer
-	// Pick names the table to print, where the input gives several.
-	Pick string
 	// KeepFormulas leaves CSV text that a spreadsheet would run as it is.
 	KeepFormulas bool
 	// Width is the terminal's, for the table format; zero sets no bound.
@@ -43,8 +41,7 @@ func (d *Destination) Spec() udx.Spec {
 			{Name: "format", Value: &d.Format, Choices: []string{"vertica", "csv", "jsonl", "table"},
 				Help: "how rows are printed; on a terminal the default is table"},
 			{Name: "output", Value: &d.Output, Access: udx.OwnerOnly, Help: "write to this `FILE` or named pipe instead of standard output"},
-			{Name: "flex", Value: &d.Flex, Help: "send JSON for a Vertica flex table, in one pass and with no inference"},
-			{Name: "pick", Value: &d.Pick, Help: "the `TABLE` to print, where the input gives several"},
+			{Name: "flex", Value: &d.Flex, Help: "send JSON for a Vertica flex table, with no inference"},
 			{Name: "keep_formulas", Value: &d.KeepFormulas,
 				Help: "in CSV, do not put an apostrophe before text that a spreadsheet would run as a formula"},
 		},

@@ -38,7 +38,7 @@ func (d *Destination) Spec() udx.Spec {
 		Location: &d.URL,
 		Schemes:  []string{"vertica:", "jdbc:vertica:"},
 		Params: append(d.Params(),
-			udx.Param{Name: "flex", Value: &d.Flex, Help: "Load a Vertica flex table through FJSONPARSER, in one pass"}),
+			udx.Param{Name: "flex", Value: &d.Flex, Help: "send JSON for a Vertica flex table, with no inference"}),
 	}
 }
 

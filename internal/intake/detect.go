@@ -72,6 +72,7 @@ func (u unpacking) unpack(ctx context.Context, input udx.Input, filters []udx.Fi
 	if err != nil {
 		return err
 	}
+	u.hadContent = true
 	input.Message = u.stream.Message != nil
 	return locate(u.use(parsing, input), input.Name, u.stream.Line)
 }

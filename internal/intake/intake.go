@@ -40,6 +40,7 @@ type Intake struct {
 	streams     int64
 	fleeting    bool
 	hadFiles    bool
+	hadContent  bool
 
 	// writing keeps the records in order.
 	writing sync.Mutex
@@ -144,11 +145,13 @@ type Totals struct {
 	Notes                   map[string]string
 	// Fleeting is set if a stream was read that cannot be read again.
 	Fleeting bool
+	// Blank is set if there were files, and none had anything in it.
+	Blank bool
 }
 
 // Totals may be called when no Read is running.
 func (in *Intake) Totals() Totals {
-	return Totals{in.records, in.bytes.Load(), in.streams, maps.Clone(in.counts), maps.Clone(in.notes), in.fleeting}
+	return Totals{in.records, in.bytes.Load(), in.streams, maps.Clone(in.counts), maps.Clone(in.notes), in.fleeting, in.hadFiles && !in.hadContent}
 }
 
 // Locate returns where a row came from.

@@ -75,9 +75,12 @@ type builder struct {
 	table    *Table
 	names    *Namer
 	existing map[string]udx.Column
-	change   udx.Change
-	refused  []string
-	fed      int
+	// places has each column's place in the table, and wanted each chosen name's
+	// place in the choice, from 1, both by folded name.
+	places, wanted map[string]int
+	change         udx.Change
+	refused        []string
+	fed            int
 }
 
 func (p *Planner) namer() *Namer {
@@ -89,7 +92,8 @@ func (p *Planner) namer() *Namer {
 // earlier ones, so a job that meets its fields as it goes can plan again.
 func (p *Planner) Plan(req Request) (*Table, error) {
 	b := &builder{Planner: p, Request: req, names: p.namer(), existing: map[string]udx.Column{}}
-	b.table = &Table{Table: udx.Table{Name: req.Name, Suffix: req.Suffix}, Route: map[udx.FieldID]udx.FieldID{}}
+	b.table = &Table{Table: udx.Table{Name: req.Name, Suffix: req.Suffix, Partial: p.Flat || len(p.Columns) > 0}, Route: map[udx.FieldID]udx.FieldID{}}
+	b.places, b.wanted = map[string]int{}, map[string]int{}
 	b.offerNames()
 	byPath := map[string]udx.FieldID{}
 	for _, in := range req.Inputs {
@@ -117,7 +121,8 @@ func (b *builder) offerNames() {
 			}
 		}
 	}
-	for _, name := range b.Columns {
+	for i, name := range b.Columns {
+		b.wanted[udx.FoldName(name)] = i + 1
 		// A chosen name with a hash picks its field, even if that comes first.
 		if len(b.names.free[udx.FoldName(name)]) == 0 {
 			if name = udx.CleanName(name); b.names.Lower {
@@ -130,16 +135,13 @@ func (b *builder) offerNames() {
 
 func (b *builder) add(c udx.Column) udx.FieldID {
 	b.table.Fits = append(b.table.Fits, fit.Column{Column: c})
+	b.places[udx.FoldName(c.Name)] = len(b.table.Fits)
 	return udx.FieldID(len(b.table.Fits))
 }
 
-func (b *builder) index(name string) int {
-	return slices.IndexFunc(b.table.Fits, func(c fit.Column) bool { return udx.SameName(c.Name, name) })
-}
+func (b *builder) index(name string) int { return b.places[udx.FoldName(name)] - 1 }
 
-func (b *builder) chosen(name string) int {
-	return slices.IndexFunc(b.Columns, func(c string) bool { return udx.SameName(c, name) })
-}
+func (b *builder) chosen(name string) int { return b.wanted[udx.FoldName(name)] - 1 }
 
 // place gives an input its column, or returns zero.
 func (b *builder) place(in Input) udx.FieldID {
@@ -175,7 +177,9 @@ func (b *builder) place(in Input) udx.FieldID {
 func (b *builder) column(name string, in Input) udx.FieldID {
 	c, exists := b.existing[name]
 	switch {
-	case exists && b.Closed:
+	case exists && b.Closed && b.table.Fits[b.index(name)].Name == name:
+		return udx.FieldID(b.index(name) + 1)
+	case exists && b.Closed: // another column differs from it only in case or punctuation
 		return udx.FieldID(1 + slices.IndexFunc(b.table.Fits, func(c fit.Column) bool { return c.Name == name }))
 	case exists:
 		var longer bool

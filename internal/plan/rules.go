@@ -38,9 +38,12 @@ func (b *builder) arrangeChosen() {
 		return
 	}
 	for _, name := range b.Columns {
-		if b.Existing == nil && !b.Sibling && b.index(name) < 0 {
-			field := udx.Field{Name: name, Path: "not in the input"}
-			b.column(b.names.Name(name, name), Input{Field: field, Rule: b.Rule(field), Stats: new(infer.Stats)})
+		if b.Sibling || b.index(name) >= 0 {
+			continue
+		}
+		field := udx.Field{Name: b.names.Name(name, name), Path: "not in the input"}
+		if c, exists := b.existing[field.Name]; b.Existing == nil || exists && !c.Default && !c.NotNull {
+			b.column(field.Name, Input{Field: field, Rule: b.Rule(field), Stats: new(infer.Stats)})
 		}
 	}
 	order := make([]int, len(b.table.Fits))
@@ -53,6 +56,7 @@ func (b *builder) arrangeChosen() {
 	moved, fits := make([]udx.FieldID, len(order)+1), make([]fit.Column, len(order))
 	for to, from := range order {
 		moved[from+1], fits[to] = udx.FieldID(to+1), b.table.Fits[from]
+		b.places[udx.FoldName(fits[to].Name)] = to + 1
 	}
 	for i := range fits {
 		fits[i].Nanos = moved[fits[i].Nanos]

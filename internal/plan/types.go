@@ -24,19 +24,20 @@ func (p *Planner) newType(in Input) udx.Type {
 	if rule.Declared && given.Kind.HasFraction() {
 		given.Scale = microseconds
 	}
+	unbounded := infer.Sized(given.Kind) && given.Length == 0 && given.Chars == 0
 	switch {
 	case stats == nil && !rule.Declared && rule.Read != nil && p.Dialect.Limits().Schemaless:
 		// The type is only expected, and one pass cannot check it.
 		return p.Dialect.Store(udx.Type{Kind: udx.Text})
 	case stats == nil:
 		return p.Dialect.Store(given)
-	case rule.Promised() && !stats.Joined && p.settled(given):
+	case rule.Promised() && !stats.Joined && p.settled(given) && !unbounded:
 		return p.Dialect.Store(given)
 	case !rule.Declared:
 		return p.measuredType(in, stats.Seen())
 	case given.Kind == udx.Decimal && given.Precision == 0:
 		return p.measuredType(in, udx.Type{Kind: udx.Decimal, Precision: max(stats.Whole+stats.Scale, 1), Scale: stats.Scale})
-	case infer.Sized(given.Kind) && given.Length == 0:
+	case unbounded:
 		given.Length = infer.RoomyLength(stats.Bytes)
 	case given.Kind.HasFraction() && stats.Scale > microseconds:
 		given.Scale = stats.Scale

@@ -60,6 +60,8 @@ type Table struct {
 	Name    string
 	Columns []Column
 	Key     []string
+	// Partial is as in udx.Table.
+	Partial bool
 	// Stage marks a merge's temporary table. Unless the database fills in its
 	// [Order], Conn.Copy must.
 	Stage bool

@@ -118,7 +118,7 @@ func (l *Load) Copy(ctx context.Context, table udx.Table, mode udx.Mode, rows ud
 
 // choose returns the part of a table that a load names.
 func (l *Load) choose(whole *Table, loaded udx.Table) (Table, error) {
-	part := Table{Name: whole.Name, Key: loaded.Key}
+	part := Table{Name: whole.Name, Key: loaded.Key, Partial: loaded.Partial}
 	for _, c := range loaded.Columns {
 		found := whole.Column(c.Name)
 		if found == nil {

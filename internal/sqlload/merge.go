@@ -66,7 +66,7 @@ func (l *Load) mergeSQL(whole *Table, loaded Table, key []string, stage string) 
 		case isKey[c.Name]:
 		case isLoaded[c.Name]:
 			assignments = append(assignments, name+" = s."+name)
-		case !c.Default && !c.NotNull:
+		case !c.Default && !c.NotNull && !loaded.Partial:
 			assignments = append(assignments, name+" = NULL")
 		}
 	}
