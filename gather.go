@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/rowchute/rowchute/internal/infer"
+	"github.com/rowchute/rowchute/internal/intake"
 	"github.com/rowchute/rowchute/internal/ordered"
 	"github.com/rowchute/rowchute/internal/plan"
 	"github.com/rowchute/rowchute/internal/schema"
@@ -28,6 +29,9 @@ type gathering struct {
 	// keep is false where only the types are wanted.
 	keep  bool
 	spool spool.Spool
+	// rereads, if set, has the files that are parsed again instead of being
+	// spooled, by the block of the main table that they come before.
+	rereads map[int][]*intake.Origin
 
 	mu        sync.Mutex
 	observers []*infer.Observer
@@ -47,6 +51,8 @@ type gatherer struct {
 	flat     func(*piece) error
 	observer *infer.Observer
 	shares   map[tableID]*share
+	// reread is set if the last batch's main rows were left out of the spool.
+	reread *intake.Origin
 }
 
 // share is one table's rows from one batch.
@@ -67,19 +73,26 @@ func (g *gathering) newGatherer() *gatherer {
 		}
 		fields := g.fields.View().Fields
 		w.observer.Observe(p.batch, len(fields))
+		if w.reread = nil; g.rereads != nil && len(tables) > 0 {
+			if _, origin := g.intake.Locate(p.batch.Rows[0]); origin.Rereadable {
+				w.reread = origin
+			}
+		}
 		var s *share
+		var keep bool
 		for i, table := range tables {
 			if i == 0 || table != tables[i-1] {
 				id := -tableID(fields[cmp.Or(table.Field, p.part)].Lead)
 				if table.Child {
 					id = tableID(table.Field)
 				}
+				keep = g.keep && (w.reread == nil || id != 0)
 				if s = w.shares[id]; s == nil {
 					s = new(share)
 					w.shares[id] = s
 				}
 			}
-			if s.rows++; g.keep {
+			if s.rows++; keep {
 				s.packed = spool.AppendRow(s.packed, p.batch, i)
 			}
 		}
@@ -92,8 +105,11 @@ func (g *gathering) newGatherer() *gatherer {
 func (w *gatherer) hand() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if w.reread != nil {
+		w.noteReread(w.reread)
+	}
 	for id, s := range w.shares {
-		if s.rows > 0 && w.keep {
+		if len(s.packed) > 0 {
 			if err := w.spool.Write(id, s.packed); err != nil {
 				return err
 			}

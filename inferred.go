@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/rowchute/rowchute/internal/fit"
+	"github.com/rowchute/rowchute/internal/intake"
 	"github.com/rowchute/rowchute/internal/plan"
 	"github.com/rowchute/rowchute/udx"
 )
@@ -22,7 +23,9 @@ func (t *transaction) inferred(ctx context.Context) ([]target, error) {
 		return nil, err
 	}
 	g := t.newGathering(t.schema, shape)
-	g.countChars = countChars
+	if g.countChars = countChars; t.Repeats == "join" && !t.draining {
+		g.rereads = map[int][]*intake.Origin{}
+	}
 	if err := g.gather(ctx); err != nil {
 		return nil, err
 	}
@@ -84,7 +87,7 @@ func (g *gathering) targets(ctx context.Context, planner *plan.Planner, mode udx
 			return nil, err
 		}
 		rows := &tableRows{transaction: g.transaction, onMisfit: g.rejectRow, fits: func() []fit.Column { return table.Fits }}
-		rows.supply = spooled(&g.spool, found.id, table.Routes(len(g.fields.View().Fields)))
+		rows.supply = g.replay(found.id, table.Routes(len(g.fields.View().Fields)))
 		targets = append(targets, target{Table: table, rows: rows, mode: mode, expected: found.Rows})
 	}
 	return targets, nil

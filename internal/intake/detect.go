@@ -59,6 +59,7 @@ func (u unpacking) unpack(ctx context.Context, input udx.Input, filters []udx.Fi
 	}
 	input.Reader = rest
 	if filter, left := chooseFilter(filters, input.Name, head, depth); filter != nil {
+		u.stream.filtered = true
 		err := filter.Apply(ctx, input, func(inner udx.Input) error { return u.unpack(ctx, inner, left, depth+1) })
 		return locate(err, input.Name, 0)
 	}

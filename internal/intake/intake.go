@@ -60,6 +60,12 @@ type Intake struct {
 type Origin struct {
 	udx.Stream
 	First, Last int64
+	// Rereadable marks a stream that is better parsed again than spooled. No
+	// batch mixes its records with another's.
+	Rereadable bool
+
+	// parsing is set for a plain file, which can be parsed again.
+	parsing udx.Parsing
 }
 
 var errLimit = errors.New("the limit on records is reached")
@@ -194,7 +200,7 @@ func (in *Intake) number(b *udx.Batch, from *Origin) error {
 	in.Schema.Note(b.Cells)
 	if from.First == 0 {
 		in.mu.Lock()
-		from.First = in.records + 1
+		from.First, from.Rereadable = in.records+1, from.parsing != nil && in.stopAt == 0 && wordy(b)
 		in.origins = append(in.origins, from)
 		in.mu.Unlock()
 	}
@@ -205,7 +211,7 @@ func (in *Intake) number(b *udx.Batch, from *Origin) error {
 	}
 	from.Last = in.records
 
-	if len(b.Data)+4*len(b.Cells) >= udx.BatchBytes/8 {
+	if from.Rereadable || len(b.Data)+4*len(b.Cells) >= udx.BatchBytes/8 {
 		if err := in.flush(); err != nil {
 			return err
 		}

@@ -16,8 +16,9 @@ import (
 type stream struct {
 	Origin
 	// replay is set if the stream is fleeting.
-	replay *replay
-	parsed bool // a parser has had some of it
+	replay   *replay
+	parsed   bool // a parser has had some of it
+	filtered bool
 	// counted is set once the stream has been through whole, so that a second
 	// time adds nothing to the summary.
 	counted bool
@@ -125,6 +126,9 @@ func (in *Intake) parseBytes(ctx context.Context, s *stream) error {
 		// Each member of an archive has a name and record numbers of its own.
 		in.sink.origin, s.parsed = &Origin{Stream: s.Stream}, true
 		in.sink.origin.Name = input.Name
+		if _, local := input.Reader.(randomAccess); local && !s.filtered && !s.Fleeting {
+			in.sink.origin.parsing = p
+		}
 		return p.Parse(ctx, input)
 	})
 }
