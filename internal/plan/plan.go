@@ -209,7 +209,7 @@ func (b *builder) nanosColumn(name string, to udx.Type, in Input) udx.FieldID {
 	}
 	name += "_nanos"
 	needed := in.Stats != nil && to.Kind.HasFraction() && in.Stats.Scale > to.Scale && to.Scale == microseconds
-	if offered := len(b.names.free[udx.FoldName(name)]) > 0; !needed && !(offered && (b.Closed || to.Kind.HasFraction())) {
+	if offered := len(b.names.free[udx.FoldName(name)]) > 0; !needed && (!offered || !b.Closed && !to.Kind.HasFraction()) {
 		return 0
 	}
 	field := udx.Field{Path: "nanoseconds past " + in.Field.Path, Guessed: in.Field.Guessed}

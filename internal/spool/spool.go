@@ -103,7 +103,7 @@ func (s *Spool) Read(from Block, route []udx.FieldID, b *udx.Batch) error {
 	for at := 0; at < len(b.Data); {
 		var head [3]uint64
 		for i := range head {
-			n := 0
+			var n int
 			head[i], n = binary.Uvarint(b.Data[at:])
 			at += n
 		}
