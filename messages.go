@@ -24,8 +24,7 @@ type badMessage struct {
 
 // keepsMessages reports whether bad messages have a table to go to.
 func (t *transaction) keepsMessages() bool {
-	limits := t.dialect.Limits()
-	return t.draining && t.OnReject == nil && !limits.Streaming && !limits.Schemaless
+	return t.draining && t.OnReject == nil && !t.dialect.Limits().Streaming
 }
 
 func (t *transaction) rejectMessage(origin *intake.Origin, fault *udx.DataError) error {

@@ -88,16 +88,14 @@ func (t *transaction) onePass(ctx context.Context, existing *udx.Table, closed b
 	if t.Repeats == "tables" {
 		return nil, udx.Usagef("this destination takes one table; use --repeats json")
 	}
-	live := &livePlan{transaction: t, request: plan.Request{Name: t.mainTable(), Closed: closed}}
-	if closed {
-		live.request.Existing = existing
-	}
+	live := &livePlan{transaction: t, request: plan.Request{Name: t.mainTable(), Existing: existing, Closed: closed}}
 	shape, err := t.shape(ctx)
 	if err != nil {
 		return nil, err
 	}
-	// A source may use the ledger as it is read, which it cannot while a COPY runs.
-	if _, remembers := t.load.(udx.LedgerStore); (remembers || t.planning) && t.Repeats == "join" && !t.planner.Flat {
+	// Reading may use the ledger or call for a rejects table, which cannot wait
+	// until a COPY is running.
+	if (t.planning || !t.dialect.Limits().Streaming) && t.Repeats == "join" && !t.planner.Flat {
 		if shape.records, _, err = t.findLists(ctx); err != nil {
 			return nil, err
 		}
@@ -106,13 +104,6 @@ func (t *transaction) onePass(ctx context.Context, existing *udx.Table, closed b
 	first := *live.current()
 	if live.err != nil {
 		return nil, live.err
-	}
-	if !closed {
-		if first.Columns, first.Change = nil, nil; existing == nil {
-			first.Change = &udx.Change{Table: first.Table, Create: true}
-		} else {
-			first.Name = existing.Name
-		}
 	}
 	first.Ignored = nil
 

@@ -125,7 +125,11 @@ func (t *transaction) prepare(ctx context.Context) ([]target, error) {
 		if err != nil {
 			return nil, err
 		}
-		return t.onePass(ctx, existing, false)
+		targets, err := t.onePass(ctx, existing, false)
+		if err != nil {
+			return nil, err
+		}
+		return t.addRejectsTable(ctx, targets)
 	}
 	if limits.Streaming && !t.planning {
 		existing, err := t.existing(ctx, t.mainTable())

@@ -80,7 +80,9 @@ type builder struct {
 	places, wanted map[string]int
 	change         udx.Change
 	refused        []string
-	fed            int
+	// schemaless is set if the table takes any column, with no DDL.
+	schemaless bool
+	fed        int
 }
 
 func (p *Planner) namer() *Namer {
@@ -94,6 +96,7 @@ func (p *Planner) Plan(req Request) (*Table, error) {
 	b := &builder{Planner: p, Request: req, names: p.namer(), existing: map[string]udx.Column{}}
 	b.table = &Table{Table: udx.Table{Name: req.Name, Suffix: req.Suffix, Partial: p.Flat || len(p.Columns) > 0}, Route: map[udx.FieldID]udx.FieldID{}}
 	b.places, b.wanted = map[string]int{}, map[string]int{}
+	b.schemaless = p.Dialect.Limits().Schemaless
 	b.offerNames()
 	byPath := map[string]udx.FieldID{}
 	for _, in := range req.Inputs {
@@ -187,6 +190,7 @@ func (b *builder) column(name string, in Input) udx.FieldID {
 			b.change.Lengthen = append(b.change.Lengthen, c)
 		}
 		return b.add(c)
+	case b.schemaless:
 	case b.Closed, b.Existing != nil && b.NewColumns == "ignore":
 		b.table.Ignored = append(b.table.Ignored, name)
 		return 0
@@ -244,7 +248,13 @@ func (b *builder) finish() error {
 	if err := b.refusal(); err != nil {
 		return err
 	}
-	if !b.Closed && !b.Dialect.Limits().Schemaless {
+	if b.schemaless {
+		if b.Existing == nil {
+			t.Change = &udx.Change{Table: t.Table, Create: true}
+		}
+		return nil
+	}
+	if !b.Closed {
 		b.arrangeChosen()
 	}
 	if err := b.settleKey(); err != nil {
