@@ -24,7 +24,8 @@ type badMessage struct {
 
 // keepsMessages reports whether bad messages have a table to go to.
 func (t *transaction) keepsMessages() bool {
-	return t.draining && t.OnReject == nil && !t.dialect.Limits().Streaming
+	limits := t.dialect.Limits()
+	return t.draining && t.OnReject == nil && !limits.Streaming && !limits.Sparse
 }
 
 func (t *transaction) rejectMessage(origin *intake.Origin, fault *udx.DataError) error {

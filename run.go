@@ -57,6 +57,11 @@ func (j *Job) start(ctx context.Context, planning bool) (Summary, error) {
 		Job: j, wishes: wishes, planning: planning, table: j.Table,
 		log: cmp.Or(j.Log, slog.New(slog.DiscardHandler)), dialect: j.Destination.Dialect(),
 	}
+	if namer, ok := j.Destination.(udx.TableNamer); ok && namer.TableName() != "" {
+		if r.table = namer.TableName(); j.Table != "" && j.Table != r.table {
+			return Summary{}, udx.Usagef("the destination names the table %s, and --table names %s; drop one", r.table, j.Table)
+		}
+	}
 	for conflicts := 0; ; conflicts++ {
 		before := r.committed
 		err = r.attempt(ctx)

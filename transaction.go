@@ -71,9 +71,12 @@ func (r *run) transact(ctx context.Context, draining bool) error {
 	return nil
 }
 
-// blame finds out whether a load failed because another run of the job got there
-// first, whose rows break the table's key before the ledger is checked.
+// blame says what a failed load left behind, and finds out whether another run of
+// the job got there first, whose rows break the table's key before the ledger is checked.
 func (t *transaction) blame(ctx context.Context, err error) error {
+	if eager, ok := t.load.(udx.Eager); ok && eager.Wrote() {
+		return fmt.Errorf("%w; %w", err, udx.ErrPartlyLoaded)
+	}
 	if !t.ledger.Used() || errors.Is(err, udx.ErrConflict) || errors.Is(err, udx.ErrCommitUnknown) {
 		return err
 	}

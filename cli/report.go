@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -28,6 +29,10 @@ func (c *jobCommand) report(s rowchute.Summary, err error, destination string) e
 		c.printJSON(s, err)
 	case err == nil && (!c.quiet || s.Rejected > 0):
 		c.printSummary(s, destination)
+	case errors.Is(err, udx.ErrPartlyLoaded):
+		if errors.Is(err, context.Canceled) { // whose error is not printed
+			fmt.Fprintf(c.stderr, "Stopped, and %s.\n", udx.ErrPartlyLoaded)
+		}
 	case err == nil, destination == "", errors.As(err, &usage), errors.Is(err, udx.ErrCommitUnknown):
 	case s.Rows > 0:
 		fmt.Fprintf(c.stderr, "Stopped after committing %s.\n", count(s.Rows, "row"))
@@ -41,8 +46,10 @@ func (c *jobCommand) printJSON(s rowchute.Summary, err error) {
 	line := struct {
 		OK    bool   `json:"ok"`
 		Error string `json:"error,omitempty"`
+		// Partial marks a failure that may have stored rows besides those counted.
+		Partial bool `json:"partial,omitempty"`
 		rowchute.Summary
-	}{OK: err == nil, Summary: s}
+	}{OK: err == nil, Partial: errors.Is(err, udx.ErrPartlyLoaded), Summary: s}
 	if err != nil {
 		line.Error = safe(err.Error())
 	}

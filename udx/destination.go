@@ -15,6 +15,13 @@ type Destination interface {
 	Begin(ctx context.Context, opts LoadOptions) (Load, error)
 }
 
+// TableNamer is a Destination whose location can name the job's table.
+type TableNamer interface {
+	Destination
+	// TableName is empty if the location leaves the name to the job.
+	TableName() string
+}
+
 // Mode says what happens to a table's old rows.
 type Mode string
 
@@ -144,4 +151,7 @@ type Limits struct {
 	// Schemaless marks a destination that takes new columns at any row. Values
 	// reach it as text, in one pass, and Table.Columns is empty.
 	Schemaless bool
+	// Sparse marks a destination whose tables declare their key at most, and whose
+	// rows may have any other column. Such a column is not new to a table.
+	Sparse bool
 }

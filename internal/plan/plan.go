@@ -190,7 +190,7 @@ func (b *builder) column(name string, in Input) udx.FieldID {
 			b.change.Lengthen = append(b.change.Lengthen, c)
 		}
 		return b.add(c)
-	case b.schemaless:
+	case b.schemaless, b.Dialect.Limits().Sparse:
 	case b.Closed, b.Existing != nil && b.NewColumns == "ignore":
 		b.table.Ignored = append(b.table.Ignored, name)
 		return 0
