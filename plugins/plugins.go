@@ -2,6 +2,8 @@
 package plugins
 
 import (
+	todynamodb "github.com/rowchute/rowchute/destinations/dynamodb"
+	tohbase "github.com/rowchute/rowchute/destinations/hbase"
 	"github.com/rowchute/rowchute/destinations/orc"
 	"github.com/rowchute/rowchute/destinations/parquet"
 	"github.com/rowchute/rowchute/destinations/postgres"
@@ -17,7 +19,9 @@ import (
 	"github.com/rowchute/rowchute/parsers/json"
 	"github.com/rowchute/rowchute/parsers/xml"
 	"github.com/rowchute/rowchute/sources/activemq"
+	"github.com/rowchute/rowchute/sources/dynamodb"
 	"github.com/rowchute/rowchute/sources/file"
+	"github.com/rowchute/rowchute/sources/hbase"
 	"github.com/rowchute/rowchute/sources/https"
 	"github.com/rowchute/rowchute/sources/s3"
 	"github.com/rowchute/rowchute/sources/sql"
@@ -33,6 +37,8 @@ func All() []func() udx.Plugin {
 		// Sources
 		of(activemq.New),
 		of(sql.New),
+		of(dynamodb.New),
+		of(hbase.New),
 		of(watch.New),
 		of(tail.New),
 		of(file.New),
@@ -57,6 +63,8 @@ func All() []func() udx.Plugin {
 		of(vertica.New),
 		of(postgres.New),
 		of(sqlite.New),
+		of(todynamodb.New),
+		of(tohbase.New),
 		of(text.New),
 	}
 }

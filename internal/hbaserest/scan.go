@@ -1,0 +1,235 @@
+package hbaserest
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"path"
+	"slices"
+	"time"
+
+	"github.com/rowchute/rowchute/internal/kv"
+	"github.com/rowchute/rowchute/udx"
+)
+
+// Row is a row with the latest version of its cells.
+type Row struct {
+	Key   []byte `json:"key"`
+	Cells []Cell `json:"Cell"`
+}
+
+// Cell is a value of a column, which is FAMILY:QUALIFIER.
+type Cell struct {
+	Column []byte `json:"column"`
+	Value  []byte `json:"$"`
+}
+
+type cellSet struct {
+	Rows []Row `json:"Row"`
+}
+
+func (r *Row) bytes() int {
+	n := len(r.Key)
+	for _, c := range r.Cells {
+		n += len(c.Column) + len(c.Value)
+	}
+	return n
+}
+
+// Range is the keys from Start up to but without Stop. An empty bound is open.
+type Range struct{ Start, Stop []byte }
+
+// After returns the first key past key.
+func After(key []byte) []byte { return append(slices.Clip(key), 0) }
+
+// Prefix is the range of the keys that start with prefix.
+func Prefix(prefix []byte) Range {
+	stop := bytes.Clone(prefix)
+	for len(stop) > 0 && stop[len(stop)-1] == 0xFF {
+		stop = stop[:len(stop)-1]
+	}
+	if len(stop) > 0 {
+		stop[len(stop)-1]++
+	}
+	return Range{prefix, stop}
+}
+
+// Within returns the keys that are in both ranges.
+func (r Range) Within(other Range) Range {
+	if bytes.Compare(other.Start, r.Start) > 0 {
+		r.Start = other.Start
+	}
+	if len(r.Stop) == 0 || len(other.Stop) > 0 && bytes.Compare(other.Stop, r.Stop) < 0 {
+		r.Stop = other.Stop
+	}
+	return r
+}
+
+func (r Range) empty() bool { return len(r.Stop) > 0 && bytes.Compare(r.Start, r.Stop) >= 0 }
+
+// Regions cuts a range where the table's regions start.
+func (c *Client) Regions(ctx context.Context, keys Range) ([]Range, error) {
+	var info struct {
+		Regions []struct {
+			Start []byte `json:"startKey"`
+		} `json:"Region"`
+	}
+	if err := c.call(ctx, http.MethodGet, "regions", nil, &info); err != nil {
+		return nil, c.fail("list the regions of", err)
+	}
+	// During a split the list may have overlaps or holes, so only its cuts are used.
+	cuts := [][]byte{nil}
+	for _, region := range info.Regions {
+		cuts = append(cuts, region.Start)
+	}
+	slices.SortFunc(cuts, bytes.Compare)
+	cuts = append(slices.CompactFunc(cuts, bytes.Equal), nil)
+	var ranges []Range
+	for i := range len(cuts) - 1 {
+		if r := keys.Within(Range{cuts[i], cuts[i+1]}); !r.empty() {
+			ranges = append(ranges, r)
+		}
+	}
+	return ranges, nil
+}
+
+// A page is sized in cells, by the cells of the page before it.
+const firstPageCells, maxPageCells, pageBytes = 100, 20000, 1 << 20
+
+// scan is the progress through a range, which outlasts any one scanner.
+type scan struct {
+	*Client
+	keys    Range
+	columns [][]byte
+	visit   func(Row) error
+	// held is the last row seen, whose cells may go on in the next page.
+	held      Row
+	heldBytes int
+	pageCells int
+	// stop is an error that no new scanner can cure.
+	stop error
+}
+
+// Scan visits a range's rows in order, each once and whole. If columns or
+// families are given, it visits only those cells, and the rows that have any.
+//
+// A scanner moves on with each request, so after a failure a new one starts at
+// the last row seen. The gateway reports some errors as the end of the rows, so
+// an end counts only when a new scanner finds that last row again and no other.
+func (c *Client) Scan(ctx context.Context, keys Range, columns [][]byte, visit func(Row) error) error {
+	s := &scan{Client: c, keys: keys, columns: columns, visit: visit, pageCells: firstPageCells}
+	for failures, ended := 0, false; ; {
+		last := s.held.Key
+		err := s.run(ctx)
+		moved := s.held.Key != nil && !bytes.Equal(s.held.Key, last)
+		if moved {
+			failures = 0
+		}
+		switch {
+		case s.stop != nil:
+			return s.stop
+		case err != nil:
+			// A scanner that has expired, or that another gateway holds, is not found.
+			if failures++; failures == attempts || final(err) && !hasStatus(err, http.StatusNotFound) {
+				return c.fail("scan", err)
+			}
+			if err := kv.Sleep(ctx, kv.Backoff(failures)); err != nil {
+				return err
+			}
+		case moved || !ended:
+			ended = true
+		case last != nil:
+			return visit(s.held)
+		default:
+			return nil
+		}
+	}
+}
+
+// checkEnd looks for signs that a scanner's end was an error.
+func (s *scan) checkEnd(ctx context.Context) error {
+	if s.held.Cells != nil {
+		return nil
+	} else if s.held.Key != nil {
+		return fmt.Errorf("the row %q was there a moment ago; its region is down, or it was just deleted", s.held.Key)
+	}
+	// Unlike a scanner, a request for one row tells of a region that is down.
+	key := s.keys.Start
+	if len(key) == 0 {
+		key = []byte("!")
+	}
+	if !addressable(key) || (Range{key, s.keys.Stop}).empty() {
+		return nil
+	}
+	found, err := s.multiget(ctx, [][]byte{key})
+	if s.stop = s.fail("scan", err); len(found) > 0 && len(s.columns) == 0 {
+		return fmt.Errorf("the row %q exists, but scanners do not find it", key)
+	}
+	return err
+}
+
+// run reads one scanner to its end, starting with the held row if there is one.
+func (s *scan) run(ctx context.Context) error {
+	request := struct {
+		Start       []byte   `json:"startRow,omitempty"`
+		Stop        []byte   `json:"endRow,omitempty"`
+		Columns     [][]byte `json:"column,omitempty"`
+		Batch       int      `json:"batch"`
+		MaxVersions int      `json:"maxVersions"`
+		CacheBlocks bool     `json:"cacheBlocks"`
+	}{Start: s.keys.Start, Stop: s.keys.Stop, Columns: s.columns, Batch: firstPageCells, MaxVersions: 1}
+	if s.held.Key != nil {
+		request.Start, s.held.Cells, s.heldBytes = s.held.Key, nil, 0
+	}
+	header, err := s.send(ctx, http.MethodPut, "scanner", request, nil)
+	if err != nil {
+		return err
+	}
+	// Behind a proxy the gateway's own host may be out of reach, so only the id is used.
+	scanner := "scanner/" + path.Base(header.Get("Location"))
+	defer func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
+		defer cancel()
+		_, _ = s.send(ctx, http.MethodDelete, scanner, nil, nil) // it expires in any case
+	}()
+	for {
+		var page cellSet
+		if _, err := s.send(ctx, http.MethodGet, fmt.Sprint(scanner, "?c=", s.pageCells), nil, &page); err != nil {
+			return err
+		}
+		if len(page.Rows) == 0 {
+			return s.checkEnd(ctx)
+		}
+		if s.stop = s.take(page.Rows); s.stop != nil {
+			return s.stop
+		}
+	}
+}
+
+func (s *scan) take(rows []Row) error {
+	cells, size := 0, 1
+	for _, row := range rows {
+		n := row.bytes()
+		cells, size = cells+len(row.Cells), size+n
+		switch order := bytes.Compare(row.Key, s.held.Key); {
+		case order < 0 || len(row.Key) == 0:
+			return s.fail("scan", errors.New("the gateway sent rows out of order"))
+		case order == 0:
+			s.held.Cells, s.heldBytes = append(s.held.Cells, row.Cells...), s.heldBytes+n
+		default:
+			if s.held.Cells != nil {
+				if err := s.visit(s.held); err != nil {
+					return err
+				}
+			}
+			s.held, s.heldBytes = row, n
+		}
+		if s.heldBytes > udx.MaxRecordBytes {
+			return s.fail("scan", fmt.Errorf("the row %q is over %d MiB; choose cells with --hbase-columns", row.Key, udx.MaxRecordBytes>>20))
+		}
+	}
+	s.pageCells = min(max(cells*pageBytes/size, 1), maxPageCells, 8*s.pageCells)
+	return nil
+}
