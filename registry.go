@@ -190,7 +190,7 @@ func locate[P udx.Plugin](r *Registry, location string) (P, error) {
 		}
 	}
 	if bestScore < 0 {
-		return best, udx.Usagef("no plugin takes %s; the known forms are %s", secret.Redact(location), strings.Join(forms, " "))
+		return best, udx.Usagef("no plugin takes %s; the known forms are %s", secret.RedactLocation(location), strings.Join(forms, " "))
 	}
 	*best.Spec().Location = location
 	return best, nil

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -61,7 +62,7 @@ func Main(version string, plugins ...func() udx.Plugin) int {
 		fmt.Fprintln(a.stderr, "rowchute: interrupted")
 		return exitInterrupted
 	}
-	fmt.Fprintln(a.stderr, "rowchute:", safe(err.Error()))
+	fmt.Fprintln(a.stderr, "rowchute:", safe(strings.ReplaceAll(err.Error(), "\n\t", "\n  "))) // cobra indents its suggestions
 	if a.running && !errors.As(err, &usage) {
 		return exitFailed
 	}

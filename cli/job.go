@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -71,5 +72,15 @@ func (c *jobCommand) watch(ctx context.Context, job *rowchute.Job, showProgress 
 		job.OnProgress, handler.w = bars.update, bars
 	}
 	job.Log = slog.New(handler)
+	// A blocked write is not given up, since its reader would take the rows so far for all of them.
+	ended := make(chan struct{})
+	defer close(ended)
+	defer context.AfterFunc(ctx, func() {
+		select {
+		case <-ended:
+		case <-time.After(time.Second):
+			job.Log.Warn("still waiting for the destination or the reader of the rows; a second interrupt ends rowchute at once")
+		}
+	})()
 	return run(ctx)
 }

@@ -1,6 +1,9 @@
 package cli
 
 import (
+	"os"
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"github.com/rowchute/rowchute"
@@ -34,9 +37,18 @@ func (a *app) rowsCommand() *cobra.Command {
 		if err != nil {
 			return c.report(rowchute.Summary{}, err, "")
 		}
+		if slices.ContainsFunc(sources, func(source string) bool { return sameFile(source, out.Output) }) {
+			return c.report(rowchute.Summary{}, udx.Usagef("-o would overwrite the source %s; name another file", out.Output), "")
+		}
 		job.Browse = true
 		summary, err := c.watch(cmd.Context(), job, out.Width == 0, job.Run)
 		return c.report(summary, err, "")
 	}
 	return cmd
+}
+
+func sameFile(a, b string) bool {
+	x, errA := os.Stat(a)
+	y, errB := os.Stat(b)
+	return errA == nil && errB == nil && x.Mode().IsRegular() && os.SameFile(x, y)
 }

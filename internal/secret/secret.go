@@ -22,6 +22,14 @@ func Redact(text string) string {
 	return property.ReplaceAllString(userInfo.ReplaceAllString(text, "${1}"+Mask+"@"), "${1}"+Mask)
 }
 
+// RedactLocation is Redact for text that is one URL, whose password may hold spaces.
+func RedactLocation(location string) string {
+	if at := strings.LastIndexByte(location, '@'); at >= 0 && strings.Contains(location[:at], "://") {
+		location = strings.Join(strings.Fields(location[:at]), "%20") + location[at:]
+	}
+	return Redact(location)
+}
+
 // Password returns what the file holds, less its line break, if a file is
 // named; or else the value of the environment variable.
 func Password(file, variable string) (string, error) {

@@ -102,7 +102,7 @@ func (c *call) newJob(location string, to udx.Destination) (*rowchute.Job, error
 		source, ok := job.Sources[0].(udx.Confinable)
 		if !ok {
 			return nil, udx.Usagef("SQL can use %s only through a named connection; add one under connections in %s, and its name under sidecar.allow.connections",
-				secret.Redact(location), c.config.Path)
+				secret.RedactLocation(location), c.config.Path)
 		}
 		source.Confine(c.policy)
 	}
