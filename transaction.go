@@ -91,7 +91,7 @@ func (r *run) newTransaction(draining bool) (*transaction, error) {
 	t.bin = &rejects.Bin{Max: r.MaxRejects, Earlier: r.summary.Rejected, Divert: r.OnReject}
 	t.planner = &plan.Planner{
 		Wishes: r.wishes, Dialect: r.dialect, Mode: r.Mode,
-		Flat: len(r.description.Fields) > 0, Samples: r.planning,
+		Flat: len(r.description.Fields) > 0, Samples: r.planning, Arrays: r.Repeats == "json",
 	}
 	t.intake = &intake.Intake{
 		Schema: t.schema, Filters: r.Filters, Parsers: r.Parsers, Limit: r.Limit,

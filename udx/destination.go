@@ -135,6 +135,8 @@ type Limits struct {
 	NameBytes, Columns int
 	// LowerCase has new names made lower case.
 	LowerCase bool
+	// Reserved has the names, in lower case, that no column may be given even in quotes.
+	Reserved []string
 
 	// These name the values that a column cannot hold although its type says so.
 	NoNUL         bool // a zero byte in text

@@ -63,6 +63,8 @@ func describeType(declared string) (t udx.Type, affinity string) {
 	case has("INTERVAL", "POINT"): // they hold "INT", but no integers
 	case has("INT"):
 		kind, affinity = udx.Integer, "INTEGER"
+	case declared == "JSON TEXT":
+		kind, affinity = udx.JSON, "TEXT"
 	case has("CHAR", "CLOB", "TEXT"):
 		affinity = "TEXT"
 	case has("BLOB"):

@@ -73,11 +73,16 @@ func (m *Misfit) Reason() string {
 // Fix names the flag that would let the value in, if there is one.
 func (m *Misfit) Fix() string {
 	name, kind := m.Column.Name, m.Column.Type.Kind
-	switch {
-	case m.Null, m.Column.Strict, m.Column.Declared.Kind != udx.Unknown:
+	if m.Null || m.Column.Strict || m.Column.Declared.Kind != udx.Unknown {
 		return ""
-	case errors.Is(m.Why, errSpelling):
+	}
+	if errors.Is(m.Why, errSpelling) {
 		return fmt.Sprintf("--type %s=%s reads it as a number", name, kind)
+	}
+	if errors.Is(m.Why, errOtherKind) {
+		if declaration := value.Suggest(kind, []byte(m.Value)); declaration != "" {
+			return fmt.Sprintf("--type %s=%s says how to read it", name, declaration)
+		}
 	}
 	return fmt.Sprintf("--rename %s=%s_2 gives the field a new column (with --type %s_2=text, one that holds anything)", name, name, name)
 }

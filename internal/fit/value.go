@@ -160,9 +160,10 @@ func (f *Fitter) checkMoment(c *Column, to udx.Type, v []byte) ([]byte, error) {
 		return v, errNoSuch
 	}
 	if c.Nanos != 0 && m.Digits <= 9 {
-		f.nanos = m.Nanos % 1000
-		m.Nanos -= f.nanos
-		respell, m.Digits = respell || f.nanos != 0, min(m.Digits, 6)
+		nanos := m.Nanos % 1000
+		m.Nanos -= nanos
+		f.nanos = max(f.nanos, nanos) // a declared value is checked twice, and has lost them by the second time
+		respell, m.Digits = respell || nanos != 0, min(m.Digits, 6)
 	}
 	if m.Digits > to.Scale {
 		return v, errRounded

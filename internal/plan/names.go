@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"hash/crc32"
+	"slices"
 	"strings"
 
 	"github.com/rowchute/rowchute/udx"
@@ -19,6 +20,8 @@ type Namer struct {
 	// been given out, each with its spellings.
 	free  map[string][]string
 	taken map[string]bool
+	// kept holds the offered names that only their own spelling may take.
+	kept map[string]bool
 }
 
 // Offer makes a name that exists already available to whatever it matches.
@@ -28,6 +31,18 @@ func (n *Namer) Offer(name string) {
 	}
 	key := udx.FoldName(name)
 	n.free[key] = append(n.free[key], name)
+}
+
+func (n *Namer) keep(name string) {
+	if n.kept == nil {
+		n.kept = map[string]bool{}
+	}
+	n.kept[name] = true
+}
+
+// allows reports whether a new name needs no hash.
+func (n *Namer) allows(name string) bool {
+	return !n.taken[udx.FoldName(name)] && (n.Bytes == 0 || len(name) <= n.Bytes)
 }
 
 // Name names what lies at path. If its plain name is taken or too long, it gets
@@ -43,7 +58,7 @@ func (n *Namer) Name(name, path string) string {
 		plain = strings.ToLower(plain)
 	}
 	name = plain
-	for n.taken[udx.FoldName(name)] || n.Bytes > 0 && len(name) > n.Bytes {
+	for !n.allows(name) || len(n.free[udx.FoldName(name)]) > 0 {
 		name = n.hashed(plain, path)
 		path += "'"
 	}
@@ -54,14 +69,12 @@ func (n *Namer) Name(name, path string) string {
 func (n *Namer) take(name string) (string, bool) {
 	key := udx.FoldName(name)
 	spellings := n.free[key]
-	if len(spellings) == 0 {
-		return "", false
+	best := slices.Index(spellings, name)
+	if best < 0 {
+		best = slices.IndexFunc(spellings, func(spelling string) bool { return !n.kept[spelling] })
 	}
-	best := 0
-	for i, spelling := range spellings {
-		if spelling == name {
-			best = i
-		}
+	if best < 0 {
+		return "", false
 	}
 	name = spellings[best]
 	n.free[key] = append(spellings[:best], spellings[best+1:]...)

@@ -22,6 +22,8 @@ type Planner struct {
 	Flat bool
 	// Declaring makes an existing table's types count as declared.
 	Declaring bool
+	// Arrays is set if lists become JSON arrays.
+	Arrays bool
 	// Samples puts fill rates and sample values into comments.
 	Samples bool
 }
@@ -80,6 +82,11 @@ type builder struct {
 	places, wanted map[string]int
 	change         udx.Change
 	refused        []string
+	scalars        []string // columns of arrays whose fields are no lists today
+	// owners has the first field that wanted each folded name, and clash the
+	// error if a renamed field and another both did.
+	owners map[string]udx.Field
+	clash  error
 	// schemaless is set if the table takes any column, with no DDL.
 	schemaless bool
 	fed        int
@@ -97,7 +104,10 @@ func (p *Planner) Plan(req Request) (*Table, error) {
 	b.table = &Table{Table: udx.Table{Name: req.Name, Suffix: req.Suffix, Partial: p.Flat || len(p.Columns) > 0}, Route: map[udx.FieldID]udx.FieldID{}}
 	b.places, b.wanted = map[string]int{}, map[string]int{}
 	b.schemaless = p.Dialect.Limits().Schemaless
-	b.offerNames()
+	b.owners = map[string]udx.Field{}
+	if err := b.offerNames(); err != nil {
+		return nil, err
+	}
 	byPath := map[string]udx.FieldID{}
 	for _, in := range req.Inputs {
 		column, ok := byPath[in.Field.Path]
@@ -113,7 +123,11 @@ func (p *Planner) Plan(req Request) (*Table, error) {
 	return b.table, nil
 }
 
-func (b *builder) offerNames() {
+func (b *builder) offerNames() error {
+	limits := b.Dialect.Limits()
+	for _, name := range limits.Reserved {
+		b.names.mark(name)
+	}
 	if b.Existing != nil {
 		b.table.Name = b.Existing.Name
 		for _, c := range b.Existing.Columns {
@@ -123,8 +137,13 @@ func (b *builder) offerNames() {
 				b.add(c)
 			}
 		}
+		b.keepExactNames()
 	}
 	for i, name := range b.Columns {
+		if !limits.Streaming && !b.names.allows(name) && len(b.names.free[udx.FoldName(name)]) == 0 {
+			return udx.Usagef("--columns names %s, which is too long or reserved in this destination; "+
+				"give the field another name with --rename, and choose that", name)
+		}
 		b.wanted[udx.FoldName(name)] = i + 1
 		// A chosen name with a hash picks its field, even if that comes first.
 		if len(b.names.free[udx.FoldName(name)]) == 0 {
@@ -133,6 +152,34 @@ func (b *builder) offerNames() {
 			}
 			b.names.Offer(name)
 		}
+	}
+	return nil
+}
+
+// keepExactNames saves each column for the field that is spelled just like it,
+// so that ID cannot take the column of id by coming first.
+func (b *builder) keepExactNames() {
+	for _, in := range b.Inputs {
+		name := b.nameOf(in.Field)
+		// One pass cannot wait for later fields, and lower case says nothing of the field's own.
+		if _, exists := b.existing[name]; !exists || in.Stats == nil || b.names.Lower {
+			continue
+		}
+		if hashed := b.names.hashed(udx.CleanName(name), in.Field.Path); len(b.names.free[udx.FoldName(hashed)]) == 0 {
+			b.names.keep(name)
+		}
+	}
+}
+
+// claim notes a renamed field and another that want one name. Either might get it.
+func (b *builder) claim(f udx.Field) {
+	name := b.nameOf(f)
+	first, taken := b.owners[udx.FoldName(name)]
+	switch {
+	case !taken:
+		b.owners[udx.FoldName(name)] = f
+	case !udx.SameName(first.Name, f.Name):
+		b.clash = udx.Usagef("--rename gives both %s and %s the name %s; rename one of them to something else", first.Name, f.Name, name)
 	}
 }
 
@@ -148,6 +195,9 @@ func (b *builder) chosen(name string) int { return b.wanted[udx.FoldName(name)] 
 
 // place gives an input its column, or returns zero.
 func (b *builder) place(in Input) udx.FieldID {
+	if len(b.renames) > 0 {
+		b.claim(in.Field)
+	}
 	name := b.names.Name(b.nameOf(in.Field), in.Field.Path)
 	b.table.seen = append(b.table.seen, name, in.Field.Name, b.namer().hashed(udx.CleanName(in.Field.Name), in.Field.Path))
 	if len(b.Columns) > 0 && !in.Always && b.chosen(name) < 0 {
@@ -161,6 +211,9 @@ func (b *builder) place(in Input) udx.FieldID {
 		return 0
 	}
 	b.fed++
+	if b.lacksArray(b.table.Fits[id-1].Type, in) {
+		b.scalars = append(b.scalars, name)
+	}
 	nanos := b.nanosColumn(name, b.table.Fits[id-1].Type, in)
 	c := &b.table.Fits[id-1]
 	c.Nanos = nanos

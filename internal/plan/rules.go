@@ -13,6 +13,11 @@ import (
 // refusal is why the inputs cannot go into the table at all.
 func (b *builder) refusal() error {
 	switch {
+	case b.clash != nil:
+		return b.clash
+	case len(b.scalars) > 0:
+		return fmt.Errorf("table %s has JSON in the columns %s, but their fields do not repeat in this input; name the "+
+			"elements that may repeat with --lists, or if the values are JSON themselves say so with --type COL=json", b.table.Name, List(b.scalars))
 	case len(b.refused) > 0 && b.NewColumns == "fail":
 		return fmt.Errorf("table %s lacks the columns %s; --new-columns add adds them, and --new-columns ignore leaves them out",
 			b.table.Name, List(b.refused))
@@ -31,6 +36,12 @@ func (b *builder) refusal() error {
 	return fmt.Errorf("no field has a column in table %s, so every row would be empty; the input has %s", b.table.Name, List(names))
 }
 
+// lacksArray reports whether single values would enter a column of arrays. Which
+// element on the field's path was the list, the column does not say.
+func (b *builder) lacksArray(to udx.Type, in Input) bool {
+	return b.Arrays && !b.Flat && to.Kind == udx.JSON && !in.Rule.Type.Kind.IsJSON() && in.Stats != nil && in.Stats.Values > in.Stats.Empty
+}
+
 // arrangeChosen puts the chosen columns in their order. One that the input lacks
 // is all NULL, so that today's table has tomorrow's shape.
 func (b *builder) arrangeChosen() {
@@ -46,13 +57,16 @@ func (b *builder) arrangeChosen() {
 			b.column(field.Name, Input{Field: field, Rule: b.Rule(field), Stats: new(infer.Stats)})
 		}
 	}
-	order := make([]int, len(b.table.Fits))
-	for i := range order {
-		order[i] = i
+	order, ranks := make([]int, len(b.table.Fits)), make([]int, len(b.table.Fits))
+	for i, c := range b.table.Fits {
+		order[i], ranks[i] = i, b.chosen(c.Name)
 	}
-	slices.SortStableFunc(order, func(x, y int) int {
-		return cmp.Compare(b.chosen(b.table.Fits[x].Name), b.chosen(b.table.Fits[y].Name))
-	})
+	for i, c := range b.table.Fits {
+		if c.Nanos != 0 && ranks[c.Nanos-1] < 0 {
+			ranks[c.Nanos-1] = ranks[i]
+		}
+	}
+	slices.SortStableFunc(order, func(x, y int) int { return cmp.Compare(ranks[x], ranks[y]) })
 	moved, fits := make([]udx.FieldID, len(order)+1), make([]fit.Column, len(order))
 	for to, from := range order {
 		moved[from+1], fits[to] = udx.FieldID(to+1), b.table.Fits[from]
@@ -131,6 +145,10 @@ func (p *Planner) Chosen(name string) *udx.Table {
 		t := udx.Type{Kind: udx.Text}
 		if rule, ok := p.declared[udx.FoldName(name)]; ok {
 			t = p.newType(Input{Rule: rule})
+			// With no column for them, nanoseconds stay in the value if they can.
+			if finer := (udx.Type{Kind: t.Kind, Scale: 9}); t.Kind.HasFraction() && p.Dialect.Store(finer).Kind == t.Kind {
+				t = finer
+			}
 		}
 		table.Columns = append(table.Columns, udx.Column{Name: name, Type: t})
 	}

@@ -82,9 +82,22 @@ func (p *Planner) nameOf(f udx.Field) string {
 	return cmp.Or(renamed, f.Name)
 }
 
+func (p *Planner) isNewName(name string) bool {
+	for _, renamed := range p.renames {
+		if udx.SameName(renamed, name) {
+			return true
+		}
+	}
+	return false
+}
+
 // Rule says how a field's values are to be read.
 func (p *Planner) Rule(f udx.Field) infer.Rule {
-	if rule, ok := lookup(p, p.declared, p.nameOf(f), f.Path); ok {
+	rule, ok := lookup(p, p.declared, p.nameOf(f), f.Path)
+	if !ok && !p.isNewName(f.Name) {
+		rule, ok = lookup(p, p.declared, f.Name, f.Path)
+	}
+	if ok {
 		if rule.Read == nil && !infer.Sized(rule.Type.Kind) {
 			rule.Read = fit.OrLenient(f.Read, rule.Type.Kind)
 		}

@@ -9,8 +9,11 @@ import (
 // Postgres is PostgreSQL's dialect. Bounds on text and decimals save nothing
 // there, so new columns have none.
 var Postgres = &Dialect{
-	Name:     "PostgreSQL",
-	limits:   udx.Limits{NameBytes: 63, Columns: 1600, LowerCase: true, NoNUL: true},
+	Name: "PostgreSQL",
+	limits: udx.Limits{
+		NameBytes: 63, Columns: 1600, LowerCase: true, NoNUL: true,
+		Reserved: []string{"tableoid", "xmin", "cmin", "xmax", "cmax", "ctid"},
+	},
 	store:    postgresStore,
 	typeName: postgresTypeName,
 	schemas:  true,

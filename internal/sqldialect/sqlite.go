@@ -21,7 +21,7 @@ const sqliteDigits = 15
 
 func sqliteStore(t udx.Type) udx.Type {
 	switch t.Kind {
-	case udx.Boolean, udx.Integer, udx.Float, udx.Binary, udx.Date:
+	case udx.Boolean, udx.Integer, udx.Float, udx.Binary, udx.Date, udx.JSON:
 		return udx.Type{Kind: t.Kind}
 	case udx.Decimal:
 		if t.Precision > 0 && t.Precision <= sqliteDigits {
@@ -41,6 +41,8 @@ func sqliteTypeName(t udx.Type) string {
 		return "REAL"
 	case udx.Binary:
 		return "BLOB"
+	case udx.JSON:
+		return "JSON TEXT" // JSON alone would have SQLite turn 1.50 into a number
 	}
 	return strings.ToUpper(t.Kind.String())
 }

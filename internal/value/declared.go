@@ -52,6 +52,27 @@ func readCompactDate(dst, v []byte) ([]byte, bool) {
 	return append(dst, v...), true
 }
 
+// Suggest returns a declaration of a kind that would read v, or nothing. Where
+// only the user can know the format, it has the choices or an example.
+func Suggest(kind udx.Kind, v []byte) string {
+	reads := func(read udx.Reader) bool {
+		_, ok := read(nil, v)
+		return ok
+	}
+	var m Moment
+	switch {
+	case kind == udx.Boolean && reads(readFlag):
+		return kind.String()
+	case kind >= udx.Integer && kind <= udx.Float && (reads(groupedNumber(',', '.')) || reads(groupedNumber('.', ','))):
+		return kind.String() + ":comma (1.234,5) or :point (1,234.5)"
+	case kind >= udx.Date && kind <= udx.TimestampTZ && bytes.ContainsAny(v, "0123456789") && !m.Parse(v):
+		examples := [...]string{udx.Date: "DD/MM/YYYY", udx.Time: "HH.MI", udx.TimeTZ: "HH.MITZ",
+			udx.Timestamp: "DD/MM/YYYY HH:MI", udx.TimestampTZ: "DD/MM/YYYY HH:MITZ"}
+		return fmt.Sprintf("%s:FORMAT, with a format such as '%s',", kind, examples[kind])
+	}
+	return ""
+}
+
 var declarable = map[string]udx.Kind{
 	"boolean": udx.Boolean, "bool": udx.Boolean,
 	"integer": udx.Integer, "int": udx.Integer, "bigint": udx.Integer,
@@ -103,6 +124,7 @@ func formatReader(kind udx.Kind, format string) (udx.Reader, error) {
 		return nil, errors.New("a number's format is comma (1.234,5) or point (1,234.5)")
 	case kind < udx.Date || kind > udx.TimestampTZ:
 		return nil, fmt.Errorf("%s takes no format", kind)
+	case kind == udx.Time || kind == udx.TimeTZ: // an instant would lose its date
 	case format == "epoch":
 		return epoch(kind, func(n int64) time.Time { return time.Unix(n, 0) }), nil
 	case format == "epoch_ms":
@@ -133,12 +155,11 @@ func groupedNumber(point, separator byte) udx.Reader {
 }
 
 func epoch(kind udx.Kind, instant func(int64) time.Time) udx.Reader {
-	if kind != udx.TimestampTZ {
-		kind = udx.Timestamp
-	}
 	return func(dst, v []byte) ([]byte, bool) {
 		n, err := strconv.ParseInt(string(v), 10, 64)
-		return AppendTime(dst, instant(n).UTC(), kind), err == nil
+		t := instant(n).UTC()
+		// A date must not lose a time of day.
+		return AppendTime(dst, t, kind), err == nil && (kind != udx.Date || t.Equal(t.Truncate(24*time.Hour)))
 	}
 }
 

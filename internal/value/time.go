@@ -47,7 +47,7 @@ func (m *Moment) Parse(v []byte) bool {
 	for ; n < len(v) && n < 8 && v[n]-'0' <= 9; n++ {
 		year = year*10 + int(v[n]-'0')
 	}
-	if n < 4 || year == 0 || len(v) < n+6 || v[n] != '-' || v[n+3] != '-' {
+	if n < 4 || n > 4 && v[0] == '0' || year == 0 || len(v) < n+6 || v[n] != '-' || v[n+3] != '-' {
 		return false
 	}
 	if m.Year = year; bc {
