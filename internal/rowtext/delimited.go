@@ -54,6 +54,12 @@ type delimited struct {
 	// present has a bit for each column that has a value in the current row.
 	present []uint64
 	marks   bytescan.Marks
+
+	// vector is set if writeRows can do the work. It spells each escape with one of
+	// the pairs, and ends a value with the closer for its number of quotes.
+	vector  bool
+	pairs   [256][2]byte
+	closers [2][2]byte
 }
 
 type column struct {
@@ -64,32 +70,57 @@ type column struct {
 
 const short = block.Size
 
-func (f format) encoder(columns []udx.Column) udx.Encoder {
+func (f format) encoder(columns []udx.Column) udx.Encoder { return f.delimited(columns).encode }
+
+func (f format) delimited(columns []udx.Column) *delimited {
 	e := &delimited{format: f, nullSize: len(f.null) + 1, present: make([]uint64, len(columns)/64+1)}
 	e.nulls = bytes.Repeat(append([]byte(f.null), f.delimiter), len(columns)+short)
+	e.vector, e.closers = hasVector, [2][2]byte{{f.delimiter}, {f.quote, f.delimiter}}
+	for c, spelling := range f.escapes.spelling {
+		copy(e.pairs[c][:], spelling)
+		e.vector = e.vector && (spelling == "" || len(spelling) == 2)
+	}
 	for _, c := range columns {
 		column, kind := column{longest: short}, c.Type.Kind
 		if f.quote != 0 && (kind < udx.Boolean || kind > udx.Float) {
 			column.quotes = 1
 		}
 		if kind == udx.Binary {
-			column.longest = -1
+			column.longest, e.vector = -1, false
 		}
 		e.columns = append(e.columns, column)
 	}
-	return e.encode
+	return e
 }
 
 func (e *delimited) encode(dst []byte, b *udx.Batch) []byte {
 	e.marks = append(e.escapes.set.Mark(e.marks, b.Data), 0)
 	b.Data = slices.Grow(b.Data, short)
 	data, start := b.Data[:len(b.Data)+short], 0
-	for _, row := range b.Rows {
-		e.spread(b.Cells[start:row.End])
-		dst = e.appendRow(dst, data, len(e.nulls)+(row.End-start+2)*(short+3))
-		start = row.End
+	for rows := b.Rows; len(rows) > 0; {
+		done := 0
+		if e.vector {
+			dst, done = e.appendRows(dst, data, b.Cells, start, rows)
+		}
+		if done == 0 {
+			e.spread(b.Cells[start:rows[0].End])
+			dst, done = e.appendRow(dst, data, e.room(rows[0].End-start)), 1
+		}
+		start, rows = rows[done-1].End, rows[done:]
 	}
 	return dst
+}
+
+// room is enough for a row's NULLs and some short values.
+func (e *delimited) room(values int) int { return len(e.nulls) + (values+2)*(short+3) }
+
+// appendRows appends as many rows as dst has room for, and says how many.
+func (e *delimited) appendRows(dst, data []byte, cells []udx.Cell, start int, rows []udx.Row) ([]byte, int) {
+	room := e.room(len(e.columns))
+	dst = slices.Grow(dst, room)
+	out := dst[len(dst):cap(dst)]
+	done, size := writeRows(e, &out[0], len(out)-room, &data[0], cells, start, rows)
+	return dst[:len(dst)+size], done
 }
 
 func (e *delimited) spread(cells []udx.Cell) {

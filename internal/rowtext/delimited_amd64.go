@@ -1,0 +1,27 @@
+package rowtext
+
+import (
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
+
+	"github.com/rowchute/rowchute/udx"
+)
+
+var hasVector = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
+
+// writeRows does what spread and appendRow do, for one row after another, the
+// first of which starts at cells[start]. It gives up on the row in which it passes
+// out[limit], and returns how many rows it finished and their size.
+//
+//go:noescape
+func writeRows(e *delimited, out *byte, limit int, data *byte, cells []udx.Cell, start int, rows []udx.Row) (done, size int)
+
+// The layout of a batch, for writeRows.
+const (
+	rowSize   = unsafe.Sizeof(udx.Row{})          //nolint:unused // in assembly
+	rowEnd    = unsafe.Offsetof(udx.Row{}.End)    //nolint:unused // in assembly
+	cellSize  = unsafe.Sizeof(udx.Cell{})         //nolint:unused // in assembly
+	cellField = unsafe.Offsetof(udx.Cell{}.Field) //nolint:unused // in assembly
+	cellSpan  = unsafe.Offsetof(udx.Cell{}.Start) //nolint:unused // in assembly; End follows
+)

@@ -1,0 +1,205 @@
+#include "go_asm.h"
+#include "textflag.h"
+
+#define E       R8
+#define OUT     DI
+#define INPUT   SI
+#define MARKS   R9
+#define COLUMNS R10
+#define BITS    R11 // the columns still to write, of the current 64
+#define NEXT    R12 // the first column not yet written, counted from those 64
+#define COLUMN  R13
+#define NULLS   Y1
+
+// MARKED loads the marks from position AX on into CX.
+#define MARKED \
+	MOVL  AX, CX \
+	MOVL  AX, DX \
+	SHRL  $3, CX \
+	ANDL  $7, DX \
+	SHRXQ DX, (MARKS)(CX*1), CX
+
+// GAP writes the NULLs of CX columns. A NULL's size need not divide a block's.
+#define GAP(again) \
+	IMULQ   delimited_nullSize(E), CX \
+	MOVQ    delimited_nulls(E), R14 \
+	XORL    DX, DX \
+again: \
+	VMOVDQU (R14)(DX*1), Y0 \
+	VMOVDQU Y0, (OUT)(DX*1) \
+	ADDQ    $32, DX \
+	CMPQ    DX, CX \
+	JLT     again \
+	ADDQ    CX, OUT
+
+// func writeRows(e *delimited, out *byte, limit int, data *byte, cells []udx.Cell, start int, rows []udx.Row) (done, size int)
+TEXT ·writeRows(SB), NOSPLIT, $32-104
+	MOVQ    e+0(FP), E
+	MOVQ    out+8(FP), OUT
+	MOVQ    limit+16(FP), AX
+	ADDQ    OUT, AX
+	MOVQ    AX, last-8(SP)
+	MOVQ    data+24(FP), INPUT
+	MOVQ    start+56(FP), AX
+	MOVQ    AX, cell-16(SP)
+	MOVQ    delimited_marks(E), MARKS
+	MOVQ    delimited_nulls(E), AX
+	VMOVDQU (AX), NULLS
+	MOVQ    $0, done+88(FP)
+	MOVQ    $0, size+96(FP)
+
+row:
+	MOVQ   done+88(FP), AX
+	CMPQ   AX, rows_len+72(FP)
+	JGE    return
+	CMPQ   OUT, last-8(SP)
+	JHI    return
+	IMUL3Q $const_rowSize, AX, AX
+	ADDQ   rows_base+64(FP), AX
+	MOVQ   const_rowEnd(AX), BX
+	IMUL3Q $const_cellSize, cell-16(SP), AX
+	MOVQ   BX, cell-16(SP)
+	IMUL3Q $const_cellSize, BX, BX
+	ADDQ   cells_base+32(FP), AX
+	ADDQ   cells_base+32(FP), BX
+	MOVQ   delimited_columns(E), COLUMNS
+	XORL   BITS, BITS
+	XORL   NEXT, NEXT
+	MOVQ   NEXT, words-24(SP)
+	CMPQ   AX, BX
+	JEQ    word
+
+spread:
+	MOVWLZX const_cellField(AX), CX
+	MOVQ    const_cellSpan(AX), DX
+	DECQ    CX
+	CMPQ    CX, (delimited_columns+8)(E)
+	JCC     return // there is no such column, which the Go loop reports
+	IMUL3Q  $column__size, CX, COLUMN
+	MOVQ    DX, column_start(COLUMNS)(COLUMN*1)
+	CMPL    CX, $64
+	JCC     far
+	BTSQ    CX, BITS
+
+spreadNext:
+	ADDQ $const_cellSize, AX
+	CMPQ AX, BX
+	JCS  spread
+
+word:
+	TESTQ BITS, BITS
+	JZ    wordEnd
+
+value:
+	TZCNTQ  BITS, AX
+	IMUL3Q  $column__size, AX, COLUMN
+	ADDQ    COLUMNS, COLUMN
+	MOVQ    AX, CX
+	SUBQ    NEXT, CX
+	LEAQ    1(AX), NEXT
+	MOVQ    CX, DX
+	IMULQ   delimited_nullSize(E), DX
+	CMPQ    DX, $32
+	JHI     longGap
+	VMOVDQU NULLS, (OUT)
+	ADDQ    DX, OUT
+
+open:
+	MOVBLZX (delimited_format+format_quote)(E), AX
+	MOVB    AX, (OUT)
+	MOVL    column_quotes(COLUMN), R15
+	ADDQ    R15, OUT
+	MOVL    column_start(COLUMN), AX
+	MOVL    column_end(COLUMN), BX
+	SUBL    AX, BX
+	MARKED
+	CMPL    BX, $32
+	JHI     piece
+	BZHIQ   BX, CX, CX
+	JNZ     piece
+	VMOVDQU (INPUT)(AX*1), Y0
+	VMOVDQU Y0, (OUT)
+
+close:
+	MOVWLZX delimited_closers(E)(R15*2), AX
+	MOVW    AX, (OUT)(BX*1)
+	ADDQ    R15, BX
+	LEAQ    1(OUT)(BX*1), OUT
+	BLSRQ   BITS, BITS
+	JNZ     value
+
+wordEnd:
+	MOVQ words-24(SP), AX
+	INCQ AX
+	CMPQ AX, (delimited_present+8)(E)
+	JGE  rowEnd
+	MOVQ AX, words-24(SP)
+	MOVQ delimited_present(E), BX
+	MOVQ (BX)(AX*8), BITS
+	MOVQ $0, (BX)(AX*8)
+	ADDQ $(64*column__size), COLUMNS
+	SUBQ $64, NEXT
+	JMP  word
+
+rowEnd:
+	SHLQ $6, AX
+	MOVQ (delimited_columns+8)(E), CX
+	LEAQ -64(AX)(NEXT*1), AX
+	SUBQ AX, CX
+	GAP(lastNulls)
+	DECQ OUT
+	MOVQ (delimited_format+format_end)(E), AX
+	MOVQ (delimited_format+format_end+8)(E), BX
+
+ending:
+	MOVBLZX (AX), CX
+	MOVB    CX, (OUT)
+	INCQ    AX
+	INCQ    OUT
+	DECQ    BX
+	JNZ     ending
+
+	MOVQ OUT, AX
+	SUBQ out+8(FP), AX
+	MOVQ AX, size+96(FP)
+	INCQ done+88(FP)
+	JMP  row
+
+return:
+	VZEROUPPER
+	RET
+
+far:
+	MOVL  $1, DX
+	SHLXQ CX, DX, DX
+	SHRL  $6, CX
+	MOVQ  delimited_present(E), R14
+	ORQ   DX, (R14)(CX*8)
+	JMP   spreadNext
+
+longGap:
+	GAP(moreNulls)
+	JMP open
+
+	// BX bytes are left from AX on. Each piece is a block, or ends at an escape.
+piece:
+	CMPQ    OUT, last-8(SP)
+	JHI     return
+	VMOVDQU (INPUT)(AX*1), Y0
+	VMOVDQU Y0, (OUT)
+	MARKED
+	TZCNTL  CX, CX
+	CMPL    CX, BX
+	JCC     close
+	ADDQ    CX, AX
+	ADDQ    CX, OUT
+	SUBL    CX, BX
+	CMPL    CX, $32
+	JEQ     piece
+	MOVBLZX (INPUT)(AX*1), CX
+	MOVWLZX delimited_pairs(E)(CX*2), CX
+	MOVW    CX, (OUT)
+	ADDQ    $2, OUT
+	INCQ    AX
+	DECL    BX
+	JMP     piece
