@@ -32,6 +32,7 @@ type joiner struct {
 
 	nodes  []node
 	lists  []list // by field, like nodes
+	lanes  []lane // likewise
 	routed int
 	record uint32 // counts records, so that no state needs clearing between them
 
@@ -39,6 +40,11 @@ type joiner struct {
 	tables  []Table
 	touched []udx.FieldID // the listed fields of the record
 	padding int           // empty slots written for the record
+
+	// The current grid has so many entries, and so many columns with a first value.
+	grid             []entry
+	entries, columns int
+	firsts           [gridLanes]udx.Cell
 }
 
 type node struct {
@@ -72,14 +78,12 @@ type list struct {
 func (j *joiner) Flatten(b *udx.Batch) ([]Table, error) {
 	j.learn(len(b.Rows))
 	j.flat, j.tables = slices.Grow(j.flat[:0], len(b.Cells)), j.tables[:0]
-	start := 0
+	// Records are much alike, so after one that fits no grid the others are not tried.
+	start, regular := 0, true
 	for i := range b.Rows {
 		row := &b.Rows[i]
 		record := b.Cells[start:row.End]
-		for !j.place(b.Data, record) {
-			j.listRepeats(record)
-		}
-		if len(j.touched) > 0 && !j.join(b, row.End-start) {
+		if regular = regular && j.joinRegular(b, record); !regular && !j.joinAny(b, record) {
 			return nil, &TooLargeError{*row}
 		}
 		j.tables = append(j.tables, partOf(record))
@@ -87,6 +91,14 @@ func (j *joiner) Flatten(b *udx.Batch) ([]Table, error) {
 	}
 	b.Cells, j.flat = j.flat, b.Cells
 	return j.tables, nil
+}
+
+// joinAny flattens a record of any shape, unless its lists are too large.
+func (j *joiner) joinAny(b *udx.Batch, record []udx.Cell) bool {
+	for !j.place(b.Data, record) {
+		j.listRepeats(record)
+	}
+	return len(j.touched) == 0 || j.join(b, len(record))
 }
 
 func (j *joiner) learn(records int) {
@@ -111,6 +123,9 @@ func (j *joiner) learn(records int) {
 	for _, id := range view.Valued[j.routed:] {
 		j.nodes[id].out = j.route(j.lists[id].column)
 	}
+	if len(j.nodes) > known || len(view.Valued) > j.routed {
+		j.giveLanes()
+	}
 	j.routed = len(view.Valued)
 }
 
@@ -121,6 +136,7 @@ func (j *joiner) listRepeats(record []udx.Cell) {
 		n.listed, n.seen = n.listed || n.seen == j.record, j.record
 	}
 	j.spreadListed()
+	j.giveLanes()
 }
 
 func (j *joiner) spreadListed() {
@@ -155,23 +171,29 @@ func (j *joiner) place(data []byte, record []udx.Cell) bool {
 }
 
 // placePlain places cells until one is listed or repeats, and returns the rest.
-// It and placeListed make no calls, which keeps their loops in registers.
 func (j *joiner) placePlain(cells []udx.Cell) []udx.Cell {
-	nodes, stamp := j.nodes, j.record
-	flat, end, i := j.flat[:cap(j.flat)], len(j.flat), 0
-	for ; i < len(cells); i++ {
-		c := cells[i]
+	used, placed := routePlain(j.flat[len(j.flat):][:len(cells)], cells, j.nodes, j.record)
+	j.flat = j.flat[:len(j.flat)+placed]
+	return cells[used:]
+}
+
+// routePlain, like the other inner loops here, makes no call and is not inlined
+// among any, which keeps it in registers.
+//
+//go:noinline
+func routePlain(flat, cells []udx.Cell, nodes []node, record uint32) (used, placed int) {
+	flat = flat[:len(cells)]
+	for i, c := range cells {
 		n := &nodes[c.Field]
-		if n.listed || n.seen == stamp {
-			break
+		if n.listed || n.seen == record {
+			return i, placed
 		}
-		n.seen, c.Field = stamp, n.out
-		if flat[end] = c; c.Field != 0 {
-			end += int(^c.Flags & udx.Null)
+		if c.Field, n.seen = n.out, record; c.Field != 0 && c.Flags&udx.Null == 0 {
+			flat[placed] = c
+			placed++
 		}
 	}
-	j.flat = j.flat[:end]
-	return cells[i:]
+	return len(cells), placed
 }
 
 // placeListed places cells until one is not listed, and returns the rest. It also
