@@ -43,11 +43,11 @@ func (l *lexer) readPlain(cache *tagCache, i int) bool {
 	return more > 0
 }
 
-// lookUpTags makes a token of what lies between each two marks. It is a function
+// lookUpPortable makes a token of what lies between each two marks. It is a function
 // of its own so that the compiler keeps it all in registers.
 //
 //go:noinline
-func lookUpTags(tokens []token, marks []uint32, data []byte, cache *tagCache) int {
+func lookUpPortable(tokens []token, marks []uint32, data []byte, cache *tagCache) int {
 	at, ends := int(marks[0]), marks[1:][:len(tokens)]
 	data = data[:len(data):len(data)]
 	for k, end := range ends {

@@ -42,18 +42,26 @@ func (p *placer) place(b *udx.Batch, root *scope, tokens []token) int64 {
 
 // placePlain places top-level tokens from i until one needs a closer look.
 func (p *placer) placePlain(root *scope, i int) int {
-	slots, tokens := root.slots, p.tokens[i:]
-	cells := p.cells[len(p.cells):][:len(tokens)]
-	k := 0
-	for ; k < len(tokens); k++ {
+	tokens := p.tokens[i:]
+	n := plainCells(p.cells[len(p.cells):][:len(tokens)], tokens, root.slots)
+	p.cells = p.cells[:len(p.cells)+n]
+	return i + n
+}
+
+// plainCells is a function of its own so that it stays in registers.
+//
+//go:noinline
+func plainCells(cells []udx.Cell, tokens []token, slots []slot) int {
+	cells = cells[:len(tokens)]
+	for k := range tokens {
 		t := &tokens[k]
 		if int(t.tag) >= len(slots) || slots[t.tag].role != plain {
-			break
+			return k
 		}
-		cells[k] = udx.Cell{Field: slots[t.tag].field, Start: t.start, End: t.end}
+		c := &cells[k]
+		c.Field, c.Flags, c.Start, c.End = slots[t.tag].field, 0, t.start, t.end
 	}
-	p.cells = p.cells[:len(p.cells)+k]
-	return i + k
+	return len(tokens)
 }
 
 // run is one occurrence of a group, or the zero value for the top level.
@@ -191,34 +199,42 @@ func (p *placer) placeGroup(g *scope, i int, r *run) int {
 // placeMembers is the common case of placeGroup: plain members, each once in an
 // entry, and no more entries than were counted.
 func (p *placer) placeMembers(g *scope, i int, r *run) int {
-	slots, tokens, cells := g.slots, p.tokens, p.cells[:cap(p.cells)]
-	n, entry, leader := len(p.cells), g.entries, r.leader
-	for ; i < len(tokens); i++ {
-		t := &tokens[i]
-		if int(t.tag) >= len(slots) {
-			break
-		}
-		s := &slots[t.tag]
-		if s.role != plain || s.home != here {
-			break
-		}
-		if t.tag == leader {
-			if r.left <= 0 {
+	for i < len(p.tokens) {
+		if tag := p.tokens[i].tag; tag == r.leader {
+			if r.left <= 0 || int(tag) >= len(g.slots) || !g.slots[tag].member {
 				break
 			}
-			entry++
+			g.entries++
 			r.left, r.led = r.left-1, i
-			cells[n] = udx.Cell{Field: g.entry, Flags: udx.Null}
-			n++
-		} else if s.seen == entry {
+			p.cells = append(p.cells, udx.Cell{Field: g.entry, Flags: udx.Null})
+		}
+		tokens := p.tokens[i:]
+		n := memberCells(p.cells[len(p.cells):][:len(tokens)], tokens, g.slots, g.entries)
+		if p.cells, i = p.cells[:len(p.cells)+n], i+n; n == 0 {
 			break
 		}
-		s.seen = entry
-		cells[n] = udx.Cell{Field: s.field, Start: t.start, End: t.end}
-		n++
 	}
-	p.cells, g.entries = cells[:n], entry
 	return i
+}
+
+// memberCells places plain members until one comes again in the entry, as its
+// leader does at the start of the next.
+//
+//go:noinline
+func memberCells(cells []udx.Cell, tokens []token, slots []slot, entry uint64) int {
+	cells = cells[:len(tokens)]
+	for k := range tokens {
+		t := &tokens[k]
+		if int(t.tag) >= len(slots) {
+			return k
+		}
+		s, c := &slots[t.tag], &cells[k]
+		if !s.member || s.seen == entry {
+			return k
+		}
+		s.seen, c.Field, c.Flags, c.Start, c.End = entry, s.field, 0, t.start, t.end
+	}
+	return len(tokens)
 }
 
 // stays reports whether token i, which does not start an entry, is part of the

@@ -33,8 +33,8 @@ type scope struct {
 	// has in this group. A group with neither was guessed from its repeats.
 	layout, wider *dictionary.Layout
 	entry         udx.FieldID
-	slots         []slot // by tagIndex
-	groups        map[tagIndex]*scope
+	slots         []slot   // by tagIndex
+	groups        []*scope // likewise
 	// entries numbers the entries read, from 1, across messages.
 	entries uint64
 }
@@ -49,6 +49,8 @@ type slot struct {
 	// outer means that a scope around this one has the tag in its layout.
 	outer bool
 	role  role
+	// member means that the tag is plain and has its home here.
+	member bool
 }
 
 // home is where the dictionary puts a tag, as seen from a scope.
@@ -257,22 +259,20 @@ func (p *planner) declare(sc *scope, tag tagIndex, s *slot) {
 	case info.Type == "" || info.Type == "NUMINGROUP":
 		s.role = mayCount
 	}
+	s.member = s.role == plain && s.home == here
 }
 
-func (sc *scope) addGroup(tag tagIndex, layout, wider *dictionary.Layout) *scope {
-	if sc.groups == nil {
-		sc.groups = map[tagIndex]*scope{}
-	}
+func (sc *scope) addGroup(tag tagIndex, layout, wider *dictionary.Layout) {
+	sc.groups = append(sc.groups, make([]*scope, len(sc.slots)-len(sc.groups))...)
 	sc.groups[tag] = &scope{parent: sc, part: sc.part, layout: layout, wider: wider}
-	return sc.groups[tag]
 }
 
 // group returns the scope of the entries that a tag counts.
 func (p *planner) group(sc *scope, tag tagIndex) *scope {
-	g := sc.groups[tag]
-	if g == nil {
-		g = sc.addGroup(tag, nil, nil)
+	if int(tag) >= len(sc.groups) || sc.groups[tag] == nil {
+		sc.addGroup(tag, nil, nil)
 	}
+	g := sc.groups[tag]
 	if g.entry == 0 {
 		info := &p.tags.list[tag]
 		name := p.name(info)

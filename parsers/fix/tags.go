@@ -69,8 +69,10 @@ func cacheKey(word uint64) uint64 {
 	return word & (found ^ (found - 1))
 }
 
-// cachePlace has a multiplier with which no two tags below 1000 share a slot.
-func cachePlace(key uint64) uint64 { return key * 0xe116d8a878800ecf >> (64 - cacheBits) }
+// With this multiplier no two tags below 1000 share a slot.
+const cacheMultiplier uint64 = 0xe116d8a878800ecf
+
+func cachePlace(key uint64) uint64 { return key * cacheMultiplier >> (64 - cacheBits) }
 
 func (t *tagTable) cache(sep separator) *tagCache {
 	c := &t.caches[0]
