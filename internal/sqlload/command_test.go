@@ -67,7 +67,8 @@ const (
 	killed      = -1
 	interrupted = 130
 	allItems    = "SELECT attr_id, attr_note FROM notes ORDER BY attr_id"
-	// spoolRows of 1 kB are more than the spool keeps in memory.
+	// spoolRows of 1 kB are more than the spool keeps in memory. A file of them
+	// is spooled only with --repeats, and otherwise parsed twice.
 	spoolRows = 5000
 )
 
@@ -84,7 +85,7 @@ func TestAFailedCommandLeavesTheRowsAsTheyWere(t *testing.T) {
 			for name, fail := range map[string]func(){
 				"a cut file":            func() { db.command("", cut, mode).ends(1, "cut.xml") },
 				"a bad last record":     func() { db.command("", bad, mode).ends(1, "attr_id") },
-				"a full spool disk":     func() { db.command("ulimit -f 500", whole, mode).ends(1, "TMPDIR") },
+				"a full spool disk":     func() { db.command("ulimit -f 500", whole, mode, "--repeats=json").ends(1, "TMPDIR") },
 				"Ctrl-C while reading":  func() { db.signalWhileReading(many, mode, syscall.SIGINT).ends(interrupted, "") },
 				"kill -9 while reading": func() { db.signalWhileReading(many, mode, syscall.SIGKILL).ends(killed, "") },
 				"Ctrl-C while writing":  func() { db.signalWhileWriting(whole, mode, syscall.SIGINT, interrupted) },
