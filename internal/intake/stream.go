@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 
 	"github.com/rowchute/rowchute/udx"
@@ -129,7 +130,8 @@ func (in *Intake) parseBytes(ctx context.Context, s *stream) error {
 		if _, local := input.Reader.(randomAccess); local && !s.filtered && !s.Fleeting {
 			in.sink.origin.parsing = p
 		}
-		return p.Parse(ctx, input)
+		err := p.Parse(ctx, input)
+		return cmp.Or(in.sink.releaseRejects(math.MaxInt64), err)
 	})
 }
 
@@ -186,10 +188,40 @@ type streamSink struct {
 	origin *Origin
 	// held gathers a message's records until all of it has been parsed.
 	held *udx.Batch
+	// undecided are rejects that may lie past the limit. A parser reports a
+	// chunk's rejects before its records.
+	undecided []*udx.DataError
+}
+
+// maxUndecided keeps input that is all bad from being held whole.
+const maxUndecided = 100
+
+// releaseRejects passes on the undecided rejects up to a line, and drops the others.
+func (s *streamSink) releaseRejects(lastLine int64) error {
+	rejects := s.undecided
+	s.undecided = nil
+	for _, e := range rejects {
+		if e.Line <= lastLine {
+			if err := s.OnReject(e); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (s *streamSink) Write(b *udx.Batch) error {
 	if s.held == nil {
+		lastLine := int64(math.MaxInt64)
+		if len(s.undecided) > 0 {
+			if room := s.stopAt - s.records; room > 0 && room <= int64(len(b.Rows)) {
+				lastLine = b.Rows[room-1].Line + s.origin.Line
+			}
+		}
+		if err := s.releaseRejects(lastLine); err != nil {
+			b.Release()
+			return err
+		}
 		return s.accept(b, s.origin)
 	}
 	if len(s.held.Data) > udx.MaxRecordBytes {
@@ -206,5 +238,13 @@ func (s *streamSink) Reject(e *udx.DataError) error {
 	if s.origin != nil {
 		_ = locate(e, s.origin.Name, s.origin.Line) // it changes e itself
 	}
-	return s.OnReject(e)
+	if s.stopAt == 0 {
+		return s.OnReject(e)
+	}
+	kept := *e
+	kept.Raw = bytes.Clone(e.Raw)
+	if s.undecided = append(s.undecided, &kept); len(s.undecided) > maxUndecided {
+		return s.releaseRejects(math.MaxInt64)
+	}
+	return nil
 }
