@@ -6,7 +6,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rowchute/rowchute"
+	"github.com/rowchute/rowchute/destinations/orc"
 	"github.com/rowchute/rowchute/destinations/text"
+	"github.com/rowchute/rowchute/internal/fileset"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -20,14 +22,16 @@ func (a *app) ddlCommand() *cobra.Command {
   rowchute ddl fix.log --names dictionary --dialect postgres --table messages
   rowchute ddl export.xml --to /lake/export.orc`,
 	}
-	dialect := cmd.Flags().String("dialect", "vertica", "the `NAME` of the destination whose SQL to print, such as vertica, postgres or sqlite")
+	dialect := cmd.Flags().String("dialect", "vertica", "the `NAME` of the SQL to print: hive, or a destination such as vertica, postgres or sqlite")
 	to := cmd.Flags().String("to", "", "print the SQL of this `DESTINATION`; for files, the external table over them")
 	cmd.MarkFlagsMutuallyExclusive("dialect", "to")
-	complete(cmd, "dialect", []string{"vertica", "postgres", "sqlite"})
+	complete(cmd, "dialect", []string{"vertica", "postgres", "sqlite", "hive"})
 	c := a.newJobCommand(cmd, func(p udx.Plugin) bool { _, printed := p.(*text.Destination); return !printed }, "mode", "new_columns", "rejects_file")
 	cmd.RunE = func(cmd *cobra.Command, sources []string) (err error) {
 		settings := rowchute.Settings{Sources: sources, To: *to}
-		if *to == "" {
+		if *dialect == "hive" {
+			settings.Destination = hiveTable{orc.New()}
+		} else if *to == "" {
 			if settings.Destination, err = rowchute.Plugin[udx.Destination](a.registry, *dialect); err != nil {
 				return fmt.Errorf("--dialect: %w", err)
 			}
@@ -43,6 +47,20 @@ func (a *app) ddlCommand() *cobra.Command {
 		return c.printDDL(summary)
 	}
 	return cmd
+}
+
+// hiveTable plans ORC files, and describes them to Hive and not to Vertica.
+type hiveTable struct{ *orc.Destination }
+
+func (h hiveTable) Dialect() udx.Dialect { return hiveDialect{h.Destination.Dialect(), &h.Settings} }
+
+type hiveDialect struct {
+	udx.Dialect
+	settings *fileset.Settings
+}
+
+func (h hiveDialect) DDL(c udx.Change) []string {
+	return []string{h.settings.HiveTable(c.Table, "STORED AS ORC")}
 }
 
 func (c *jobCommand) printDDL(summary rowchute.Summary) error {

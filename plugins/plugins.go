@@ -7,6 +7,7 @@ import (
 	"github.com/rowchute/rowchute/destinations/orc"
 	"github.com/rowchute/rowchute/destinations/parquet"
 	"github.com/rowchute/rowchute/destinations/postgres"
+	"github.com/rowchute/rowchute/destinations/seqfile"
 	"github.com/rowchute/rowchute/destinations/sqlite"
 	"github.com/rowchute/rowchute/destinations/text"
 	"github.com/rowchute/rowchute/destinations/vertica"
@@ -17,6 +18,7 @@ import (
 	"github.com/rowchute/rowchute/parsers/csv"
 	"github.com/rowchute/rowchute/parsers/fix"
 	"github.com/rowchute/rowchute/parsers/json"
+	"github.com/rowchute/rowchute/parsers/thrift"
 	"github.com/rowchute/rowchute/parsers/xml"
 	"github.com/rowchute/rowchute/sources/activemq"
 	"github.com/rowchute/rowchute/sources/dynamodb"
@@ -52,6 +54,7 @@ func All() []func() udx.Plugin {
 		of(zip.New),
 
 		// Parsers
+		of(thrift.New),
 		of(xml.New),
 		of(json.New),
 		of(fix.New),
@@ -60,6 +63,7 @@ func All() []func() udx.Plugin {
 		// Destinations
 		of(orc.New),
 		of(parquet.New),
+		of(seqfile.New),
 		of(vertica.New),
 		of(postgres.New),
 		of(sqlite.New),

@@ -26,9 +26,14 @@ const DefaultStripeSize = "32MiB"
 // Params binds the settings.
 func (e *Encoding) Params() []udx.Param {
 	return []udx.Param{
-		{Name: "compression", Value: &e.Compression, Choices: []string{"zlib", "snappy", "zstd", "none"}, Help: "The `codec` that compresses the files"},
+		CompressionParam(&e.Compression),
 		{Name: "stripe_size", Value: &e.StripeSize, Help: "The `size` in memory at which an ORC stripe or a Parquet row group is written"},
 	}
+}
+
+// CompressionParam binds the choice of a codec, which all formats share.
+func CompressionParam(codec *string) udx.Param {
+	return udx.Param{Name: "compression", Value: codec, Choices: []string{"zlib", "snappy", "zstd", "none"}, Help: "The `codec` that compresses the files"}
 }
 
 // Check checks the settings, and returns StripeSize in bytes.

@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/rowchute/rowchute/internal/value"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -56,7 +57,7 @@ func FuzzParseLocation(f *testing.F) {
 func TestFloatsComeBack(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		f := math.Float64frombits(rapid.Uint64().Draw(t, "bits"))
-		text := string(AppendFloat(nil, f, 64))
+		text := string(value.AppendFloat(nil, f, 64))
 		if back, err := strconv.ParseFloat(text, 64); err != nil || back != f && !math.IsNaN(f) || len(text) > 24 {
 			t.Errorf("%v is spelled %s", f, text)
 		}

@@ -172,12 +172,12 @@ func appendValue(dst []byte, v driver.Value, t *udx.Type) ([]byte, bool) {
 	case bool:
 		return strconv.AppendBool(dst, v), true
 	case float32:
-		return AppendFloat(dst, float64(v), 32), true
+		return value.AppendFloat(dst, float64(v), 32), true
 	case float64:
 		if t.Kind != udx.Float && !math.IsInf(v, 0) { // SQLite keeps decimals as floats
 			return strconv.AppendFloat(dst, v, 'f', -1, 64), true
 		}
-		return AppendFloat(dst, v, cmp.Or(t.Bits, 64)), true
+		return value.AppendFloat(dst, v, cmp.Or(t.Bits, 64)), true
 	case time.Time:
 		return value.AppendTime(dst, v, t.Kind), true
 	}

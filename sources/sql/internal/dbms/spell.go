@@ -3,26 +3,12 @@ package dbms
 import (
 	"bytes"
 	"encoding/hex"
-	"math"
 	"strconv"
 
 	"github.com/rowchute/rowchute/internal/rowtext"
 	"github.com/rowchute/rowchute/internal/value"
 	"github.com/rowchute/rowchute/udx"
 )
-
-// AppendFloat spells a float in the fewest digits that give it back.
-func AppendFloat(dst []byte, f float64, bits int) []byte {
-	switch size := math.Abs(f); {
-	case math.IsInf(f, 1):
-		return append(dst, "Infinity"...)
-	case math.IsInf(f, -1):
-		return append(dst, "-Infinity"...)
-	case size != 0 && (size < 1e-4 || size >= 1e15):
-		return strconv.AppendFloat(dst, f, 'e', -1, bits)
-	}
-	return strconv.AppendFloat(dst, f, 'f', -1, bits)
-}
 
 // Boolean reads 1, 0, t, f, true and false.
 func Boolean(dst, v []byte) ([]byte, bool) {

@@ -5,7 +5,7 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/rowchute/rowchute/sources/sql/internal/dbms"
+	"github.com/rowchute/rowchute/internal/value"
 )
 
 // The codes of the types that are not sent as strings.
@@ -79,9 +79,9 @@ func (f *field) appendNumber(dst, v []byte) []byte {
 	n, unused := littleEndian(v), 64-8*len(v)
 	switch {
 	case f.code == typeFloat:
-		return dbms.AppendFloat(dst, float64(math.Float32frombits(uint32(n))), 32)
+		return value.AppendFloat(dst, float64(math.Float32frombits(uint32(n))), 32)
 	case f.code == typeDouble:
-		return dbms.AppendFloat(dst, math.Float64frombits(n), 64)
+		return value.AppendFloat(dst, math.Float64frombits(n), 64)
 	case f.unsigned:
 		return strconv.AppendUint(dst, n, 10)
 	}

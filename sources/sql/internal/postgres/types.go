@@ -116,9 +116,9 @@ func integer(v []byte) int64 {
 
 func spellFloat(dst, v []byte) ([]byte, bool) {
 	if len(v) == 4 {
-		return dbms.AppendFloat(dst, float64(math.Float32frombits(uint32(integer(v)))), 32), true
+		return value.AppendFloat(dst, float64(math.Float32frombits(uint32(integer(v)))), 32), true
 	}
-	return dbms.AppendFloat(dst, math.Float64frombits(uint64(integer(v))), 64), true
+	return value.AppendFloat(dst, math.Float64frombits(uint64(integer(v))), 64), true
 }
 
 // appendMoment spells a count of days or of microseconds since the year 2000.

@@ -15,6 +15,7 @@ import (
 	"github.com/beltran/gohive"
 	hive "github.com/beltran/gohive/hiveserver"
 
+	"github.com/rowchute/rowchute/internal/value"
 	"github.com/rowchute/rowchute/sources/sql/internal/dbms"
 )
 
@@ -213,7 +214,7 @@ func newVector(c *hive.TColumn, floatBits int) vector {
 	case c.I64Val != nil:
 		return vectorOf(c.I64Val.Values, c.I64Val.Nulls, appendInteger)
 	case c.DoubleVal != nil:
-		return vectorOf(c.DoubleVal.Values, c.DoubleVal.Nulls, func(dst []byte, f float64) []byte { return dbms.AppendFloat(dst, f, floatBits) })
+		return vectorOf(c.DoubleVal.Values, c.DoubleVal.Nulls, func(dst []byte, f float64) []byte { return value.AppendFloat(dst, f, floatBits) })
 	case c.BinaryVal != nil:
 		return vectorOf(c.BinaryVal.Values, c.BinaryVal.Nulls, appendBytes)
 	case c.StringVal != nil:

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/rowchute/rowchute/internal/rowtext"
+	"github.com/rowchute/rowchute/internal/value"
 	"github.com/rowchute/rowchute/sources/sql/internal/dbms"
 	"github.com/rowchute/rowchute/udx"
 )
@@ -167,7 +168,7 @@ func (r *respeller) scalar(t *sparkType, text string) {
 	case t.Type.Kind == udx.Float:
 		bits := cmp.Or(t.Type.Bits, 64)
 		f, err := strconv.ParseFloat(text, bits)
-		r.out, ok = dbms.AppendFloat(r.out, f, bits), err == nil
+		r.out, ok = value.AppendFloat(r.out, f, bits), err == nil
 	default:
 		r.out = append(r.out, text...)
 	}

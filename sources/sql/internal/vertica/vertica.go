@@ -179,7 +179,7 @@ func spellFloat(dst, v []byte) ([]byte, bool) {
 	if rest, _ := strconv.ParseFloat(string(remainder), 64); rest != 0 && !math.IsNaN(rest) { // it is NaN beside an infinity
 		f += rest
 	}
-	return dbms.AppendFloat(dst, f, 64), err == nil
+	return value.AppendFloat(dst, f, 64), err == nil
 }
 
 // spellZoned moves the era, which may come before the zone.
