@@ -47,7 +47,7 @@ public class Peer {
   static void write(String path, String layout, int rows) throws Exception {
     boolean compact = !layout.equals("plain");
     TSerializer thrift = new TSerializer(compact ? new TCompactProtocol.Factory() : new TBinaryProtocol.Factory());
-    CompressionCodec codec = ReflectionUtils.newInstance(layout.equals("snappy") ? SnappyCodec.class : DefaultCodec.class, conf);
+    CompressionCodec codec = layout.equals("snappy") ? ReflectionUtils.newInstance(SnappyCodec.class, conf) : ReflectionUtils.newInstance(DefaultCodec.class, conf);
     String[] words = "Kyoto Lima Oslo Zürich Accra leave with neighbour gift wrap fragile call first".split(" ");
     Random random = new Random(1);
     try (FSDataOutputStream out = new FSDataOutputStream(new BufferedOutputStream(new FileOutputStream(path)), null);
