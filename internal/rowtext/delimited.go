@@ -60,7 +60,12 @@ type delimited struct {
 	vector  bool
 	pairs   [256][2]byte
 	closers [2][2]byte
+	// opener has NULLs up to quickGap, and then a quote.
+	opener [2*quickGap + 1]byte
 }
+
+// quickGap is how many bytes of NULLs one store can put before a value.
+const quickGap = 15
 
 type column struct {
 	start, end uint32 // the current row's value
@@ -76,6 +81,8 @@ func (f format) delimited(columns []udx.Column) *delimited {
 	e := &delimited{format: f, nullSize: len(f.null) + 1, present: make([]uint64, len(columns)/64+1)}
 	e.nulls = bytes.Repeat(append([]byte(f.null), f.delimiter), len(columns)+short)
 	e.vector, e.closers = hasVector, [2][2]byte{{f.delimiter}, {f.quote, f.delimiter}}
+	copy(e.opener[:], e.nulls[len(e.nulls)-quickGap:])
+	e.opener[quickGap] = f.quote
 	for c, spelling := range f.escapes.spelling {
 		copy(e.pairs[c][:], spelling)
 		e.vector = e.vector && (spelling == "" || len(spelling) == 2)

@@ -9,7 +9,6 @@
 #define BITS    R11 // the columns still to write, of the current 64
 #define NEXT    R12 // the first column not yet written, counted from those 64
 #define COLUMN  R13
-#define NULLS   Y1
 
 // MARKED loads the marks from position AX on into CX.
 #define MARKED \
@@ -19,9 +18,8 @@
 	ANDL  $7, DX \
 	SHRXQ DX, (MARKS)(CX*1), CX
 
-// GAP writes the NULLs of CX columns. A NULL's size need not divide a block's.
+// GAP writes CX bytes of NULLs. A NULL's size need not divide a block's.
 #define GAP(again) \
-	IMULQ   delimited_nullSize(E), CX \
 	MOVQ    delimited_nulls(E), R14 \
 	XORL    DX, DX \
 again: \
@@ -33,7 +31,7 @@ again: \
 	ADDQ    CX, OUT
 
 // func writeRows(e *delimited, out *byte, limit int, data *byte, cells []udx.Cell, start int, rows []udx.Row) (done, size int)
-TEXT ·writeRows(SB), NOSPLIT, $32-104
+TEXT ·writeRows(SB), NOSPLIT, $24-104
 	MOVQ    e+0(FP), E
 	MOVQ    out+8(FP), OUT
 	MOVQ    limit+16(FP), AX
@@ -43,8 +41,6 @@ TEXT ·writeRows(SB), NOSPLIT, $32-104
 	MOVQ    start+56(FP), AX
 	MOVQ    AX, cell-16(SP)
 	MOVQ    delimited_marks(E), MARKS
-	MOVQ    delimited_nulls(E), AX
-	VMOVDQU (AX), NULLS
 	MOVQ    $0, done+88(FP)
 	MOVQ    $0, size+96(FP)
 
@@ -93,32 +89,28 @@ word:
 value:
 	TZCNTQ  BITS, AX
 	IMUL3Q  $column__size, AX, COLUMN
-	ADDQ    COLUMNS, COLUMN
-	MOVQ    AX, CX
-	SUBQ    NEXT, CX
-	LEAQ    1(AX), NEXT
-	MOVQ    CX, DX
-	IMULQ   delimited_nullSize(E), DX
-	CMPQ    DX, $32
-	JHI     longGap
-	VMOVDQU NULLS, (OUT)
-	ADDQ    DX, OUT
+	SUBQ    AX, NEXT
+	IMULQ   delimited_nullSize(E), NEXT
+	CMPQ    NEXT, $-const_quickGap
+	JLT     longGap
+	VMOVDQU (delimited_opener+const_quickGap)(E)(NEXT*1), X0
+	VMOVDQU X0, (OUT)
+	SUBQ    NEXT, OUT
 
 open:
-	MOVBLZX (delimited_format+format_quote)(E), AX
-	MOVB    AX, (OUT)
-	MOVL    column_quotes(COLUMN), R15
+	LEAQ    1(AX), NEXT
+	MOVL    column_quotes(COLUMNS)(COLUMN*1), R15
 	ADDQ    R15, OUT
-	MOVL    column_start(COLUMN), AX
-	MOVL    column_end(COLUMN), BX
+	MOVL    column_start(COLUMNS)(COLUMN*1), AX
+	MOVL    column_end(COLUMNS)(COLUMN*1), BX
 	SUBL    AX, BX
 	MARKED
-	CMPL    BX, $32
-	JHI     piece
-	BZHIQ   BX, CX, CX
+	BZHIL   BX, CX, CX
 	JNZ     piece
-	VMOVDQU (INPUT)(AX*1), Y0
-	VMOVDQU Y0, (OUT)
+	VMOVDQU (INPUT)(AX*1), X0
+	VMOVDQU X0, (OUT)
+	CMPL    BX, $16
+	JHI     longer
 
 close:
 	MOVWLZX delimited_closers(E)(R15*2), AX
@@ -146,6 +138,7 @@ rowEnd:
 	MOVQ (delimited_columns+8)(E), CX
 	LEAQ -64(AX)(NEXT*1), AX
 	SUBQ AX, CX
+	IMULQ delimited_nullSize(E), CX
 	GAP(lastNulls)
 	DECQ OUT
 	MOVQ (delimited_format+format_end)(E), AX
@@ -178,8 +171,19 @@ far:
 	JMP   spreadNext
 
 longGap:
+	MOVQ    NEXT, CX
+	NEGQ    CX
 	GAP(moreNulls)
-	JMP open
+	MOVBLZX (delimited_format+format_quote)(E), CX
+	MOVB    CX, (OUT)
+	JMP     open
+
+	// Most values are short, and a wide store costs more where it crosses a cache line.
+longer:
+	VMOVDQU 16(INPUT)(AX*1), X0
+	VMOVDQU X0, 16(OUT)
+	CMPL    BX, $32
+	JLS     close
 
 	// BX bytes are left from AX on. Each piece is a block, or ends at an escape.
 piece:
