@@ -37,6 +37,9 @@ type Field struct {
 	// Always makes the field a column even if it gets no value, as a name in a
 	// header is. It must be declared in input order, outside any Write.
 	Always bool
+	// Literal promises that each value that is not flagged Quoted is a JSON number
+	// or boolean, which it then stays inside a JSON array.
+	Literal bool
 	// Guessed marks a field of a record that the parser chose by itself. It is
 	// never added to an existing table.
 	Guessed bool

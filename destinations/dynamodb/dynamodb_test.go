@@ -58,12 +58,12 @@ func TestFaultsLoseNothingAndTheLastRowWins(t *testing.T) {
 
 func TestTypes(t *testing.T) {
 	s := dynamotest.New(t)
-	line := `{"who":"ada","at":"2024-01-31","n":12345678901234567890123456789012345678,"zip":"007","ok":true,"e":"","tags":["a",null,"b"],"none":null}`
+	line := `{"who":"ada","at":"2024-01-31","n":12345678901234567890123456789012345678,"zip":"007","ok":true,"e":"","tags":["a",null,"1",1,true],"none":null}`
 	if _, err := storetest.Run(t.Context(), t, storetest.JSON(line), to(s), "key=who,at", "repeats=json"); err != nil {
 		t.Fatal(err)
 	}
 	storetest.Equal(t, s.Items(), `{"who":{"S":"ada"},"at":{"S":"2024-01-31"},"n":{"N":"12345678901234567890123456789012345678"},"zip":{"S":"007"},`+
-		`"ok":{"BOOL":true},"e":{"S":""},"tags":{"L":[{"S":"a"},{"NULL":true},{"S":"b"}]}}`)
+		`"ok":{"BOOL":true},"e":{"S":""},"tags":{"L":[{"S":"a"},{"NULL":true},{"S":"1"},{"N":"1"},{"BOOL":true}]}}`)
 }
 
 func TestAnExistingTableGivesTheKey(t *testing.T) {

@@ -28,7 +28,7 @@ func NewArrayer(view schema.View, lists Lists, route Route) Flattener {
 	for i, f := range view.Fields[1:] {
 		id := udx.FieldID(i + 1)
 		n := &a.nodes[id]
-		*n = arrayNode{above: lists.Above(view.Fields, id), column: f.Column, list: lists[id], array: arrays[f.Column]}
+		*n = arrayNode{above: lists.Above(view.Fields, id), column: f.Column, list: lists[id], array: arrays[f.Column], literal: f.Literal}
 		if f.Read == nil {
 			n.kind = f.Type.Kind
 		}
@@ -51,6 +51,7 @@ type arrayer struct {
 type arrayNode struct {
 	above, column, out udx.FieldID
 	list, array        bool
+	literal            bool
 	kind               udx.Kind
 	// levels are the lists above the field, outermost first, and the field.
 	levels []*arrayNode
@@ -148,6 +149,8 @@ func appendEntries(data []byte, levels []*arrayNode, entry int) []byte {
 			data = appendEntries(data, levels[1:], n.cursor)
 		case c.Flags&udx.Null != 0:
 			data = append(data, "null"...)
+		case n.literal && c.Flags&udx.Quoted == 0:
+			data = append(data, data[c.Start:c.End]...)
 		default:
 			data = rowtext.AppendJSON(data, data[c.Start:c.End], n.kind)
 		}

@@ -108,7 +108,7 @@ func (f *flattener) member(n *node, parent udx.FieldID, p, depth int) int {
 
 func (f *flattener) cell(n *node, parent udx.FieldID, p, depth int) int {
 	if n.id == 0 {
-		n.field.Parent = parent
+		n.field.Parent, n.field.Literal = parent, true
 		if n.id = f.fields.Add(n.field); n.id == 0 {
 			f.err = errTooMany
 			return p

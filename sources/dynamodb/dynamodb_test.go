@@ -67,7 +67,8 @@ func TestEveryType(t *testing.T) {
 		`{"id":1,"b":"AP8=","big":1234567890123456789.0123456789012345678,"bs":"AA==,AQ==","l_q":"1,,3","ll_value":"1,2,3",`+
 			`"m_city":"Oslo","mixed":"7","ns":"1,2","ok":true,"ss":"a,b","tiny":0.00000000000000000001,"zip":"10115"}`,
 		`{"id":2,"mixed":"007","ok":false,"zip":""}`)
-	storetest.Equal(t, storetest.Rows(t, source(s), "repeats=json", "columns=ss,bs", "hash_key=1"), `{"ss":["a","b"],"bs":["AA==","AQ=="]}`)
+	storetest.Equal(t, storetest.Rows(t, source(s), "repeats=json", "columns=ss,bs,ns,l_q,ll_value", "hash_key=1"),
+		`{"ss":["a","b"],"bs":["AA==","AQ=="],"ns":[1,2],"l_q":[1,null,3],"ll_value":[[1,2],[3]]}`)
 }
 
 func TestBytesAndTextInOneAttributeStayApart(t *testing.T) {

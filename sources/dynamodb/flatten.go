@@ -48,7 +48,7 @@ func (f *feed) fieldOf(parent *node, name string) *node {
 // which mix as text, so they get a path of their own.
 func (n *node) field(binary, listed bool) udx.Field {
 	f := n.Field
-	if f.Repeats = listed; binary {
+	if f.Repeats, f.Literal = listed, !binary; binary {
 		f.Path, f.Type.Kind = f.Path+" (binary)", udx.Binary
 	}
 	return f

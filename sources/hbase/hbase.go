@@ -190,7 +190,7 @@ func (r *reader) row(row hbaserest.Row) error {
 }
 
 func (r *reader) add(c column, value []byte) (err error) {
-	// Hive and Phoenix store a NULL as an empty cell.
+	// An empty cell is NULL in any type that has no empty value.
 	if kind := c.encoding.Type().Kind; c.id == 0 || len(value) == 0 && kind != udx.Unknown && kind != udx.Text && kind != udx.Binary {
 		return nil
 	}
