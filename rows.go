@@ -64,6 +64,10 @@ func (r *tableRows) Each(ctx context.Context, fn func(*udx.Batch) error) error {
 
 // Encode implements udx.Rows.
 func (r *tableRows) Encode(ctx context.Context, w io.Writer, newEncoder func() udx.Encoder) error {
+	var rest func()
+	if waker, ok := w.(ordered.Waker); ok {
+		rest = waker.Wake
+	}
 	return r.run(ctx, func() ordered.Worker[*udx.Batch] {
 		encode, encoded := newEncoder(), []byte(nil)
 		return ordered.Worker[*udx.Batch]{
@@ -75,6 +79,7 @@ func (r *tableRows) Encode(ctx context.Context, w io.Writer, newEncoder func() u
 				_, err := w.Write(encoded)
 				return err
 			},
+			Rest: rest,
 		}
 	})
 }
@@ -119,7 +124,7 @@ func (r *tableRows) run(ctx context.Context, newConsumer func() ordered.Worker[*
 			}
 			return consumer.Finish(p.batch)
 		}
-		return ordered.Worker[*piece]{Work: work, Finish: finish}
+		return ordered.Worker[*piece]{Work: work, Finish: finish, Rest: consumer.Rest}
 	})
 }
 

@@ -16,7 +16,13 @@ type Worker[T any] struct {
 	Work func(T) error
 	// Finish runs alone, in the order in which the items were submitted.
 	Finish func(T) error
+	// Rest, if set, follows Finish, when no other worker waits for this one.
+	Rest func()
 }
+
+// Waker is a writer whose reader is best woken as a worker's Rest. The reader may
+// take the core of the thread that wakes it, and in Finish that would stall all.
+type Waker interface{ Wake() }
 
 // maxWorkers bounds memory on large machines.
 const maxWorkers = 16
@@ -102,7 +108,9 @@ func (w Worker[T]) do(ctx context.Context, t ticket[T]) error {
 		err = w.Finish(t.item)
 	}
 	if err == nil {
-		close(t.done)
+		if close(t.done); w.Rest != nil {
+			w.Rest()
+		}
 	}
 	return err
 }

@@ -24,6 +24,10 @@ type Link struct {
 	lent   chan struct{} // one for each slot that the shim has yet to free
 	taken  chan struct{}
 
+	// posted are frames about slots, held back until a good moment to wake the shim.
+	posting sync.Mutex
+	posted  []byte
+
 	writing sync.Mutex
 	// filling keeps slots in the order of their frames, and guards next.
 	filling sync.Mutex
@@ -112,6 +116,9 @@ type input struct {
 
 func (in *input) Read(p []byte) (n int, err error) {
 	if in.at == in.size {
+		if len(in.link.filled) == 0 {
+			in.link.flush()
+		}
 		select {
 		case size, more := <-in.link.filled:
 			if !more {
@@ -125,7 +132,7 @@ func (in *input) Read(p []byte) (n int, err error) {
 	err = in.link.touch(in.slot, func(slot []byte) { n = copy(p, slot[in.at:in.size]) })
 	if in.at += n; in.at == in.size && err == nil {
 		in.slot = (in.slot + 1) % slots
-		err = in.link.write(header(freeFrame, 0))
+		in.link.post(freeFrame, 0)
 	}
 	return n, err
 }
@@ -150,10 +157,38 @@ func (l *Link) Reject(reason string, record []byte) error {
 	return l.Send(rejectFrame, AppendString(AppendString(nil, reason), record))
 }
 
+func (l *Link) post(t Type, size int) {
+	l.posting.Lock()
+	defer l.posting.Unlock()
+	l.posted = append(l.posted, header(t, size)...)
+}
+
+func (l *Link) hasPosted() bool {
+	l.posting.Lock()
+	defer l.posting.Unlock()
+	return len(l.posted) > 0
+}
+
+// flush sends the posted frames, or leaves them to whoever is writing now.
+func (l *Link) flush() {
+	for l.hasPosted() && l.writing.TryLock() {
+		_ = l.writeLocked() // the shim then closes, which ends the call
+		l.writing.Unlock()
+	}
+}
+
 func (l *Link) write(parts ...[]byte) error {
+	defer l.flush()
 	l.writing.Lock()
 	defer l.writing.Unlock()
-	buffers := net.Buffers(parts)
+	return l.writeLocked(parts...)
+}
+
+func (l *Link) writeLocked(parts ...[]byte) error {
+	l.posting.Lock()
+	buffers := append(net.Buffers{l.posted}, parts...)
+	l.posted = nil
+	l.posting.Unlock()
 	if _, err := buffers.WriteTo(l.conn); err != nil {
 		_ = l.conn.CloseWrite() // half a frame may have gone, so nothing can follow it
 		return ErrClosed
@@ -162,11 +197,20 @@ func (l *Link) write(parts ...[]byte) error {
 }
 
 // Output returns a writer of Data, or of Rows, each write of which must be whole rows.
+// The shim learns of a write at the writer's Wake, with the next frame, or when
+// the link has to wait.
 func (l *Link) Output(t Type) io.Writer { return output{l, t} }
 
 type output struct {
 	*Link
 	t Type
+}
+
+// Wake implements ordered.Waker. If the shim needs this core, it had better have
+// it now than in the middle of the caller's next batch.
+func (o output) Wake() {
+	o.flush()
+	yield()
 }
 
 func (o output) Write(p []byte) (n int, err error) {
@@ -179,6 +223,9 @@ func (o output) Write(p []byte) (n int, err error) {
 	o.filling.Lock()
 	defer o.filling.Unlock()
 	for n < len(p) && err == nil {
+		if len(o.lent) == slots {
+			o.flush()
+		}
 		select {
 		case o.lent <- struct{}{}:
 		case <-o.ctx.Done():
@@ -186,7 +233,7 @@ func (o output) Write(p []byte) (n int, err error) {
 		}
 		var size int
 		if err = o.touch(slots+o.next, func(slot []byte) { size = copy(slot, p[n:]) }); err == nil {
-			err = o.write(header(o.t|inSlot, size))
+			o.post(o.t|inSlot, size)
 		}
 		n, o.next = n+size, (o.next+1)%slots
 	}

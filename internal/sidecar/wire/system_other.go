@@ -10,3 +10,5 @@ import (
 func newMemory(int64) (*os.File, error) {
 	return nil, errors.New("the sidecar runs only on Linux, as Vertica does")
 }
+
+func yield() {}

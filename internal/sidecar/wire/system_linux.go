@@ -23,3 +23,6 @@ func newMemory(size int64) (*os.File, error) {
 	}
 	return file, nil
 }
+
+// yield lets a thread that is waiting for this core run first.
+func yield() { unix.RawSyscallNoError(unix.SYS_SCHED_YIELD, 0, 0, 0) }
