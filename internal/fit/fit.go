@@ -4,9 +4,11 @@ package fit
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"math"
 	"strconv"
 
 	"github.com/rowchute/rowchute/internal/infer"
@@ -92,8 +94,8 @@ type Fitter struct {
 	Columns []Column
 	Limits  udx.Limits
 
-	cares          []Care // by cell's field
-	done           int    // cells that are fitted in place already
+	safe           []uint32 // by cell's field: the longest value that fits unseen
+	done           int      // cells that are fitted in place already
 	hasNUL         bool
 	nanos          int
 	scratch, spare []byte
@@ -104,16 +106,17 @@ type Fitter struct {
 // out or that has a misfit, after showing it to drop as it came.
 func (f *Fitter) Fit(b *udx.Batch, skip func(udx.Row) bool, drop func(udx.Row, []udx.Cell, *Misfit)) {
 	required, idle := 0, true
-	f.cares = append(f.cares[:0], Pass)
 	for i := range f.Columns {
 		if f.Columns[i].Required {
 			required++
 		}
-		f.cares = append(f.cares, f.Columns[i].Care)
 		idle = idle && f.Columns[i].Care == Pass
 	}
 	f.hasNUL = !idle && f.Limits.NoNUL && bytes.IndexByte(b.Data, 0) >= 0
-	f.done = 0
+	f.done, f.safe = 0, append(f.safe[:0], math.MaxUint32)
+	for i := range f.Columns {
+		f.safe = append(f.safe, f.safeLength(&f.Columns[i]))
+	}
 	if skip == nil && required == 0 && (idle || f.fitInPlace(b)) {
 		return
 	}
@@ -141,12 +144,25 @@ func (f *Fitter) Fit(b *udx.Batch, skip func(udx.Row) bool, drop func(udx.Row, [
 	b.Rows, b.Cells, f.cells = kept, f.cells, b.Cells
 }
 
+func (f *Fitter) safeLength(c *Column) uint32 {
+	switch {
+	case c.Care == Pass:
+		return math.MaxUint32
+	case c.Care == Guard && c.Type.Kind == udx.Text && !f.hasNUL:
+		return uint32(min(cmp.Or(c.Type.Length, math.MaxUint32), math.MaxUint32))
+	}
+	return 0
+}
+
+// isSafe is false for an empty value, whose length less one wraps around.
+func isSafe(safe []uint32, cell udx.Cell) bool { return cell.End-cell.Start-1 < safe[cell.Field] }
+
 // fitInPlace fits cells for as long as none has to be dropped or checked in full,
 // and reports whether that was all of them.
 func (f *Fitter) fitInPlace(b *udx.Batch) bool {
-	cares := f.cares
+	safe := f.safe
 	for i := range b.Cells {
-		if cell := &b.Cells[i]; cares[cell.Field] != Pass && !f.fitQuickly(b, cell) {
+		if cell := &b.Cells[i]; !isSafe(safe, *cell) && !f.fitQuickly(b, cell) {
 			f.done = i
 			return false
 		}
@@ -171,13 +187,18 @@ func (f *Fitter) fitQuickly(b *udx.Batch, cell *udx.Cell) bool {
 
 // fitRow fits the cells of a row, the first of which has the given index in b.
 func (f *Fitter) fitRow(b *udx.Batch, cells []udx.Cell, index int) *Misfit {
-	out := f.cells
-	for i, cell := range cells {
-		if f.cares[cell.Field] == Pass || index+i < f.done || f.fitQuickly(b, &cell) {
+	out, safe := f.cells, f.safe
+	for i := range cells {
+		if isSafe(safe, cells[i]) || index+i < f.done {
+			out = append(out, cells[i])
+			continue
+		}
+		cell := cells[i]
+		c, start := &f.Columns[cell.Field-1], len(b.Data)
+		if c.Care != Check && f.fitQuickly(b, &cell) {
 			out = append(out, cell)
 			continue
 		}
-		c, start := &f.Columns[cell.Field-1], len(b.Data)
 		if cell.Start == cell.End && c.EmptyIsNull() {
 			continue
 		}
@@ -244,14 +265,14 @@ func (f *Fitter) fitValue(c *Column, v []byte, flags udx.Flags) ([]byte, error) 
 		}
 	}
 	if c.Declared.Kind != udx.Unknown {
-		checked, err := f.check(c, c.Declared, v)
+		checked, err := f.check(c, &c.Declared, v)
 		if err != nil {
 			return nil, err
 		}
 		f.scratch = append(f.scratch[:0], checked...) // the next check reuses f.spare
 		v = f.scratch
 	}
-	return f.check(c, c.Type, v)
+	return f.check(c, &c.Type, v)
 }
 
 func (f *Fitter) missing(row []udx.Cell, required int) *Misfit {

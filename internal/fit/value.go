@@ -25,7 +25,7 @@ var (
 
 // check returns v in the spelling of the type to, or why it would not survive.
 // The result may lie in f.spare.
-func (f *Fitter) check(c *Column, to udx.Type, v []byte) ([]byte, error) {
+func (f *Fitter) check(c *Column, to *udx.Type, v []byte) ([]byte, error) {
 	switch to.Kind {
 	case udx.Integer, udx.Decimal, udx.Float:
 		return f.checkNumber(c, to, v)
@@ -62,7 +62,7 @@ func unless(ok bool, err error) error {
 	return err
 }
 
-func (f *Fitter) checkText(c *Column, to udx.Type, v []byte) error {
+func (f *Fitter) checkText(c *Column, to *udx.Type, v []byte) error {
 	switch {
 	case to.Length > 0 && len(v) > to.Length:
 		return fmt.Errorf("it has %d bytes", len(v))
@@ -77,7 +77,7 @@ func (f *Fitter) checkText(c *Column, to udx.Type, v []byte) error {
 	return nil
 }
 
-func (f *Fitter) checkNumber(c *Column, to udx.Type, v []byte) ([]byte, error) {
+func (f *Fitter) checkNumber(c *Column, to *udx.Type, v []byte) ([]byte, error) {
 	written := v
 	whole, scale, ok := value.Plain(v)
 	if !ok {
@@ -130,7 +130,7 @@ func (f *Fitter) checkFloat(plain []byte, scale, bits int) error {
 	return unless(bytes.Equal(bytes.TrimPrefix(plain, []byte{'-'}), bytes.TrimPrefix(printed, []byte{'-'})), errRounded)
 }
 
-func (f *Fitter) checkMoment(c *Column, to udx.Type, v []byte) ([]byte, error) {
+func (f *Fitter) checkMoment(c *Column, to *udx.Type, v []byte) ([]byte, error) {
 	var m value.Moment
 	if !m.Parse(v) {
 		if value.IsInfiniteTime(v) && to.Kind != udx.Time && to.Kind != udx.TimeTZ {
