@@ -60,14 +60,18 @@ func TestStoredValues(t *testing.T) {
 
 func TestNumericsAgreeWithBigInt(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		text := rapid.StringMatching(`-?[0-9]{1,60}(\.[0-9]{1,20}0{0,9})?`).Draw(t, "value")
+		text := rapid.StringMatching(`-?([0-9]{1,9}(\.[0-9]{1,6})?|[0-9]{1,60}(\.[0-9]{1,20}0{0,9})?)`).Draw(t, "value")
 		count, scale := rapid.IntRange(1, 5).Draw(t, "words"), rapid.IntRange(0, 25).Draw(t, "scale")
 		want, _ := new(big.Rat).SetString(text + "e" + big.NewInt(int64(scale)).String())
-		words := make([]uint64, count)
-		if ok := scaleInto(words, []byte(text), scale); ok != (want.IsInt() && want.Num().BitLen() < 64*count) {
+		stored, ok := appendNumeric(nil, []byte(text), count, scale)
+		if ok != (want.IsInt() && want.Num().BitLen() < 64*count) {
 			t.Fatalf("fits: %v", ok)
 		} else if !ok {
 			return
+		}
+		words := make([]uint64, count)
+		if n, err := binary.Decode(stored[4:], binary.LittleEndian, words); err != nil || n != len(stored)-4 {
+			t.Fatalf("%d bytes for %d words", len(stored)-4, count)
 		}
 		got := big.NewInt(int64(words[0]))
 		for _, word := range words[1:] {

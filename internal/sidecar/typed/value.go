@@ -53,16 +53,50 @@ func (c *Column) appendValue(dst, v []byte) ([]byte, bool) {
 // scaled returns a plain decimal times 10^scale, which must be a whole number
 // of 64 bits.
 func scaled(v []byte, scale int) (int64, bool) {
+	if n, ok := scaleSmall(v, scale); ok {
+		return n, true
+	}
 	var word [1]uint64
 	ok := scaleInto(word[:], v, scale)
 	return int64(word[0]), ok
 }
 
+// scaleSmall is a short cut for a number that is too short to overflow, and has no
+// more digits after its point than scale.
+func scaleSmall(v []byte, scale int) (n int64, ok bool) {
+	if len(v) == 0 || len(v)+scale > 18 {
+		return 0, false
+	}
+	sign, point := int64(1), false
+	for i, c := range v {
+		switch {
+		case c-'0' <= 9:
+			n = n*10 + int64(c-'0')
+		case c == '.' && !point:
+			point, scale = true, scale-(len(v)-1-i)
+		case c == '-' && i == 0 && len(v) > 1:
+			sign = -1
+		default:
+			return 0, false
+		}
+	}
+	for range scale {
+		n *= 10
+	}
+	return sign * n, scale >= 0
+}
+
 func appendNumeric(dst, v []byte, count, scale int) ([]byte, bool) {
+	dst = binary.LittleEndian.AppendUint32(dst, uint32(8*count))
+	if n, ok := scaleSmall(v, scale); ok {
+		for range count - 1 {
+			dst = binary.LittleEndian.AppendUint64(dst, uint64(n>>63))
+		}
+		return binary.LittleEndian.AppendUint64(dst, uint64(n)), true
+	}
 	var few [2]uint64
 	words := append(few[:0], make([]uint64, count)...)
 	ok := scaleInto(words, v, scale)
-	dst = binary.LittleEndian.AppendUint32(dst, uint32(8*count))
 	for _, word := range words {
 		dst = binary.LittleEndian.AppendUint64(dst, word)
 	}
