@@ -85,7 +85,9 @@ func TestFalseLengthsCostNoMemory(t *testing.T) {
 	const long, longVInt = "\x07\x00\x00\x00", "\x8c\x07\x00\x00\x00" // 112 MiB
 	header := func(h Header) string { return string(h.appendTo(nil)) }
 	sync := escape + strings.Repeat("\x00", syncSize)
-	record := func(value string) string { return "\x00\x00\x00" + string(rune(len(value))) + "\x00\x00\x00\x00" + value }
+	record := func(value string) string {
+		return "\x00\x00\x00" + string(rune(len(value))) + "\x00\x00\x00\x00" + value
+	}
 	for name, file := range map[string]string{
 		"class":        "SEQ\x06" + longVInt,
 		"metadata":     "SEQ\x06\x00\x00\x00\x00\x7f\xff\xff\xff",

@@ -198,6 +198,9 @@ func (r resolver) structure(file *parser.Thrift, s *parser.StructLike) (*Type, e
 				f.Name = name
 			}
 		}
+		if f.ID != int32(int16(f.ID)) {
+			return nil, fmt.Errorf("%s.%s has an ID of over 16 bits", s.Name, f.Name)
+		}
 		if ids[f.ID] || names[f.Name] {
 			return nil, fmt.Errorf("%s.%s has the ID or the name of another field", s.Name, f.Name)
 		}

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"unicode/utf8"
 
+	"github.com/rowchute/rowchute/internal/block"
 	"github.com/rowchute/rowchute/internal/seqfile"
 	idl "github.com/rowchute/rowchute/internal/thriftidl"
 	"github.com/rowchute/rowchute/internal/value"
@@ -55,6 +56,18 @@ func (d *decoder) decode(root *node, record []byte, compact bool) error {
 
 func (d *decoder) structure(n *node, depth int) {
 	fields := d.openStruct(n.Type)
+	// Nearly every record has its first fields in the IDL's order, and then each
+	// header is known in advance.
+	for i, m := range n.members {
+		if !d.expect(&m.header) {
+			break
+		}
+		d.seen[fields.seen+i], fields.next = true, i+1
+		d.value(m, depth+1)
+	}
+	if fields.count = fields.next; fields.next > 0 {
+		fields.lastID = n.Fields[fields.next-1].ID
+	}
 	for i := d.nextField(&fields, depth); i >= 0; i = d.nextField(&fields, depth) {
 		d.value(n.members[i], depth+1)
 	}
@@ -128,6 +141,8 @@ func (d *decoder) value(n *node, depth int) {
 	b := d.batch
 	start := len(b.Data)
 	switch {
+	case n.Wire == idl.String && d.shortASCII():
+		b.Mark(n.id, start, len(b.Data))
 	case n.Wire <= idl.String || n.Wire == idl.UUID:
 		b.Data = d.appendScalar(b.Data, n.Type, n.path)
 		b.Mark(n.id, start, len(b.Data))
@@ -151,6 +166,32 @@ func (d *decoder) value(n *node, depth int) {
 			}
 		}
 	}
+}
+
+// shortASCII copies the usual string as one block, or else leaves it unread.
+func (d *decoder) shortASCII() bool {
+	b, at, n := d.batch, d.at, 0
+	if cap(d.data)-at < 4+block.Size || cap(b.Data)-len(b.Data) < block.Size {
+		return false
+	}
+	rest := d.data[at : at+4+block.Size]
+	if d.compact {
+		n, at, rest = int(rest[0]), at+1, rest[1:]
+	} else {
+		n, at, rest = int(binary.BigEndian.Uint32(rest)), at+4, rest[4:]
+	}
+	if n > block.Size || at+n > len(d.data) {
+		return false
+	}
+	for i := 0; i < n; i += 8 {
+		if binary.LittleEndian.Uint64(rest[i:])<<(8*max(8+i-n, 0))&0x8080808080808080 != 0 {
+			return false
+		}
+	}
+	end := len(b.Data)
+	block.Move((*block.Block)(b.Data[end:end+block.Size]), (*block.Block)(rest))
+	b.Data, d.at = b.Data[:end+n], at+n
+	return true
 }
 
 // count reads a container's header.

@@ -52,6 +52,7 @@ func TestRecords(t *testing.T) {
 		{"1: string s", "\x18\x01\xff\x00", "s is not UTF-8"},
 		{"1: string s", "\x18\xff\xff\xff\xff\x07a\x00", "runs past the end"},
 		{"1: list<i8> n", "\x19\xf3\xff\xff\xff\xff\x07\x00", "runs past the end"},
+		{"1: string s, 2: binary b", "\x18\x09abcdefgh\xff\x18\x28" + strings.Repeat("x", 40) + "\x00", "s is not UTF-8"},
 		{"1: i32 n", "\x00\x00", "bytes follow the end"},
 		{"1: S s", strings.Repeat("\x1c", 1000), "nested deeper"},
 		{"2: i32 n", strings.Repeat("\x1c", 1000), "nested deeper"},

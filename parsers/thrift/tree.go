@@ -20,6 +20,8 @@ type node struct {
 	key, item *node
 	// json marks a struct inside itself, which would have columns without end.
 	json bool
+	// header is set for a struct's member.
+	header header
 }
 
 type declarer func(udx.Field) (udx.FieldID, error)
@@ -33,10 +35,16 @@ type planter struct {
 
 func plant(out declarer, record *idl.Type) (*node, error) {
 	p, root := planter{out: out, open: []*idl.Type{record}}, &node{Type: record}
-	for _, f := range record.Fields {
-		root.members = append(root.members, p.node(f.Type, udx.Field{Path: f.Name}))
-	}
+	p.members(root, func(name string) udx.Field { return udx.Field{Path: name} })
 	return root, p.err
+}
+
+func (p *planter) members(n *node, child func(name string) udx.Field) {
+	lastID := 0
+	for _, f := range n.Fields {
+		m := p.node(f.Type, child(f.Name))
+		n.members, m.header, lastID = append(n.members, m), newHeader(f, lastID), f.ID
+	}
 }
 
 func (p *planter) node(t *idl.Type, field udx.Field) *node {
@@ -56,9 +64,8 @@ func (p *planter) node(t *idl.Type, field udx.Field) *node {
 			field.Type.Kind = udx.JSON
 		}
 		field.Always = field.Type.Kind != udx.Unknown
-		n.id = p.declare(field)
-		for i := 0; i < len(t.Fields) && !n.json; i++ {
-			n.members = append(n.members, p.node(t.Fields[i].Type, child(t.Fields[i].Name)))
+		if n.id = p.declare(field); !n.json {
+			p.members(n, child)
 		}
 		return n
 	}

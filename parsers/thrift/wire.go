@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	idl "github.com/rowchute/rowchute/internal/thriftidl"
 )
@@ -136,6 +137,41 @@ func (w *wire) field(last int) (t idl.Wire, id int) {
 		return t, int(w.integer(idl.I16))
 	}
 	return t, last + int(b>>4)
+}
+
+// header is how a field starts where it follows the one before it in the IDL.
+type header struct {
+	binary  [3]byte
+	compact byte // zero if it takes more than a byte
+}
+
+func newHeader(f idl.Field, lastID int) header {
+	h := header{binary: [3]byte{byte(f.Type.Wire), byte(f.ID >> 8), byte(f.ID)}}
+	if step := f.ID - lastID; step > 0 && step <= 15 {
+		h.compact = byte(step<<4 | slices.Index(idl.FromCompact[:], f.Type.Wire))
+	}
+	return h
+}
+
+// expect reads the header if it is next.
+func (w *wire) expect(h *header) bool {
+	rest := w.data[w.at:]
+	switch {
+	case len(rest) < len(h.binary):
+		return false
+	case !w.compact:
+		if [3]byte(rest) != h.binary {
+			return false
+		}
+		w.at += len(h.binary)
+		return true
+	case h.compact&15 == idl.CompactTrue && rest[0]-h.compact <= idl.CompactFalse-idl.CompactTrue:
+		w.flag = rest[0] & 15
+	case h.compact == 0 || rest[0] != h.compact:
+		return false
+	}
+	w.at++
+	return true
 }
 
 // entries reads the header of a list, a set or a map. Only a map has a key.
