@@ -18,8 +18,8 @@ const (
 	maxBatchItems = 25
 )
 
-// maxKeyBytes bounds the hash key and the range key.
-var maxKeyBytes = [2]int{2048, 1024}
+// MaxKeyBytes bounds part 0 of a key, the hash key, or part 1.
+func MaxKeyBytes(part int) int { return [...]int{2048, 1024}[part] }
 
 // table is a kv.Table whose columns are attributes.
 type table struct {
@@ -63,8 +63,8 @@ func (t *table) Key(row kv.Row) (kv.Item, error) {
 		switch {
 		case len(v) == 0:
 			return item, fmt.Errorf("the key %s is empty", c.Name)
-		case len(v) > maxKeyBytes[n]:
-			return item, fmt.Errorf("the key %s has %d bytes, and DynamoDB allows %d", c.Name, len(v), maxKeyBytes[n])
+		case len(v) > MaxKeyBytes(n):
+			return item, fmt.Errorf("the key %s has %d bytes, and DynamoDB allows %d", c.Name, len(v), MaxKeyBytes(n))
 		}
 		attribute, size, err := encode(v, &udx.Type{Kind: keyKind(c.Type.Kind)}, 0)
 		if err != nil {

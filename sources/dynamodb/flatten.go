@@ -38,8 +38,8 @@ func (f *feed) fieldOf(parent *node, name string) *node {
 		return n
 	}
 	// Strings that spell one instant are still different keys.
-	if n.Always = true; f.table.Columns[n.Primary-1].Type.Kind == udx.Text {
-		n.Type.Kind = udx.Text
+	if n.Always = true; f.table.Columns[n.Primary-1].Type.Kind != udx.Decimal {
+		n.Type = udx.Type{Kind: udx.Text, Length: dynamo.MaxKeyBytes(n.Primary - 1)}
 	}
 	return n
 }

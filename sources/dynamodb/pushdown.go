@@ -70,7 +70,7 @@ func all(tests []string) *string {
 }
 
 func (c comparison) seeks(hash bool) bool {
-	if text, _ := dynamo.AppendScalar(nil, c.values[0]); len(text) == 0 || len(text) > 1024 {
+	if text, _ := dynamo.AppendScalar(nil, c.values[0]); len(text) == 0 || len(text) > dynamo.MaxKeyBytes(1) {
 		return false // DynamoDB refuses what cannot be a key
 	}
 	return c.op == "=" || !hash && c.op != "<>" && c.op != "in"

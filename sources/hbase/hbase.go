@@ -148,6 +148,10 @@ func (f *feed) declare(out udx.Sink, field udx.Field) (c column, err error) {
 	if field.Type = c.encoding.Type(); field.Primary > 0 && c.encoding == "" {
 		field.Type.Kind = udx.Text // keys such as 1.0 and 1.00 must stay apart
 	}
+	if field.Type.Kind == udx.Text {
+		// Text that is only expected is measured, where a promise would get the widest column.
+		field.Read = func(dst, value []byte) ([]byte, bool) { return append(dst, value...), true }
+	}
 	if field.Primary > 0 || kv.Wanted(f.request.Columns, field.Name) {
 		c.id, err = out.Declare(field)
 	}

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/rowchute/rowchute/destinations/text"
 	"github.com/rowchute/rowchute/internal/testenv/hbasetest"
 	"github.com/rowchute/rowchute/internal/testenv/storetest"
 	"github.com/rowchute/rowchute/sources/hbase"
@@ -165,6 +167,18 @@ func TestDeclaredEncodings(t *testing.T) {
 		if err != nil || len(out.Records) > 0 || len(out.Rejects) != 5 || !strings.Contains(out.Rejects[0].Reason, want) {
 			t.Errorf("%v gave %v, %v and %v", encodings, out.Records, out.Rejects, err)
 		}
+	}
+}
+
+func TestTheKeyIsTextOfAMeasuredLength(t *testing.T) {
+	g := hbasetest.New(t)
+	g.Create(hbasetest.Rows{"1.0": {"cf:a": "x"}, "1.00": {"cf:a": "y"}})
+	summary, err := storetest.Run(t.Context(), t, source(g), text.New(), "output="+filepath.Join(t.TempDir(), "rows"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if key := summary.Tables[0].Table.Columns[0].Type; key.String() != "text(64)" {
+		t.Errorf("the key is %s", key)
 	}
 }
 
