@@ -64,6 +64,7 @@ type Stats struct {
 	measured bool
 	// numeric is set while the column holds only numbers, and a plain one needs no reading.
 	numeric bool
+	minute  minute
 }
 
 // Observer is one goroutine's share of the statistics.
@@ -245,6 +246,9 @@ func (s *Stats) number(v []byte) class {
 }
 
 func (s *Stats) moment(v []byte) class {
+	if s.minute.holds(v) {
+		return s.minute.class
+	}
 	var m value.Moment
 	if !m.Parse(v) {
 		return 0
@@ -253,7 +257,9 @@ func (s *Stats) moment(v []byte) class {
 		return text
 	}
 	s.Scale = max(s.Scale, m.Digits)
-	return firstMoment << (m.Kind - udx.Date)
+	found := firstMoment << (m.Kind - udx.Date)
+	s.minute.note(v, &m, found, s.Scale)
+	return found
 }
 
 // Merge sums up what the observers saw of a column.
