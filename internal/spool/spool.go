@@ -58,7 +58,7 @@ func AppendRow(dst []byte, b *udx.Batch, row int) []byte {
 	dst = binary.AppendUvarint(dst, uint64(b.Rows[row].Line))
 	dst = binary.AppendUvarint(dst, uint64(b.Rows[row].Record))
 	for {
-		dst = slices.Grow(dst, (len(cells)+1)*(3+block.Size))
+		dst = slices.Grow(dst, (len(cells)+1)*(3+short))
 		if dst, cells = appendShort(dst, b.Data[:cap(b.Data)], cells); len(cells) == 0 {
 			return dst
 		}
@@ -72,25 +72,37 @@ func AppendRow(dst []byte, b *udx.Batch, row int) []byte {
 	}
 }
 
+// short is the longest value that is moved in blocks, as a UUID is.
+const short = 2 * block.Size
+
 // appendShort packs cells until one is long or flagged, and returns the rest.
 func appendShort(dst, data []byte, cells []udx.Cell) ([]byte, []udx.Cell) {
-	out, n, i := dst[:cap(dst)], len(dst), 0
-	for ; i < len(cells); i++ {
-		c := &cells[i]
-		packed := (*[3 + block.Size]byte)(out[n : n+3+block.Size])
-		binary.LittleEndian.PutUint16(packed[:], uint16(c.Field))
-		if c.Flags&udx.Null != 0 {
-			packed[2], n = sizeNull, n+3
+	done, size := pack(dst[len(dst):cap(dst)], data, cells)
+	return dst[:len(dst)+int(size)], cells[done:]
+}
+
+// pack makes no call, and is not inlined among any, so that it stays in registers.
+//
+//go:noinline
+func pack(out, data []byte, cells []udx.Cell) (done int, n uint32) {
+	for i := range cells {
+		c, header := &cells[i], block.At(out, n)
+		binary.LittleEndian.PutUint16(header[:], uint16(c.Field))
+		size := c.End - c.Start
+		if c.Flags != 0 || size > short || int(c.Start)+short > len(data) {
+			if c.Flags&udx.Null == 0 {
+				return i, n
+			}
+			header[2], n = sizeNull, n+3
 			continue
 		}
-		start, size := int(c.Start), int(c.End-c.Start)
-		if c.Flags != 0 || size > block.Size || start+block.Size > len(data) {
-			break
+		header[2] = byte(size)
+		if block.Move(block.At(out, n+3), block.At(data, c.Start)); size > block.Size {
+			block.Move(block.At(out, n+3+block.Size), block.At(data, c.Start+block.Size))
 		}
-		packed[2], n = byte(size), n+3+size
-		block.Move((*block.Block)(packed[3:]), (*block.Block)(data[start:start+block.Size]))
+		n += 3 + size
 	}
-	return out[:n], cells[i:]
+	return len(cells), n
 }
 
 // Read fills an empty batch from a block, and may be called from many goroutines.

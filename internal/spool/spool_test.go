@@ -20,7 +20,7 @@ func TestBatchesComeBackFromMemoryAndDisk(t *testing.T) {
 		var packed []byte
 		for row := range 1 + random.IntN(60) {
 			for range random.IntN(5) {
-				size := []int{0, 7, 32, 33, 253, 254, 255, 9000}[random.IntN(8)]
+				size := []int{0, 7, 32, 33, 64, 65, 253, 254, 255, 9000}[random.IntN(10)]
 				b.Add(udx.FieldID(1+random.IntN(300)), bytes.Repeat([]byte{byte(random.Uint32())}, size))
 				b.Cells[len(b.Cells)-1].Flags = []udx.Flags{0, 0, udx.Joined, udx.Quoted}[random.IntN(4)]
 			}
