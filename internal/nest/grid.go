@@ -72,10 +72,11 @@ func (j *joiner) joinGrid(b *udx.Batch, cells []udx.Cell) (rest []udx.Cell, ok b
 		clear(grid)
 		return nil, false
 	}
-	first := len(j.flat)
-	j.flat = append(j.flat, j.firsts[:j.columns]...)
-	for i := first; i < len(j.flat); i++ {
-		c := &j.flat[i]
+	flat := j.flat[len(j.flat):][:j.columns]
+	j.flat = j.flat[:len(j.flat)+len(flat)]
+	for i := range flat {
+		c := &flat[i]
+		*c = cells[j.firsts[i]]
 		if l := &j.lists[c.Field]; l.shared {
 			column := &j.lists[l.column]
 			if column.columnSeen == j.record {
@@ -121,7 +122,7 @@ func (j *joiner) fillGrid(cells []udx.Cell) (used int) {
 		current[l.index%gridLanes] = span{c.Start, c.End}
 		if inColumn&l.bit == 0 {
 			inColumn |= l.bit
-			j.firsts[j.columns] = *c
+			j.firsts[j.columns] = i
 			j.columns++
 		}
 	}

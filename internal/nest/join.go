@@ -41,10 +41,10 @@ type joiner struct {
 	touched []udx.FieldID // the listed fields of the record
 	padding int           // empty slots written for the record
 
-	// The current grid has so many entries, and so many columns with a first value.
+	// The current grid has so many entries, and so many columns, each with the index of its first cell.
 	grid             []entry
 	entries, columns int
-	firsts           [gridLanes]udx.Cell
+	firsts           [gridLanes]int
 }
 
 type node struct {

@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"encoding/binary"
 	"encoding/hex"
+	"slices"
 	"strconv"
 	"time"
 
@@ -13,6 +14,8 @@ import (
 
 // ParentKey is the column by which a child table is known.
 const ParentKey = "parent_row_id"
+
+const keySize, prefixSize = 36, 26
 
 // Links are the fields that tie a table to its parent and its children. A
 // record's table has only ID.
@@ -25,7 +28,7 @@ type Family struct {
 	Links map[udx.FieldID]Links
 	Parts map[string]Links
 	// prefix starts each key: a UUID of version 7, up to its last 40 bits.
-	prefix []byte
+	prefix [prefixSize]byte
 }
 
 // NewFamily declares the links of each table.
@@ -59,13 +62,13 @@ func NewFamily(s *schema.Schema, lists Lists) (*Family, error) {
 
 // keyPrefix has the time in milliseconds and 34 random bits, which keep the keys
 // of different loads apart with no help from the destination.
-func keyPrefix() []byte {
+func keyPrefix() [prefixSize]byte {
 	var id [11]byte
 	binary.BigEndian.PutUint64(id[:], uint64(time.Now().UnixMilli())<<16)
 	_, _ = rand.Read(id[6:]) // it never fails
 	id[6], id[8] = id[6]&0x0f|0x70, id[8]&0x3f|0x80
 	digits := hex.EncodeToString(id[:])
-	return []byte(digits[:8] + "-" + digits[8:12] + "-" + digits[12:16] + "-" + digits[16:20] + "-" + digits[20:])
+	return [prefixSize]byte([]byte(digits[:8] + "-" + digits[8:12] + "-" + digits[12:16] + "-" + digits[16:20] + "-" + digits[20:]))
 }
 
 // Splitter is a flattener that gives each entry of a list a row of its own.
@@ -75,7 +78,7 @@ type Splitter struct {
 	// rows of each batch, so that keys are unique and sort in input order.
 	Serial uint64
 
-	prefix []byte
+	prefix [prefixSize]byte
 	nodes  []splitNode
 	open   []openRow
 	stack  []udx.Cell // the cells of the open rows
@@ -96,7 +99,7 @@ type openRow struct {
 	table  Table
 	list   udx.FieldID
 	first  int
-	key    udx.Cell
+	key    uint32 // where it starts
 	serial uint64
 }
 
@@ -118,7 +121,8 @@ func (s *Splitter) Flatten(b *udx.Batch) ([]Table, error) {
 		record := b.Row(i)
 		table := partOf(record)
 		s.openRow(b, table, 0, s.nodes[table.Field].partLinks.ID)
-		for _, c := range record {
+		for len(record) > 0 {
+			c := &record[0]
 			n := &s.nodes[c.Field]
 			for s.open[len(s.open)-1].list != n.above {
 				s.closeRow(row)
@@ -126,9 +130,11 @@ func (s *Splitter) Flatten(b *udx.Batch) ([]Table, error) {
 			if n.list {
 				s.openEntry(b, c.Field, n)
 			}
-			if c.Flags&udx.Null == 0 {
-				s.stack = append(s.stack, c)
+			run := record[:1+plainRun(record[1:], s.nodes, s.open[len(s.open)-1].list)]
+			if record = record[len(run):]; c.Flags&udx.Null != 0 {
+				run = run[1:]
 			}
+			s.stack = append(s.stack, run...)
 		}
 		for len(s.open) > 0 {
 			s.closeRow(row)
@@ -142,21 +148,53 @@ func (s *Splitter) Flatten(b *udx.Batch) ([]Table, error) {
 	return s.tables, nil
 }
 
+// plainRun counts the values at the start of cells that go into an entry of list.
+//
+//go:noinline
+func plainRun(cells []udx.Cell, nodes []splitNode, list udx.FieldID) int {
+	for i := range cells {
+		if n := &nodes[cells[i].Field]; n.list || n.above != list || cells[i].Flags&udx.Null != 0 {
+			return i
+		}
+	}
+	return len(cells)
+}
+
 func (s *Splitter) openRow(b *udx.Batch, table Table, list, keyField udx.FieldID) {
 	s.Serial++
-	var serial [8]byte
-	binary.BigEndian.PutUint64(serial[:], s.Serial)
-	start := len(b.Data)
-	b.Data = hex.AppendEncode(append(b.Data, s.prefix...), serial[3:])
-	key := udx.Cell{Field: keyField, Start: uint32(start), End: uint32(len(b.Data))}
-	s.open = append(s.open, openRow{table: table, list: list, first: len(s.stack), key: key, serial: s.Serial})
+	start := uint32(len(b.Data))
+	b.Data = slices.Grow(b.Data, keySize)[:start+keySize]
+	key := (*[keySize]byte)(b.Data[start:])
+	*(*[prefixSize]byte)(key[:]) = s.prefix
+	binary.BigEndian.PutUint16(key[prefixSize:], uint16(hexDigits(uint32(s.Serial>>32))))
+	binary.BigEndian.PutUint64(key[prefixSize+2:], hexDigits(uint32(s.Serial)))
+
+	s.open = append(s.open, openRow{})
+	row := &s.open[len(s.open)-1]
+	row.table, row.list, row.first, row.key, row.serial = table, list, len(s.stack), start, s.Serial
 	if keyField != 0 {
-		s.stack = append(s.stack, key)
+		s.push(keyField, start, start+keySize)
 	}
 }
 
+// hexDigits spells all eight digits of n at once, one in each byte.
+func hexDigits(n uint32) uint64 {
+	const ones = 0x0101010101010101
+	x := uint64(n)
+	x = (x | x<<16) & 0x0000ffff0000ffff
+	x = (x | x<<8) & 0x00ff00ff00ff00ff
+	x = (x | x<<4) & (0x0f * ones)
+	letters := (x + 6*ones) >> 4 & ones
+	return x + '0'*ones + letters*('a'-'0'-10)
+}
+
+func (s *Splitter) push(field udx.FieldID, start, end uint32) {
+	s.stack = append(s.stack, udx.Cell{Field: field, Start: start, End: end})
+}
+
 func (s *Splitter) openEntry(b *udx.Batch, list udx.FieldID, n *splitNode) {
-	parent := s.open[len(s.open)-1]
+	parent := &s.open[len(s.open)-1]
+	parentKey := parent.key
 	if n.lastParent != parent.serial {
 		n.lastParent, n.position = parent.serial, 0
 	}
@@ -164,8 +202,8 @@ func (s *Splitter) openEntry(b *udx.Batch, list udx.FieldID, n *splitNode) {
 	s.openRow(b, Table{Field: list, Child: true}, list, n.links.ID)
 	start := len(b.Data)
 	b.Data = strconv.AppendInt(b.Data, n.position, 10)
-	parent.key.Field = n.links.ParentID
-	s.stack = append(s.stack, parent.key, udx.Cell{Field: n.links.Position, Start: uint32(start), End: uint32(len(b.Data))})
+	s.push(n.links.ParentID, parentKey, parentKey+keySize)
+	s.push(n.links.Position, uint32(start), uint32(len(b.Data)))
 }
 
 func (s *Splitter) closeRow(record udx.Row) {
