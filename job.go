@@ -1,6 +1,7 @@
 package rowchute
 
 import (
+	"cmp"
 	"log/slog"
 	"strconv"
 	"strings"
@@ -127,12 +128,8 @@ func (j *Job) check() (plan.Wishes, error) {
 			return w, err
 		}
 	}
-	chosen := map[string]bool{}
-	for _, name := range j.Columns {
-		if chosen[udx.FoldName(name)] {
-			return w, udx.Usagef("--columns names %s twice", name)
-		}
-		chosen[udx.FoldName(name)] = true
+	if err := cmp.Or(distinct("--columns", j.Columns), distinct("--key", j.Key)); err != nil {
+		return w, err
 	}
 	switch {
 	case len(j.Sources) == 0 || j.Destination == nil:
@@ -145,6 +142,17 @@ func (j *Job) check() (plan.Wishes, error) {
 		return w, udx.Usagef("--lists needs --repeats json or --repeats tables")
 	}
 	return w, j.readShard()
+}
+
+func distinct(flag string, names []string) error {
+	seen := map[string]bool{}
+	for _, name := range names {
+		if seen[udx.FoldName(name)] {
+			return udx.Usagef("%s names %s twice", flag, name)
+		}
+		seen[udx.FoldName(name)] = true
+	}
+	return nil
 }
 
 func (j *Job) readShard() error {

@@ -32,6 +32,15 @@ func (a *app) newJobCommand(cmd *cobra.Command, wanted func(udx.Plugin) bool, om
 		}
 		return nil
 	}
+	// An unset shell variable must not send the rows to the default place.
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+		for _, name := range []string{"to", "table", "output"} {
+			if slices.Contains(c.flags.given[name], "") || name == "to" && cmd.Flags().Changed(name) && cmd.Flag(name).Value.String() == "" {
+				return udx.Usagef("--%s is empty; give it a value, or leave it out for the default", name)
+			}
+		}
+		return nil
+	}
 	c.addReportFlags(cmd)
 	c.flags = a.newParamFlags(cmd, wanted, omitted...)
 	return c

@@ -143,7 +143,7 @@ func (in *Intake) parsingOf(parser int) (udx.Parsing, error) {
 		in.parsings, in.sink.Intake = make([]udx.Parsing, len(in.Parsers)), in
 	}
 	if in.parsings[parser] == nil {
-		parsing, err := in.Parsers[parser].Open(&in.sink)
+		parsing, err := in.Parsers[parser].Open(parserSink{&in.sink, in.Parsers[parser].Spec().Name})
 		if err != nil {
 			return nil, err
 		}

@@ -9,6 +9,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/rowchute/rowchute/udx"
 )
@@ -182,7 +183,7 @@ func locate(err error, name string, lines int64) error {
 	return err
 }
 
-// streamSink is the parsers' udx.Sink.
+// streamSink is what the parsers' sinks share.
 type streamSink struct {
 	*Intake
 	origin *Origin
@@ -191,6 +192,8 @@ type streamSink struct {
 	// undecided are rejects that may lie past the limit. A parser reports a
 	// chunk's rejects before its records.
 	undecided []*udx.DataError
+	// firstAt has the first declaration at each part and path.
+	firstAt sync.Map
 }
 
 // maxUndecided keeps input that is all bad from being held whole.
