@@ -166,7 +166,8 @@ func TestComputations(t *testing.T) {
 			seen[e.ID] = e
 		}
 		equal(t, seen, all)
-		for range employees.All(ctx) {
+		for _, err := range employees.All(ctx) {
+			check(t, err)
 			break // the runtime panics if the iterator goes on
 		}
 	})

@@ -75,7 +75,7 @@ func JavaEncoding(t udx.Type) Encoding {
 // Encode returns the bytes of a value, which is given in its kind's spelling.
 func (e Encoding) Encode(v []byte) ([]byte, error) {
 	var bits uint64
-	ok := true
+	var ok bool
 	switch t := e.Type(); t.Kind {
 	case udx.Boolean:
 		if ok = string(v) == "false" || string(v) == "true"; string(v) == "true" {

@@ -169,7 +169,8 @@ type reader struct {
 func (r *reader) row(row hbaserest.Row) error {
 	c, fault := r.key, r.add(r.key, row.Key)
 	for i := 0; fault == nil && i < len(row.Cells); i++ {
-		cell, known := row.Cells[i], false
+		cell := row.Cells[i]
+		var known bool
 		if c, known = r.columns[string(cell.Column)]; !known {
 			var err error
 			// Quoting keeps apart the qualifiers that are not text.
