@@ -90,7 +90,8 @@ func (b *Broker) Depth(queue string) (int, error) {
 			return 0, err
 		}
 		if m.Header.Get("browser") == "end" {
-			return n, errors.Join(sub.Unsubscribe(), conn.Disconnect())
+			// A browser has nothing to settle, and the receipt for its end can be lost.
+			return n, conn.MustDisconnect()
 		}
 	}
 }
