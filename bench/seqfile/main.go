@@ -11,6 +11,7 @@ import (
 	"os"
 	"runtime"
 	"strconv"
+	"strings"
 
 	"github.com/rowchute/rowchute/bench/harness"
 	"github.com/rowchute/rowchute/internal/testenv/hadooptest"
@@ -19,9 +20,9 @@ import (
 const idl = "bench/seqfile/order.thrift"
 
 var (
-	rows   = flag.Int("rows", 1000000, "the records in each input")
-	rounds = flag.Int("rounds", 3, "how often each contender runs")
-	only   = flag.String("layout", "", "run only this layout: plain, snappy or zlib")
+	rows    = flag.Int("rows", 1000000, "the records in each input")
+	rounds  = flag.Int("rounds", 3, "how often each contender runs")
+	layouts = flag.String("layouts", "plain,zlib", "any of plain, snappy and zlib")
 )
 
 func main() {
@@ -49,7 +50,7 @@ func main() {
 	}
 	start := harness.Race("Start-up: one record", 1, "rows", 1, contenders(input("plain", 1))...)
 	for _, layout := range [][2]string{{"plain", "binary protocol, not compressed"}, {"snappy", "compact protocol, Snappy blocks"}, {"zlib", "compact protocol, zlib blocks"}} {
-		if *only != "" && *only != layout[0] {
+		if !strings.Contains(*layouts, layout[0]) {
 			continue
 		}
 		both := contenders(input(layout[0], *rows))

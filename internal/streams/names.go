@@ -47,7 +47,7 @@ func Hidden(relative string) bool {
 	for part := range strings.SplitSeq(relative, "/") {
 		switch part {
 		case ".", "..":
-		case "__MACOSX", "Thumbs.db", "desktop.ini", "_SUCCESS", "_temporary":
+		case "__MACOSX", "Thumbs.db", "desktop.ini", "_SUCCESS", "_temporary", "_rowchute.json":
 			return true
 		default:
 			if strings.HasPrefix(part, ".") {

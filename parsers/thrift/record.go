@@ -170,10 +170,11 @@ func (d *decoder) value(n *node, depth int) {
 
 // shortASCII copies the usual string as one block, or else leaves it unread.
 func (d *decoder) shortASCII() bool {
-	b, at, n := d.batch, d.at, 0
+	b, at := d.batch, d.at
 	if cap(d.data)-at < 4+block.Size || cap(b.Data)-len(b.Data) < block.Size {
 		return false
 	}
+	var n int
 	rest := d.data[at : at+4+block.Size]
 	if d.compact {
 		n, at, rest = int(rest[0]), at+1, rest[1:]
