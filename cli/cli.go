@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -48,6 +49,9 @@ func Main(version string, plugins ...func() udx.Plugin) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	// Never touched, so it takes no memory; it spares a short job the first collections.
+	defer runtime.KeepAlive(make([]byte, 8<<20))
 
 	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
 		version = info.Main.Version

@@ -34,6 +34,8 @@ type Field struct {
 	// Repeats marks a list, even where it has one entry. Any field that occurs
 	// twice in one parent is a list too.
 	Repeats bool
+	// Hollow promises that the field only holds others, and never has a value.
+	Hollow bool
 	// Always makes the field a column even if it gets no value, as a name in a
 	// header is. It must be declared in input order, outside any Write.
 	Always bool

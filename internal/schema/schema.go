@@ -4,6 +4,7 @@ package schema
 import (
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/rowchute/rowchute/udx"
 )
@@ -36,7 +37,9 @@ type Schema struct {
 	byPath map[identity]udx.FieldID
 	leads  map[string]udx.FieldID
 
-	noted *[1 << 16]udx.Flags // by field: Null once it is listed
+	noted *[1 << 16]udx.Flags // by field: Null once it is listed, or if it is hollow
+	// awaited counts the fields that may yet get their first value.
+	awaited atomic.Int32
 }
 
 type identity struct {
@@ -75,7 +78,11 @@ func (s *Schema) Declare(f udx.Field, role Role) (udx.FieldID, error) {
 		return 0, fmt.Errorf("the input has more than %d different fields, such as %q; choose a smaller record", udx.MaxFields, f.Path)
 	}
 	id := udx.FieldID(len(s.view.Fields))
-	s.ids[key] = id
+	if s.ids[key] = id; f.Hollow {
+		s.noted[id] = udx.Null
+	} else {
+		s.awaited.Add(1)
+	}
 	if s.byPath[pathKey] == 0 {
 		s.byPath[pathKey] = id
 	}
@@ -88,6 +95,9 @@ func (s *Schema) Declare(f udx.Field, role Role) (udx.FieldID, error) {
 
 // Note records which fields the cells give values. It is called in input order.
 func (s *Schema) Note(cells []udx.Cell) {
+	if s.awaited.Load() == 0 {
+		return
+	}
 	// Nearly always there is nothing new, which takes no branch to find out.
 	noted, all := s.noted, udx.Null
 	for _, c := range cells {
@@ -101,6 +111,7 @@ func (s *Schema) Note(cells []udx.Cell) {
 	for _, c := range cells {
 		if (noted[c.Field]|c.Flags)&udx.Null == 0 {
 			noted[c.Field] = udx.Null
+			s.awaited.Add(-1)
 			s.view.Valued = append(s.view.Valued, c.Field)
 		}
 	}

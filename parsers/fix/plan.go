@@ -278,7 +278,7 @@ func (p *planner) group(sc *scope, tag tagIndex) *scope {
 		name := p.name(info)
 		g.entry = p.field(udx.Field{
 			Part: sc.part, Parent: sc.entry, Path: "group " + strconv.Itoa(info.number),
-			Name: name + "_entry", Group: name, Repeats: true,
+			Name: name + "_entry", Group: name, Repeats: true, Hollow: true,
 		}, noTag)
 	}
 	return g

@@ -106,6 +106,9 @@ func (r *Recorder) Write(b *udx.Batch) error {
 			open = append(open[:depth+1], c.Field)
 			v := Value{Field: c.Field, Name: f.Name, Path: f.Path, Flags: c.Flags}
 			if c.Flags&udx.Null == 0 {
+				if f.Hollow {
+					return fmt.Errorf("the hollow field %s has a value", f.Path)
+				}
 				v.Text = string(b.Value(c))
 			}
 			record.Values = append(record.Values, v)

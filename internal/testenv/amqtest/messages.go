@@ -76,7 +76,7 @@ func (b *Broker) Send(destination string, bodies []string, headers ...string) er
 
 // Depth counts the messages in a queue, those that await acknowledgement included.
 func (b *Broker) Depth(queue string) (int, error) {
-	conn, err := stomp.Dial("tcp", b.Stomp, stomp.ConnOpt.HeartBeat(0, 0))
+	conn, err := stomp.Dial("tcp", b.Stomp, stomp.ConnOpt.HeartBeat(0, 0), stomp.ConnOpt.Logger(silent{}))
 	if err != nil {
 		return 0, err
 	}
@@ -95,3 +95,15 @@ func (b *Broker) Depth(queue string) (int, error) {
 		}
 	}
 }
+
+// silent keeps go-stomp from logging a hang-up as a fault.
+type silent struct{}
+
+func (silent) Debugf(string, ...any)   {}
+func (silent) Infof(string, ...any)    {}
+func (silent) Warningf(string, ...any) {}
+func (silent) Errorf(string, ...any)   {}
+func (silent) Debug(string)            {}
+func (silent) Info(string)             {}
+func (silent) Warning(string)          {}
+func (silent) Error(string)            {}
