@@ -75,7 +75,7 @@ func race(s xmlinput.Shape, expat, pugixml string) {
 	if s.Record != "item" {
 		contenders = append(contenders, rowchute("finding the record too", path))
 	}
-	r := harness.Race("XML to rows: "+s.Name, megabytes(path), "MB", 5, contenders...)
+	r := harness.Race("XML to rows: "+s.Name, megabytes(path), "MB", 7, contenders...)
 	harness.AtLeast("times as fast as pugixml", r[1].Seconds/r[0].Seconds, 2)
 	harness.AtLeast("times as fast as expat", r[2].Seconds/r[0].Seconds, 4)
 	harness.AtMost("inference over one pass", r[3].Seconds/r[0].Seconds, 2)

@@ -95,3 +95,17 @@ func TestHeadroom(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestATimeIsJudgedTheSameAfterAnyOther(t *testing.T) {
+	const odd = `(20[0-9]{2}|0000|9999)-[01][0-9]-[0-3][0-9]T[0-2][0-9]:[056][0-9]:[056][0-9]`
+	rapid.Check(t, func(t *rapid.T) {
+		for _, v := range rapid.SliceOfN(rapid.StringMatching(odd), 30, 30).Draw(t, "times") {
+			for first, second := range map[string]string{"2024-01-02T03:04:05": v, "03:04:05": v[11:]} {
+				got, want := Merge([]*Observer{observe(first, second)}, 1), Merge([]*Observer{observe(first), observe(second)}, 1)
+				if got.Seen().Kind != want.Seen().Kind {
+					t.Fatalf("%s is %s after %s, and %s alone", second, got.Seen(), first, want.Seen())
+				}
+			}
+		}
+	})
+}

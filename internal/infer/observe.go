@@ -64,7 +64,7 @@ type Stats struct {
 	measured bool
 	// numeric is set while the column holds only numbers, and a plain one needs no reading.
 	numeric bool
-	minute  minute
+	pattern pattern
 }
 
 // Observer is one goroutine's share of the statistics.
@@ -134,9 +134,9 @@ func (o *Observer) skipUsual(b *udx.Batch, i int) int {
 		if !s.numeric || size > 18 || c.Flags != 0 {
 			break
 		}
-		if b.Data[start] == '-' {
-			start, size = start+1, size-1
-		}
+		// Signs come at random, so a branch on them would often be guessed wrong.
+		sign := (uint(b.Data[start]^'-') - 1) >> (bits.UintSize - 1)
+		start, size = start+sign, size-sign
 		others := (o.nonDigits[start/64]>>(start%64) | o.nonDigits[start/64+1]<<1<<(^start%64)) & (1<<(size%64) - 1)
 		whole := uint(bits.TrailingZeros64(others | 1<<(size%64)))
 		if whole == 0 || b.Data[start] == '0' && (whole > 1 || others == 0 && start > uint(c.Start)) {
@@ -246,8 +246,8 @@ func (s *Stats) number(v []byte) class {
 }
 
 func (s *Stats) moment(v []byte) class {
-	if s.minute.holds(v) {
-		return s.minute.class
+	if s.pattern.holds(v) {
+		return s.pattern.class
 	}
 	var m value.Moment
 	if !m.Parse(v) {
@@ -258,7 +258,7 @@ func (s *Stats) moment(v []byte) class {
 	}
 	s.Scale = max(s.Scale, m.Digits)
 	found := firstMoment << (m.Kind - udx.Date)
-	s.minute.note(v, &m, found, s.Scale)
+	s.pattern.note(v, &m, found, s.Scale)
 	return found
 }
 

@@ -11,6 +11,8 @@ import (
 	"fmt"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/rowchute/rowchute/internal/block"
 	"github.com/rowchute/rowchute/internal/tempfile"
 	"github.com/rowchute/rowchute/udx"
@@ -18,14 +20,22 @@ import (
 
 // Spool holds the blocks of any number of tables. The zero value is empty.
 type Spool struct {
-	file   tempfile.Buffer
+	// Blocks go to the files by turns. The kernel frees a file's pages on one
+	// core, which takes a tenth of a job's time unless it is shared out.
+	files  [2]tempfile.Buffer
+	size   int64
+	turn   int
 	blocks map[int][]Block
 }
 
 // Block is the place of some rows.
 type Block struct {
+	// Offset counts the bytes of all the blocks written before.
 	Offset int64
 	Size   int
+
+	file *tempfile.Buffer
+	at   int64
 }
 
 // Write stores rows that AppendRow packed.
@@ -33,8 +43,10 @@ func (s *Spool) Write(table int, rows []byte) error {
 	if s.blocks == nil {
 		s.blocks = map[int][]Block{}
 	}
-	s.blocks[table] = append(s.blocks[table], Block{s.file.Size(), len(rows)})
-	_, err := s.file.Write(rows)
+	file := &s.files[s.turn%len(s.files)]
+	s.blocks[table] = append(s.blocks[table], Block{s.size, len(rows), file, file.Size()})
+	s.size, s.turn = s.size+int64(len(rows)), s.turn+1
+	_, err := file.Write(rows)
 	return err
 }
 
@@ -42,7 +54,13 @@ func (s *Spool) Write(table int, rows []byte) error {
 func (s *Spool) Blocks(table int) []Block { return s.blocks[table] }
 
 // Close frees the spool's space.
-func (s *Spool) Close() error { return s.file.Close() }
+func (s *Spool) Close() error {
+	var closing errgroup.Group
+	for i := range s.files {
+		closing.Go(s.files[i].Close)
+	}
+	return closing.Wait()
+}
 
 const (
 	// Size bytes above any length: a cell with no value, and one whose flags
@@ -109,7 +127,7 @@ func pack(out, data []byte, cells []udx.Cell) (done int, n uint32) {
 // Each cell's field f becomes route[f], and the cell is dropped if that is zero.
 func (s *Spool) Read(from Block, route []udx.FieldID, b *udx.Batch) error {
 	b.Data = slices.Grow(b.Data, from.Size+from.Size/2)[:from.Size]
-	if _, err := s.file.ReadAt(b.Data, from.Offset); err != nil {
+	if _, err := from.file.ReadAt(b.Data, from.at); err != nil {
 		return fmt.Errorf("cannot read the spool: %w", err)
 	}
 	for at := 0; at < len(b.Data); {
