@@ -57,7 +57,8 @@ func Output(args ...string) []byte {
 	return stdout.Bytes()
 }
 
-func run(args []string, prepare func(*exec.Cmd)) {
+// run returns the command's standard error.
+func run(args []string, prepare func(*exec.Cmd)) []byte {
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(context.Background(), args[0], args[1:]...)
 	cmd.Stderr = &stderr
@@ -65,6 +66,7 @@ func run(args []string, prepare func(*exec.Cmd)) {
 	if err := cmd.Run(); err != nil {
 		Must(fmt.Errorf("%s: %w\n%s", strings.Join(args, " "), err, &stderr))
 	}
+	return stderr.Bytes()
 }
 
 // Contender is a command to time. Its standard output is discarded.
@@ -78,6 +80,9 @@ type Contender struct {
 // Result is a contender's median time and its highest resident memory.
 type Result struct {
 	Seconds, MemoryMB float64
+	// Measure also gives the time on all cores, and the standard error.
+	CPUSeconds float64
+	Log        []byte
 }
 
 // Race runs the contenders in turn, rounds times over, and prints a table in
@@ -87,7 +92,7 @@ func Race(title string, amount float64, unit string, rounds int, contenders ...C
 	times := make([][]float64, len(contenders))
 	for range rounds {
 		for i, c := range contenders {
-			once := measure(c)
+			once := Measure(c)
 			times[i] = append(times[i], once.Seconds)
 			results[i].MemoryMB = max(results[i].MemoryMB, once.MemoryMB)
 		}
@@ -102,7 +107,8 @@ func Race(title string, amount float64, unit string, rounds int, contenders ...C
 	return results
 }
 
-func measure(c Contender) Result {
+// Measure runs a contender once.
+func Measure(c Contender) Result {
 	if c.Before != nil {
 		c.Before()
 	}
@@ -110,13 +116,15 @@ func measure(c Contender) Result {
 	report := Path("memory." + strconv.Itoa(os.Getpid()))
 	defer os.Remove(report)
 	start := time.Now()
-	run(append([]string{"/usr/bin/time", "-f", "%M", "-o", report}, c.Args...), func(*exec.Cmd) {})
+	var timer *exec.Cmd
+	stderr := run(append([]string{"/usr/bin/time", "-f", "%M", "-o", report}, c.Args...), func(cmd *exec.Cmd) { timer = cmd })
 	seconds := time.Since(start).Seconds()
 	text, err := os.ReadFile(report)
 	Must(err)
 	kib, err := strconv.ParseFloat(strings.TrimSpace(string(text)), 64)
 	Must(err)
-	return Result{Seconds: seconds, MemoryMB: kib * 1024 / 1e6}
+	cpu := timer.ProcessState.UserTime() + timer.ProcessState.SystemTime()
+	return Result{Seconds: seconds, MemoryMB: kib * 1024 / 1e6, CPUSeconds: cpu.Seconds(), Log: stderr}
 }
 
 // AtLeast prints a figure beside the goal that it must reach.

@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"github.com/rowchute/rowchute/bench/harness"
-	"github.com/rowchute/rowchute/bench/xmlinput"
+	"github.com/rowchute/rowchute/bench/inputs"
 	"github.com/rowchute/rowchute/internal/testenv/sparktest"
 )
 
@@ -50,14 +50,14 @@ func main() {
 		"spark.driver.extraJavaOptions=-XX:+UseParallelGC", "spark.driver.memory=4g")
 	harness.Must(err)
 	defer spark.Stop()
-	for _, shape := range xmlinput.GoalShapes {
+	for _, shape := range inputs.GoalShapes {
 		if *only == "" || *only == shape.Name {
 			race(spark, shape)
 		}
 	}
 }
 
-func race(spark *sparktest.Server, shape xmlinput.Shape) {
+func race(spark *sparktest.Server, shape inputs.Shape) {
 	query := func(format string, args ...any) [][]any {
 		rows, err := spark.Query(fmt.Sprintf(format, args...))
 		harness.Must(err)

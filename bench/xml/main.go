@@ -10,19 +10,19 @@ import (
 	"slices"
 
 	"github.com/rowchute/rowchute/bench/harness"
-	"github.com/rowchute/rowchute/bench/xmlinput"
+	"github.com/rowchute/rowchute/bench/inputs"
 )
 
 const size = 200e6
 
 func main() {
 	all := flag.Bool("all", false, "add the shapes of input that no goal names")
-	only := flag.String("shape", "", "run only this xmlinput.Shape")
+	only := flag.String("shape", "", "run only this inputs.Shape")
 	flag.Parse()
 	expat, pugixml := compile("expat"), compile("pugixml")
-	shapes := xmlinput.GoalShapes
+	shapes := inputs.GoalShapes
 	if *all || *only != "" {
-		shapes = slices.Concat(xmlinput.GoalShapes, xmlinput.OtherShapes)
+		shapes = slices.Concat(inputs.GoalShapes, inputs.OtherShapes)
 	}
 	for _, s := range shapes {
 		if *only == "" || *only == s.Name {
@@ -30,7 +30,7 @@ func main() {
 		}
 	}
 	if *only == "" || *only == "sizes" {
-		extremes(xmlinput.GoalShapes[0])
+		extremes(inputs.GoalShapes[0])
 	}
 }
 
@@ -44,11 +44,11 @@ func rowchute(name, path string, options ...string) harness.Contender {
 	return harness.Contender{Name: "rowchute, " + name, Args: append([]string{harness.Rowchute, "rows", path}, options...)}
 }
 
-func onePass(s xmlinput.Shape, path string) harness.Contender {
+func onePass(s inputs.Shape, path string) harness.Contender {
 	return rowchute("one pass", path, "--document", s.Record, "--columns", s.Columns(), "--types", "text")
 }
 
-func inferring(s xmlinput.Shape, path string) harness.Contender {
+func inferring(s inputs.Shape, path string) harness.Contender {
 	return rowchute("inferring types", path, "--document", s.Record)
 }
 
@@ -58,7 +58,7 @@ func megabytes(path string) float64 {
 	return float64(info.Size()) / 1e6
 }
 
-func race(s xmlinput.Shape, expat, pugixml string) {
+func race(s inputs.Shape, expat, pugixml string) {
 	path := s.File(size)
 	contenders := []harness.Contender{
 		onePass(s, path),
@@ -83,7 +83,7 @@ func race(s xmlinput.Shape, expat, pugixml string) {
 }
 
 // extremes measures a huge file and a tiny one.
-func extremes(s xmlinput.Shape) {
+func extremes(s inputs.Shape) {
 	huge := s.File(10 * size)
 	defer os.Remove(huge)
 	r := harness.Race("XML to rows: 2 GB", megabytes(huge), "MB", 1, onePass(s, huge), inferring(s, huge))

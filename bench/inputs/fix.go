@@ -1,29 +1,36 @@
-package main
+package inputs
 
 import (
-	"bufio"
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"time"
 )
+
+// FIXOrders and FIXMarketData are logs whose Paths are all the tags that they have.
+var (
+	FIXOrders     = fix("orders", "8 9 10 35 34 49 52 56 1 6 11 14 17 21 31 32 37 38 39 40 44 54 55 58 59 60 150 151", order)
+	FIXMarketData = fix("market-data", "8 9 10 35 34 49 52 56 55 262 268 279 269 270 271 273 290", quote)
+)
+
+func fix(name, tags string, step func(*session)) Shape {
+	s := Shape{Format: "fix", Name: name, Paths: strings.Fields(tags), marker: "\n", next: func(g *generator) string {
+		g.fix.out = g.fix.out[:0]
+		step(&g.fix)
+		return string(g.fix.out)
+	}}
+	for _, tag := range s.Paths {
+		s.columns = append(s.columns, "FIX"+tag)
+	}
+	return s
+}
 
 // session writes FIX 4.4 messages, one a line.
 type session struct {
 	*rand.Rand
-	out     *bufio.Writer
-	written int
-	seq     int
-	now     time.Time
-	body    []byte
-}
-
-func writeLog(size int, step func(*session)) func(*bufio.Writer) {
-	return func(out *bufio.Writer) {
-		s := &session{Rand: rand.New(rand.NewPCG(4, 4)), out: out, now: time.Date(2026, 3, 2, 14, 30, 0, 0, time.UTC)}
-		for s.written < size {
-			step(s)
-		}
-	}
+	seq       int
+	now       time.Time
+	body, out []byte
 }
 
 func (s *session) add(tag int, value any) { s.body = fmt.Appendf(s.body, "%d=%v\x01", tag, value) }
@@ -45,8 +52,7 @@ func (s *session) send() {
 	for _, c := range message {
 		sum += c
 	}
-	n, _ := fmt.Fprintf(s.out, "%s10=%03d\x01\n", message, sum) // Flush reports any error
-	s.written += n
+	s.out = fmt.Appendf(s.out, "%s10=%03d\x01\n", message, sum)
 }
 
 func (s *session) timestamp() string { return s.now.Format("20060102-15:04:05.000") }
