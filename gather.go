@@ -39,7 +39,7 @@ type gathering struct {
 }
 
 func (t *transaction) newGathering(fields *schema.Schema, s *shape) *gathering {
-	g := &gathering{transaction: t, shape: s, fields: fields, keep: !t.planning, rows: map[tableID]int64{}}
+	g := &gathering{transaction: t, shape: s, fields: fields, keep: !t.planning || len(t.Declare) > 0, rows: map[tableID]int64{}}
 	g.ruleOf = func(id udx.FieldID) infer.Rule { return t.rule(fields.View(), s.arrays, id) }
 	t.cleanup = append(t.cleanup, g.spool.Close)
 	return g

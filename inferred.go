@@ -1,9 +1,7 @@
 package rowchute
 
 import (
-	"cmp"
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/rowchute/rowchute/internal/fit"
@@ -42,7 +40,7 @@ func (t *transaction) inferred(ctx context.Context) ([]target, error) {
 	if err := t.warnOfUnused(tables...); err != nil {
 		return nil, err
 	}
-	if targets, err = t.pick(targets); err != nil || t.planning {
+	if targets, err = t.pick(targets); err != nil || !g.keep {
 		return targets, err
 	}
 	t.trackLoading(targets)
@@ -91,65 +89,4 @@ func (g *gathering) targets(ctx context.Context, planner *plan.Planner, mode udx
 		targets = append(targets, target{Table: table, rows: rows, mode: mode, expected: found.Rows})
 	}
 	return targets, nil
-}
-
-// screen looks for rows that do not fit before any DDL is run. It lets a job fail
-// with its tables untouched, and lets a record or a message that has many rows be
-// set aside whole.
-func (t *transaction) screen(ctx context.Context, targets []target, family bool) error {
-	if !family && !t.keepsMessages() && (t.MaxRejects > 0 || t.OnReject != nil) {
-		return nil // each misfit can be set aside as it is met
-	}
-	doomed, faults := map[int64]bool{}, map[int64]*udx.DataError{}
-	for _, to := range targets {
-		if !to.Doubtful {
-			continue
-		}
-		trial := &tableRows{transaction: t, supply: to.rows.supply, fits: to.rows.fits}
-		trial.onMisfit = func(row udx.Row, fault *udx.DataError) error {
-			if doomed[row.Record] {
-				return nil
-			}
-			if _, origin := t.intake.Locate(row); origin.Message != nil && t.keepsMessages() {
-				for record := origin.First; record <= origin.Last; record++ {
-					doomed[record] = true
-				}
-				return t.rejectMessage(origin, fault)
-			}
-			doomed[row.Record], faults[row.Record], fault.Raw = true, fault, nil
-			return t.bin.Refuse(fault, len(faults))
-		}
-		if err := trial.Each(ctx, func(*udx.Batch) error { return nil }); err != nil {
-			return err
-		}
-	}
-	if len(doomed) > 0 {
-		t.setAside(targets, doomed, faults)
-	}
-	return nil
-}
-
-// setAside has the doomed records' rows dropped, and collects them into their faults.
-func (t *transaction) setAside(targets []target, doomed map[int64]bool, faults map[int64]*udx.DataError) {
-	for _, to := range targets {
-		to.rows.skip = func(row udx.Row) bool { return doomed[row.Record] }
-		to.rows.onMisfit = func(row udx.Row, dropped *udx.DataError) error {
-			if !doomed[row.Record] {
-				return t.bin.Add(dropped)
-			}
-			if fault := faults[row.Record]; fault != nil {
-				if len(fault.Raw) > 0 {
-					fault.Raw = append(fault.Raw, '\n')
-				}
-				fault.Raw = append(fault.Raw, dropped.Raw...)
-			}
-			return nil
-		}
-	}
-	targets[len(targets)-1].rows.after = func() (err error) {
-		for _, record := range slices.Sorted(maps.Keys(faults)) {
-			err = cmp.Or(err, t.bin.Add(faults[record]))
-		}
-		return err
-	}
 }

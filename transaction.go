@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/rowchute/rowchute/internal/intake"
@@ -144,7 +145,7 @@ func (t *transaction) prepare(ctx context.Context) ([]target, error) {
 		}
 	}
 	if t.planner.Flat {
-		if targets, err := t.direct(ctx); targets != nil || err != nil {
+		if targets, err := t.direct(ctx); err != nil || targets != nil && !slices.ContainsFunc(targets, t.needsTrial) {
 			return targets, err
 		}
 	}
