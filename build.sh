@@ -7,10 +7,15 @@ usage() {
   cat <<'TEXT'
 usage: ./build.sh [COMMAND]
   build            bin/rowchute (the default)
+  release [OS/ARCH...]
+                   archives, Debian packages and checksums in dist/
   udx [OUTPUT]     bin/librowchute.so, for Vertica, against $VERTICA_SDK
-  test [ARGS]      install what the tests need, lint, and run go test ARGS
+  test [ARGS]      install the test servers, lint, and run go test ARGS
   lint [PACKAGES]  gofmt, go vet, golangci-lint and shellcheck
   bench [SUITE]    install the peers, and run all of bench/ or one suite
+
+release, test and bench need Debian. test and bench also need root or sudo, and
+micromamba. Without those, "go test ./..." skips the tests that lack a server.
 TEXT
 }
 
@@ -19,10 +24,18 @@ tools=${XDG_CACHE_HOME:-$HOME/.cache}/rowchute
 # shellcheck source=scripts/install.sh
 source scripts/install.sh
 
-build() {
-  local version
-  version=$(git describe --tags --always --dirty 2>/dev/null || true)
-  go build -ldflags "-s -w -X main.version=$version" -o bin/rowchute ./cmd/rowchute
+# Go takes the version from git. $VERSION is for a tree that has no history.
+build() { go build -ldflags "-s -w -X main.version=${VERSION:-}" -o bin/rowchute "$@" ./cmd/rowchute; }
+
+release() {
+  local platform
+  (($#)) || set -- {linux,darwin}/{amd64,arm64}
+  rm -rf dist
+  for platform; do
+    GOOS=${platform%/*} GOARCH=${platform#*/} VERSION='' build -trimpath -o dist/rowchute
+    packaging/package.sh dist/rowchute dist
+  done
+  (cd dist && rm rowchute && sha256sum -- * | tee SHA256SUMS)
 }
 
 udx() {
@@ -47,7 +60,7 @@ lint() {
   fi
   go vet "${@:-./...}"
   "$tools/bin/golangci-lint" run "${@:-./...}"
-  find . -name '*.sh' -not -path './.git/*' -exec shellcheck -x .ci/run {} +
+  find . -name '*.sh' -not -path './.git/*' -exec shellcheck -x .ci/run packaging/debian/{postinst,prerm,postrm} {} +
 }
 
 run_tests() {
@@ -70,7 +83,7 @@ bench() {
 command=${1:-build}
 shift || true
 case $command in
-  build | udx | lint | bench) "$command" "$@" ;;
+  build | release | udx | lint | bench) "$command" "$@" ;;
   test) run_tests "$@" ;;
   -h | --help | help) usage ;;
   *)

@@ -74,6 +74,11 @@ func Main(version string, plugins ...func() udx.Plugin) int {
 	return exitUsage
 }
 
+// Command returns the commands and their flags, for making man pages and completions.
+func Command(plugins ...func() udx.Plugin) *cobra.Command {
+	return (&app{registry: rowchute.NewRegistry(plugins...)}).root()
+}
+
 // safe makes a message fit for a terminal or a log.
 func safe(message string) string { return printable.Lines(secret.Redact(message)) }
 

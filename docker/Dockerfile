@@ -1,12 +1,13 @@
 # The rowchute image: one static binary, run by an unprivileged user.
 #
-#   docker build -f docker/Dockerfile -t rowchute .
+#   docker build -f docker/Dockerfile --build-arg VERSION="$(git describe --tags --always)" -t rowchute .
 
 FROM golang:1.26 AS build
 WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
+ARG VERSION
 RUN ./build.sh build
 RUN mkdir -p dist/root/run/rowchute dist/root/var/lib/rowchute dist/root/tmp
 

@@ -8,7 +8,7 @@ import (
 	"github.com/rowchute/rowchute/plugins"
 )
 
-// version is set by build.sh.
+// version is set by the linker where Go cannot take it from git.
 var version string
 
 func main() { os.Exit(cli.Main(version, plugins.All()...)) }
