@@ -1,0 +1,3 @@
+module example.com/rowchute-ltsv
+
+go 1.26.0
