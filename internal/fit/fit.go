@@ -42,6 +42,8 @@ type Column struct {
 	// misfit; otherwise it is taken as it is.
 	Read   udx.Reader
 	Strict bool
+	// KeepsPlain is set if Read never changes the value of a plain number.
+	KeepsPlain bool
 	// Declared, if known, is a type that values must fit as well as the column's.
 	Declared udx.Type
 	// Base64 has binary values enter a text column as base64, as in joined lists.
@@ -96,6 +98,8 @@ type Fitter struct {
 
 	safe           []uint32 // by cell's field: the longest value that fits unseen
 	done           int      // cells that are fitted in place already
+	shortcuts      []shortcut
+	respelled      []respelling // in the row that is being fitted in place
 	hasNUL         bool
 	nanos          int
 	scratch, spare []byte
@@ -113,9 +117,9 @@ func (f *Fitter) Fit(b *udx.Batch, skip func(udx.Row) bool, drop func(udx.Row, [
 		idle = idle && f.Columns[i].Care == Pass
 	}
 	f.hasNUL = !idle && f.Limits.NoNUL && bytes.IndexByte(b.Data, 0) >= 0
-	f.done, f.safe = 0, append(f.safe[:0], math.MaxUint32)
+	f.done, f.safe, f.shortcuts = 0, append(f.safe[:0], math.MaxUint32), f.shortcuts[:0]
 	for i := range f.Columns {
-		f.safe = append(f.safe, f.safeLength(&f.Columns[i]))
+		f.safe, f.shortcuts = append(f.safe, f.safeLength(&f.Columns[i])), append(f.shortcuts, f.Columns[i].shortcut())
 	}
 	if skip == nil && required == 0 && (idle || f.fitInPlace(b)) {
 		return
@@ -157,17 +161,36 @@ func (f *Fitter) safeLength(c *Column) uint32 {
 // isSafe is false for an empty value, whose length less one wraps around.
 func isSafe(safe []uint32, cell udx.Cell) bool { return cell.End-cell.Start-1 < safe[cell.Field] }
 
-// fitInPlace fits cells for as long as none has to be dropped or checked in full,
-// and reports whether that was all of them.
+// fitInPlace fits rows for as long as none has to be dropped or checked in full,
+// and reports whether that was all of them. The first that does is left as it came.
 func (f *Fitter) fitInPlace(b *udx.Batch) bool {
 	safe := f.safe
-	for i := range b.Cells {
-		if cell := &b.Cells[i]; !isSafe(safe, *cell) && !f.fitQuickly(b, cell) {
-			f.done = i
-			return false
+	for _, row := range b.Rows {
+		cells := b.Cells[f.done:row.End]
+		f.respelled = f.respelled[:0]
+		for i := range cells {
+			if isSafe(safe, cells[i]) {
+				continue
+			}
+			was := cells[i]
+			if !f.fitQuickly(b, &cells[i]) {
+				for _, r := range f.respelled {
+					cells[r.index] = r.was
+				}
+				return false
+			}
+			if cells[i].Start != was.Start {
+				f.respelled = append(f.respelled, respelling{i, was})
+			}
 		}
+		f.done = row.End
 	}
 	return true
+}
+
+type respelling struct {
+	index int
+	was   udx.Cell
 }
 
 func (f *Fitter) fitQuickly(b *udx.Batch, cell *udx.Cell) bool {
@@ -175,6 +198,8 @@ func (f *Fitter) fitQuickly(b *udx.Batch, cell *udx.Cell) bool {
 	switch {
 	case c.Care == Guard:
 		return !f.hasNUL && c.usual(v)
+	case c.Care == Check:
+		return f.fitUsual(b, cell, c, v)
 	case c.Care != Convert || len(v) == 0:
 		return c.Care == Pass
 	case c.Read != nil && cell.Flags&udx.Joined == 0:
@@ -195,7 +220,7 @@ func (f *Fitter) fitRow(b *udx.Batch, cells []udx.Cell, index int) *Misfit {
 		}
 		cell := cells[i]
 		c, start := &f.Columns[cell.Field-1], len(b.Data)
-		if c.Care != Check && f.fitQuickly(b, &cell) {
+		if f.fitQuickly(b, &cell) {
 			out = append(out, cell)
 			continue
 		}

@@ -114,6 +114,7 @@ func (p *Planner) approach(c *fit.Column, in Input) (doubt bool) {
 	case !verbatim:
 		c.Read = rule.Read
 	}
+	c.KeepsPlain = !rule.Declared && (in.Field.Read == nil || in.Field.Type.Kind == udx.Integer || in.Field.Type.Kind == udx.Decimal)
 	if in.Stats == nil {
 		return p.approachUnmeasured(c, in)
 	}
