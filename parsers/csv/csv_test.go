@@ -85,6 +85,8 @@ var cases = []struct{ name, settings, input, want string }{
 	{"a stray quote", "", "a,b\n1,\"x\n2,y\n3,\"z\"\n4,\"cut", "3:a=2/b=y 4:a=3/b=z !2:1,\"x !5:4,\"cut"},
 	{"totals", "", "a,b\n1,2\nTotal:,2\n", "2:a=1/b=2 !3:Total:,2"},
 	{"totals that are asked for", "csv_header=1", "a,b\n1,2\nTotal,2\n", "2:a=1/b=2 3:a=Total/b=2"},
+	{"units", "", "a,b\n,kg\n1,2\n3,4\n5,6", "3:a=1/b=2 4:a=3/b=4 5:a=5/b=6 !2:,kg"},
+	{"units that are asked for", "csv_header=1", "a,b\n,kg\n1,2\n3,4\n5,6", "2:b=kg 3:a=1/b=2 4:a=3/b=4 5:a=5/b=6"},
 	{"a name like a total", "", "a,b\nx,2\nTotal,2\n", "2:a=x/b=2 3:a=Total/b=2"},
 	{"a bad byte", "", "a,b\n1,\xe9\n2,é\n", "3:a=2/b=é !2:1,\xe9"},
 
@@ -132,6 +134,15 @@ func TestPastTheHead(t *testing.T) {
 	}
 	if _, err := udxtest.Parse(t.Context(), New(), []byte(strings.Repeat("a,", headBytes))); err == nil || !strings.Contains(err.Error(), "512 KiB") {
 		t.Errorf("an endless header gave: %v", err)
+	}
+}
+
+func TestAnEndlessRowIsAReject(t *testing.T) {
+	for _, start := range []string{"1", `""""`} {
+		out, err := udxtest.Parse(t.Context(), New(), []byte("a,b\n"+strings.Repeat("1,2\n", 200)+start+strings.Repeat(",x", 70_000)+"\n3,4"))
+		if err != nil || len(out.Records) != 201 || len(out.Rejects) != 1 || out.Rejects[0].Reason != errWide.Error() {
+			t.Errorf("%d rows, %d rejects, and: %v", len(out.Records), len(out.Rejects), err)
+		}
 	}
 }
 

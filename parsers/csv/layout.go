@@ -25,6 +25,8 @@ type layout struct {
 	needed int
 	// keyed means that rows start with a number or a date, so that "Total" is none.
 	keyed bool
+	// units is the row under the header, if it has no number and the others are keyed.
+	units []byte
 }
 
 const noHeader = -1
@@ -176,7 +178,8 @@ func (f *finder) under(at int) (layout, error) {
 		return layout{}, f.fault(header.start, notUTF8, encodingFix)
 	}
 	l := layout{dialect: f.best.dialect, start: header.end, titles: at, names: make([]string, header.width, header.width+1)}
-	for i, field := range f.reader.spans {
+	for _, field := range f.reader.spans {
+		i := int(field.column)
 		if l.names[i] = strings.Join(strings.Fields(string(f.reader.value(field))), " "); l.names[i] != "" {
 			l.needed = i + 1
 		}
@@ -184,12 +187,20 @@ func (f *finder) under(at int) (layout, error) {
 	if header.width > 1 {
 		l.header = raw
 	}
-	l.keyed = f.headerLine == 0 && len(data) > 1 && !slices.ContainsFunc(data[:len(data)-1], func(r row) bool { return !r.keyed })
+	if f.headerLine == 0 && len(data) > 3 && !data[0].hasNumber && allKeyed(data[1:]) {
+		l.units, data = f.head[data[0].start:data[0].end], data[1:]
+	}
+	l.keyed = f.headerLine == 0 && len(data) > 1 && allKeyed(data)
 	// Some programs end each row with a delimiter, but not the header.
 	if len(data) > 1 && !slices.ContainsFunc(data, func(r row) bool { return r.width != header.width+1 || !r.endsEmpty }) {
 		l.names = append(l.names, "")
 	}
 	return l, nil
+}
+
+// allKeyed passes over the last row, which may hold totals.
+func allKeyed(rows []row) bool {
+	return !slices.ContainsFunc(rows[:len(rows)-1], func(r row) bool { return !r.keyed })
 }
 
 func (f *finder) line(offset int) int64 { return 1 + int64(bytes.Count(f.head[:offset], []byte{'\n'})) }

@@ -3,7 +3,10 @@ package csv
 import (
 	"bytes"
 	"encoding/csv"
+	"errors"
+	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -40,13 +43,39 @@ func TestWhatIsWrittenIsRead(t *testing.T) {
 	}
 }
 
-// FuzzParse holds the parser to one result however its input is cut.
+// compareWithLibrary reads each record in both ways. Only the library refuses a
+// quote inside a plain field, and only it keeps a second CR at the end of a line.
+func compareWithLibrary(t *testing.T, input []byte) {
+	var r reader
+	r.reset(dialect{delimiter: ','}, slices.Clip(input), true)
+	spell := func(end int, err error) string {
+		text := fmt.Sprint(end, err, r.width)
+		for _, s := range r.spans {
+			text += fmt.Sprintf(" %d%t%q", s.column, s.quoted, r.value(s))
+		}
+		return text
+	}
+	for p := 0; p < len(input); {
+		end, err := r.read(p)
+		got := spell(end, err)
+		if err == nil && input[p] != '\n' && input[p] != '\r' && !bytes.Contains(input[p:end], []byte("\r\r")) {
+			if end, err := r.readEscaped(p); !errors.Is(err, errStray) && spell(end, err) != got {
+				t.Fatalf("at %d: got %s, want %s", p, got, spell(end, err))
+			}
+		}
+		p = end
+	}
+}
+
+// FuzzParse holds the parser to one result however its input is cut, and to
+// encoding/csv's view of each record.
 func FuzzParse(f *testing.F) {
 	for _, c := range cases {
 		f.Add([]byte(c.input), uint8(7))
 	}
 	f.Fuzz(func(t *testing.T, input []byte, size uint8) {
 		sniff(input)
+		compareWithLibrary(t, input)
 		for _, settings := range []string{"", "csv_header=none"} {
 			whole, err := udxtest.Parse(t.Context(), parser(t, 0, settings), input)
 			cut, cutErr := udxtest.Parse(t.Context(), parser(t, int(size), settings), input)

@@ -6,9 +6,11 @@ import (
 	"encoding/csv"
 	"errors"
 	"io"
+	"math/bits"
 	"strings"
 
 	"github.com/rowchute/rowchute/internal/bytescan"
+	"github.com/rowchute/rowchute/udx"
 )
 
 // dialect is how a stream spells its records.
@@ -24,6 +26,7 @@ func canDelimit(c byte) bool { return c != 0 && c < 0x80 && c != '"' && c != '\r
 // span is a field's value in the reader's text.
 type span struct {
 	start, end uint32
+	column     uint16
 	quoted     bool
 }
 
@@ -31,6 +34,7 @@ var (
 	errMore     = errors.New("the data ends before the record does")
 	errUnclosed = errors.New("a quote that opens here is not closed at the end of its field")
 	errStray    = errors.New("a field has a quote in it, but is not itself in quotes")
+	errWide     = errors.New("the row is over the limit of 30000 fields")
 )
 
 // reader reads records from a buffer.
@@ -40,12 +44,13 @@ type reader struct {
 	text []byte
 	size int
 	last bool
-	// spans are the last record's fields, and breaks the line feeds inside them.
-	spans  []span
-	breaks int
+	// The last record has width fields, with breaks line feeds inside them. spans
+	// leaves out those that are empty and have no quotes: they are NULL.
+	spans         []span
+	width, breaks int
 
-	ends  *bytescan.Set
-	marks bytescan.Marks
+	endSet, quoteSet *bytescan.Set
+	ends, quotes     bytescan.Marks
 
 	library *csv.Reader
 	buffer  *bufio.Reader
@@ -54,56 +59,74 @@ type reader struct {
 
 // reset starts on text. Unless it is last, more input follows it.
 func (r *reader) reset(d dialect, text []byte, last bool) {
-	if r.ends == nil || d.delimiter != r.delimiter {
-		r.ends = bytescan.Of(d.delimiter, '\n')
+	if r.endSet == nil || d.delimiter != r.delimiter {
+		r.endSet, r.quoteSet = bytescan.Of(d.delimiter, '\n'), bytescan.Of('"')
 	}
 	r.dialect, r.text, r.size, r.last = d, text, len(text), last
-	r.marks = r.ends.Mark(r.marks, text)
+	r.ends, r.quotes = r.endSet.Mark(r.ends, text), r.quoteSet.Mark(r.quotes, text)
 }
 
 func (r *reader) value(s span) []byte { return r.text[s.start:s.end] }
 
+// first returns the last record's first field.
+func (r *reader) first() []byte {
+	if len(r.spans) == 0 || r.spans[0].column > 0 {
+		return nil
+	}
+	return r.value(r.spans[0])
+}
+
 // read puts the fields of the record at start in spans, and returns its end. The
-// end of a record with bad quotes is that of its first line.
+// end of a bad record is that of its first line.
 func (r *reader) read(start int) (int, error) {
-	text, marks, spans := r.text[:r.size], r.marks, r.spans[:0]
+	text, spans := r.text[:r.size], r.spans[:0]
 	r.breaks = 0
-	for p := start; ; {
-		for r.spaced && p > start && p < len(text) && text[p] == ' ' {
-			p++
+	p, column, closing := start, 0, 0
+	// Taking the marks a word at a time spares each field a wait for the last one's end.
+	for w, word := start>>6, r.ends[start>>6]>>(start&63)<<(start&63); column < udx.MaxFields; word &= word - 1 {
+		for ; word == 0; word = r.ends[w] {
+			w++
 		}
-		closed := p // past the closing quote, if there is one
-		if p < len(text) && text[p] == '"' && !r.noQuotes {
-			if closed = p + 2 + bytes.IndexByte(text[p+1:], '"'); closed < p+2 {
-				return r.readEscaped(start)
-			}
-		}
-		next := marks.Next(p)
-		for ; next < closed; next = marks.Next(next + 1) {
-			if text[next] == '\n' {
-				return r.readEscaped(start)
-			}
-		}
-		if next == len(text) && !r.last {
+		next := w<<6 + bits.TrailingZeros64(word)
+		end, isLast := next, next >= len(text) || text[next] == '\n'
+		if isLast && next == len(text) && !r.last {
 			return start, errMore
 		}
-		end, isLast := next, next == len(text) || text[next] == '\n'
 		for isLast && end > p && text[end-1] == '\r' {
 			end--
 		}
-		switch closed {
-		case p:
-			spans = append(spans, span{uint32(p), uint32(end), false})
-		case end:
-			spans = append(spans, span{uint32(p + 1), uint32(end - 1), true})
-		default:
-			return r.readEscaped(start)
+		for p < end && text[p] == ' ' && r.spaced && column > 0 {
+			p++
 		}
-		if p = next + 1; isLast {
-			r.spans = spans
+		switch {
+		case p == end:
+		case text[p] != '"' || r.noQuotes:
+			spans = append(spans, span{uint32(p), uint32(end), uint16(column), false})
+		default:
+			if closing <= p {
+				closing = r.quotes.Next(p + 1)
+			}
+			if closing >= end && !isLast {
+				continue // the delimiter is inside the quotes
+			} else if closing != end-1 {
+				return r.readEscaped(start)
+			}
+			spans = append(spans, span{uint32(p + 1), uint32(closing), uint16(column), true})
+		}
+		if p, column = next+1, column+1; isLast {
+			r.spans, r.width = spans, column
 			return min(p, len(text)), nil
 		}
 	}
+	return r.skipLine(start, errWide)
+}
+
+func (r *reader) skipLine(start int, fault error) (int, error) {
+	line, _, ended := bytes.Cut(r.text[start:r.size], []byte{'\n'})
+	if !ended && !r.last {
+		return start, errMore
+	}
+	return min(start+len(line)+1, r.size), fault
 }
 
 func (r *reader) readEscaped(start int) (int, error) {
@@ -116,18 +139,17 @@ func (r *reader) readEscaped(start int) (int, error) {
 	r.buffer.Reset(&r.lines)
 	r.library.Comma, r.library.TrimLeadingSpace = rune(r.delimiter), r.spaced
 	values, err := r.library.Read()
-	if r.lines.exhausted && !r.last {
+	switch {
+	case r.lines.exhausted && !r.last:
 		return start, errMore
+	case errors.Is(err, csv.ErrBareQuote):
+		return r.skipLine(start, errStray)
+	case err != nil:
+		return r.skipLine(start, errUnclosed)
+	case len(values) > udx.MaxFields:
+		return r.skipLine(start, errWide)
 	}
-	if err != nil {
-		line, _, _ := bytes.Cut(r.text[start:r.size], []byte{'\n'})
-		end := min(start+len(line)+1, r.size)
-		if errors.Is(err, csv.ErrBareQuote) {
-			return end, errStray
-		}
-		return end, errUnclosed
-	}
-	r.spans, r.breaks = r.spans[:0], len(r.lines.starts)-1
+	r.spans, r.width, r.breaks = r.spans[:0], len(values), len(r.lines.starts)-1
 	firstLine, _ := r.library.FieldPos(0)
 	for i, value := range values {
 		line, column := r.library.FieldPos(i)
@@ -140,7 +162,9 @@ func (r *reader) readEscaped(start int) (int, error) {
 				r.text = append(r.text[:len(r.text)-1], '\r', '\n')
 			}
 		}
-		r.spans = append(r.spans, span{uint32(from), uint32(len(r.text)), at < r.size && r.text[at] == '"'})
+		if quoted := at < r.size && r.text[at] == '"'; quoted || value != "" {
+			r.spans = append(r.spans, span{uint32(from), uint32(len(r.text)), uint16(i), quoted})
+		}
 	}
 	return r.lines.at, nil
 }
@@ -177,5 +201,5 @@ func (r *reader) isEmpty() bool {
 			return false
 		}
 	}
-	return len(r.spans) > 1 || !r.spans[0].quoted
+	return r.width > 1 || len(r.spans) == 0 || !r.spans[0].quoted
 }

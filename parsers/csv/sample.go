@@ -65,14 +65,14 @@ func (s *sample) take(r *reader, d dialect, text []byte, start int, whole bool) 
 }
 
 func describe(r *reader, w row) row {
-	w.width = len(r.spans)
-	for i, field := range r.spans {
+	w.width, w.endsEmpty = r.width, true
+	for _, field := range r.spans {
 		value := bytes.TrimSpace(r.value(field))
-		if w.endsEmpty = len(value) == 0; !w.endsEmpty {
-			w.filled++
+		if len(value) > 0 {
+			w.filled, w.endsEmpty = w.filled+1, int(field.column) < r.width-1
 		}
 		if isNumeric(value) {
-			w.hasNumber, w.hasData, w.keyed = true, w.hasData || !isYear(value), w.keyed || i == 0
+			w.hasNumber, w.hasData, w.keyed = true, w.hasData || !isYear(value), w.keyed || field.column == 0
 		}
 	}
 	return w

@@ -5,7 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"unicode/utf8"
+
+	"github.com/segmentio/asm/utf8"
 
 	"github.com/rowchute/rowchute/internal/charset"
 	"github.com/rowchute/rowchute/internal/chunk"
@@ -48,15 +49,19 @@ func (s *scanner) Scan(c chunk.Chunk) int {
 		switch {
 		case l.repeatsHeader(raw):
 			s.headers++
+		case errors.Is(err, errWide):
+			s.reject(line, raw, err.Error(), "check the file's line ends, and --csv-delimiter")
 		case err != nil:
 			s.reject(line, raw, err.Error(), "double the quotes inside a quoted field, or use --csv-no-quotes")
 		case s.isEmpty():
 			s.empty++
-		case len(s.spans) > len(s.ids) || len(s.spans) < l.needed:
-			s.reject(line, raw, fmt.Sprintf("expected %d fields, but the row has %d", l.needed, len(s.spans)),
+		case s.width > len(s.ids) || s.width < l.needed:
+			s.reject(line, raw, fmt.Sprintf("expected %d fields, but the row has %d", l.needed, s.width),
 				fmt.Sprintf("a value that holds %q needs quotes; check --csv-delimiter and --csv-header too", l.delimiter))
-		case l.keyed && isTotal(s.value(s.spans[0])):
-			s.reject(line, raw, "this looks like a row of totals", "give the header's line with --csv-header to load it too")
+		case l.keyed && isTotal(s.first()):
+			s.reject(line, raw, "this looks like a row of totals", headerFix)
+		case bytes.Equal(raw, l.units):
+			s.reject(line, raw, "this looks like a row of units, or a second header", headerFix)
 		case !valid && !utf8.Valid(raw):
 			s.reject(line, raw, notUTF8, encodingFix)
 		default:
@@ -71,6 +76,7 @@ func (s *scanner) Scan(c chunk.Chunk) int {
 const (
 	notUTF8     = "the text is not valid UTF-8, or not valid in the charset given"
 	encodingFix = "name the file's charset, as in --encoding windows-1252"
+	headerFix   = "give the header's line with --csv-header to load it too"
 )
 
 func isTotal(first []byte) bool {
@@ -107,15 +113,12 @@ func (s *scanner) bind() {
 	}
 }
 
-// addRow leaves out the fields that are empty and have no quotes: they are NULL.
 func (s *scanner) addRow(b *udx.Batch, line int64) {
-	cells := b.Cells
+	b.Cells = slices.Grow(b.Cells, len(s.spans))[:len(b.Cells)+len(s.spans)]
+	cells, ids := b.Cells[len(b.Cells)-len(s.spans):], s.ids
 	for i, field := range s.spans {
-		if field.start < field.end || field.quoted {
-			cells = append(cells, udx.Cell{Field: s.ids[i], Start: field.start, End: field.end})
-		}
+		cells[i] = udx.Cell{Field: ids[field.column], Start: field.start, End: field.end}
 	}
-	b.Cells = cells
 	b.EndRow(line)
 }
 
