@@ -2,9 +2,8 @@ package json
 
 import (
 	"bytes"
-	"encoding/binary"
-	"math/bits"
-	"unicode/utf8"
+
+	"github.com/rowchute/rowchute/internal/charset"
 )
 
 // cursor turns offsets into lines and columns, both from zero. It counts on from
@@ -30,26 +29,6 @@ func (c *cursor) column(p int) int64 {
 	if p < c.columnAt {
 		c.columnAt, c.columns = bytes.LastIndexByte(c.data[:p], '\n')+1, 0
 	}
-	passed := c.data[c.columnAt:p]
-	if bytes.IndexByte(passed, '\n') >= 0 {
-		passed, c.columns = passed[bytes.LastIndexByte(passed, '\n')+1:], 0
-	}
-	c.columnAt = p
-	c.columns += characters(passed)
+	c.columnAt, c.columns = p, charset.ColumnAfter(c.columns, c.data[c.columnAt:p])
 	return c.columns
-}
-
-// characters is utf8.RuneCount, eight bytes at a time.
-func characters(text []byte) int64 {
-	n := len(text)
-	for ; len(text) >= 8; text = text[8:] {
-		word := binary.LittleEndian.Uint64(text)
-		n -= bits.OnesCount64(word &^ (word << 1) & 0x8080808080808080)
-	}
-	for _, c := range text {
-		if !utf8.RuneStart(c) {
-			n--
-		}
-	}
-	return int64(n)
 }

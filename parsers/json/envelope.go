@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -173,6 +172,9 @@ func (s *scanner) value(p int) (end int, err error) {
 // lineEnd checks what follows a top-level value, which would otherwise pass for
 // whole where a stray bracket has closed it early.
 func (s *scanner) lineEnd(p int) error {
+	if p < len(s.data) && s.data[p] == '\n' {
+		return nil
+	}
 	rest := bytes.TrimLeft(s.data[p:], " \t")
 	switch {
 	case !s.last && !utf8.FullRune(rest):
@@ -189,32 +191,4 @@ func (s *scanner) unexpected(p int, expected string) error {
 	}
 	r, _ := utf8.DecodeRune(s.data[p:])
 	return &syntaxError{p, fmt.Sprintf("invalid JSON: expected %s, but found %q", expected, r)}
-}
-
-// lenient leaves bad text to the record that holds it, and lets a repeated name
-// be a list.
-var lenient = []jsontext.Options{jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)}
-
-// check returns the end of the value at p, if it is valid.
-func (s *scanner) check(p int) (int, error) {
-	// Given a bytes.Buffer, the decoder reads in place.
-	s.buffer = *bytes.NewBuffer(s.data[p:])
-	s.decoder.Reset(&s.buffer, lenient...)
-	value, err := s.decoder.ReadValue()
-	if err == nil {
-		if end := p + len(value); end < len(s.data) || s.last || value.Kind() != '0' {
-			return end, nil
-		}
-		return p, errMore // the number may have more digits
-	}
-	fault, ok := errors.AsType[*jsontext.SyntacticError](err)
-	if !ok || errors.Is(err, io.ErrUnexpectedEOF) {
-		return p, errMore
-	}
-	at := p + int(fault.ByteOffset)
-	// The message quotes a character or an escape, which must be there in full.
-	if !s.last && len(s.data)-at < len(`\ud83d\ude00`) {
-		return p, errMore
-	}
-	return p, &syntaxError{at, "invalid JSON: " + fault.Err.Error()}
 }

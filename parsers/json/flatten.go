@@ -5,11 +5,12 @@ import (
 	"errors"
 	"strconv"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
+	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/rowchute/rowchute/internal/bytescan"
 	"github.com/rowchute/rowchute/internal/chunk"
+	"github.com/rowchute/rowchute/internal/literal"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -32,8 +33,9 @@ type node struct {
 	id    udx.FieldID
 	// array is the same member where it is an array. The two become one field.
 	array *node
-	// quoted is the name as written, with its quotes.
-	quoted  string
+	// opening is how the member was first written, from the brace or comma before
+	// it to its value.
+	opening literal.Literal
 	members map[string]*node
 	items   *node
 	// first and next are the members that came first inside this one and next
@@ -49,9 +51,11 @@ type flattener struct {
 
 	batch *udx.Batch
 	data  []byte
-	marks bytescan.Marks // its quotes and backslashes
-	end   int            // of the record
-	err   error
+	// quoting marks quotes and backslashes, and enders what may follow a number.
+	quoting, enders bytescan.Marks
+	end             int    // of the record
+	name            []byte // scratch
+	err             error
 }
 
 func (f *flattener) flatten(p, end int) error {
@@ -68,19 +72,32 @@ func (f *flattener) flatten(p, end int) error {
 // fault, that end means nothing.
 
 func (f *flattener) object(n *node, p, depth int) int {
-	likely := &n.first
-	for p = skipSpace(f.data, p+1); f.data[p] != '}'; p = f.skipComma(p) {
+	data, b := f.data, f.batch
+	for likely := &n.first; data[p] != '}'; p = skipSpace(data, p) {
 		m := *likely
-		if m == nil || len(f.data)-p < len(m.quoted) || string(f.data[p:p+len(m.quoted)]) != m.quoted {
-			if m = f.lookUp(n, p); m == nil {
-				return p
-			}
+		if p++; m != nil && m.opening.Leads(data[p:]) {
+			p += len(m.opening.Text)
+		} else if m, p = f.lookUp(n, p); m == nil {
+			break
+		} else {
 			*likely = m
 		}
 		likely = &m.next
-		colon := skipSpace(f.data, p+len(m.quoted))
-		if p = f.member(m, n.id, skipSpace(f.data, colon+1), depth); f.err != nil {
-			return p
+		// Most members are a number or a plain string, and have been met before.
+		if c := data[p]; m.id != 0 && c == '"' {
+			if end := f.quoting.Next(p + 1); data[end] == '"' {
+				b.Cells = append(b.Cells, udx.Cell{Field: m.id, Flags: udx.Quoted, Start: uint32(p + 1), End: uint32(end)})
+				p = end + 1
+				continue
+			}
+		} else if m.id != 0 && c-'-' <= '9'-'-' {
+			end := f.enders.Next(p)
+			b.Mark(m.id, p, end)
+			p = end
+			continue
+		}
+		if p = f.member(m, n.id, skipSpace(data, p), depth); f.err != nil {
+			break
 		}
 	}
 	return p + 1
@@ -131,35 +148,60 @@ func (f *flattener) cell(n *node, parent udx.FieldID, p, depth int) int {
 		}
 		return f.member(n.itemNode(), id, p, depth+1)
 	}
-	end := p + 1
-	for end < f.end && f.data[end] > ' ' && f.data[end] != ',' && f.data[end]|0x20 != '}' { // or ']'
-		end++
-	}
+	end := min(f.enders.Next(p), f.end)
 	f.batch.Mark(id, p, end)
 	return end
 }
 
 func (f *flattener) text(id udx.FieldID, p int) int {
 	b := f.batch
-	end, escaped := f.stringEnd(p)
-	from, to := p+1, end-1
-	if escaped {
-		var err error
+	from, to := p+1, f.quoting.Next(p+1)
+	end := to
+	if f.data[to] == '\\' {
 		from = len(b.Data)
-		if b.Data, err = jsontext.AppendUnquote(b.Data, f.data[p:end]); err != nil {
-			f.err = errSurrogate
-		}
+		b.Data, end = f.unescape(b.Data, p+1)
 		to = len(b.Data)
 	}
 	b.Cells = append(b.Cells, udx.Cell{Field: id, Flags: udx.Quoted, Start: uint32(from), End: uint32(to)})
-	return end
+	return end + 1
 }
 
-func (f *flattener) stringEnd(p int) (end int, escaped bool) {
-	for p = f.marks.Next(p + 1); f.data[p] == '\\'; p = f.marks.Next(p + 2) {
-		escaped = true
+var escapes = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
+
+// unescape appends the rest of a string, and returns where its closing quote is.
+// jsontext.AppendUnquote would check the string again, a character at a time.
+func (f *flattener) unescape(dst []byte, p int) ([]byte, int) {
+	for data := f.data; ; {
+		if data[p] != '\\' {
+			stop := f.quoting.Next(p)
+			if dst, p = append(dst, data[p:stop]...), stop; data[p] == '"' {
+				return dst, p
+			}
+		}
+		if data[p+1] != 'u' {
+			dst, p = append(dst, escapes[data[p+1]]), p+2
+			continue
+		}
+		r := codeUnit(data[p:])
+		if p += 6; utf16.IsSurrogate(r) {
+			var low rune
+			if data[p] == '\\' && data[p+1] == 'u' {
+				low, p = codeUnit(data[p:]), p+6
+			}
+			if r = utf16.DecodeRune(r, low); r == utf8.RuneError {
+				f.err = errSurrogate
+			}
+		}
+		dst = utf8.AppendRune(dst, r)
 	}
-	return p + 1, escaped
+}
+
+// codeUnit reads a valid escape such as \u00e9.
+func codeUnit(escape []byte) (r rune) {
+	for _, c := range escape[2:6] {
+		r = r<<4 | rune(c&15+c>>6*9)
+	}
+	return r
 }
 
 func (f *flattener) skipComma(p int) int {
@@ -176,36 +218,50 @@ func skipSpace(data []byte, p int) int {
 	return p
 }
 
-// lookUp returns the member of n whose name is at p, or nil after a fault.
-func (f *flattener) lookUp(n *node, p int) *node {
-	end, _ := f.stringEnd(p)
-	if m := n.members[string(f.data[p:end])]; m != nil {
-		return m
+// lookUp returns the member of n that opens at start, and where its value is. If
+// there is none, or after a fault, it returns nil and where it stopped.
+func (f *flattener) lookUp(n *node, start int) (m *node, value int) {
+	p := skipSpace(f.data, start)
+	if f.data[p] == '}' {
+		return nil, p
 	}
-	unquoted, err := jsontext.AppendUnquote(nil, f.data[p:end])
+	end := f.quoting.Next(p + 1)
+	name := f.data[p+1 : end]
+	if f.data[end] == '\\' {
+		f.name, end = f.unescape(f.name[:0], p+1)
+		name = f.name
+	}
+	value = skipSpace(f.data, skipSpace(f.data, end+1)+len(":"))
+	if f.err != nil {
+		return nil, p
+	}
+	if m = n.members[string(name)]; m == nil {
+		m = f.newMember(n, string(name), f.data[start:value])
+	}
+	return m, value
+}
+
+func (f *flattener) newMember(n *node, key string, opening []byte) *node {
 	switch {
-	case err != nil:
-		f.err = errSurrogate
-	case len(n.field.Path)+len(unquoted) > maxPathBytes:
+	case len(n.field.Path)+len(key) > maxPathBytes:
 		f.err = errLongPath
+		return nil
 	case f.nodes > 2*udx.MaxFields:
 		f.err = errTooMany
-	}
-	if f.err != nil {
 		return nil
 	}
-	path, name := string(unquoted), cmp.Or(string(unquoted), "blank")
+	path, name := key, cmp.Or(key, "blank")
 	if path == "" || strings.ContainsAny(path, `."[`) {
 		path = strconv.Quote(path)
 	}
 	if n != &f.root {
 		path, name = n.field.Path+"."+path, n.field.Name+"_"+name
 	}
-	m := &node{field: udx.Field{Path: path, Name: name}, quoted: string(f.data[p:end])}
+	m := &node{field: udx.Field{Path: path, Name: name}, opening: literal.New(string(opening))}
 	if n.members == nil {
 		n.members = map[string]*node{}
 	}
-	n.members[m.quoted] = m
+	n.members[key] = m
 	f.nodes++
 	return m
 }

@@ -45,6 +45,9 @@ var cases = []struct{ name, path, input, want string }{
 	{"numbers keep their digits", "", `{"a":1.50,"b":-12345678901234567890123,"c":1E400,"d":"007","e":true}`,
 		"1:a=1.50,b=-12345678901234567890123,c=1E400,d='007',e=true"},
 	{"escapes", "", `{"\u00e9":"\"\\\n\ud83d\ude00\\","":""}`, "1:é='\"\\\n😀\\',blank=''"},
+	{"other scripts", "", `{"имя":"склад\u0410\/\u00E9"}`, "1:имя='складА/é'"},
+	{"a name in two spellings", "", `{"a":1 , "b":  "long enough for a guess"}{"\u0061":2,"b":"long enough for a guess"}`,
+		"1:a=1,b='long enough for a guess' 1:a=2,b='long enough for a guess'"},
 	{"nesting", "", `{"a":{"b":{"c":1}},"n":null,"e":[]}`, "1:a,a_b,a_b_c=1"},
 	{"lists keep their slots", "", `{"p":[{"n":"A"},null,{"w":2}],"m":[[1,2],[]]}`, "1:p,p_n='A',p,p,p_w=2,m,m_value=1,m_value=2,m"},
 	{"a repeated name", "", `{"a":1,"a":2}`, "1:a=1,a=2"},
@@ -67,6 +70,9 @@ var cases = []struct{ name, path, input, want string }{
 	{"bad text in an array", "", "[{\"a\":\"\xe9\"},{\"a\":\"\\ud83d\"},{\"a\":3}]", "1:a=3 !1.2:{\"a\":\"\xe9\"} !1.12:{\"a\":\"\\ud83d\"}"},
 	{"too deep", "", deep, "!1.1:" + deep},
 
+	{"half characters", "", `[{"\udc00":1},"\ud83d\u0041","\ud83d\n"]`, `!1.2:{"\udc00":1} !1.15:"\ud83d\u0041" !1.30:"\ud83d\n"`},
+
+	{"a word outside quotes", "", "[\n\"склад\", склад]", "line 2, column 10: invalid JSON: invalid character 'с' at start of value"},
 	{"a cut array", "", `[{"a":1},{"a":2}`, "line 1, column 17: the JSON is cut short"},
 	{"a cut document", "", "{\"r\":[\n{\"a\":1}\n", "line 3, column 1: the JSON is cut short"},
 	{"a missing comma", "", "[\n{\"a\":1}\n{\"a\":2}\n]", "line 3, column 1: invalid JSON: expected a comma or ], but found '{'"},

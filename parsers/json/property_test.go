@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"pgregory.net/rapid"
 
 	"github.com/rowchute/rowchute/udx"
@@ -110,8 +111,33 @@ func TestACutLineCostsOnlyItself(t *testing.T) {
 	}
 }
 
+func valuesOf(out *udxtest.Recorder) (all []string) {
+	for _, r := range out.Records {
+		for _, v := range r.Values {
+			if v.Flags&udx.Null == 0 {
+				all = append(all, v.Text)
+			}
+		}
+	}
+	return all
+}
+
+// scalarsIn lists the values in valid JSON, without the names and the nulls.
+func scalarsIn(input []byte) (all []string) {
+	for decoder := jsontext.NewDecoder(bytes.NewReader(input), lenient...); ; {
+		token, err := decoder.ReadToken()
+		if err != nil {
+			return all
+		}
+		inside, n := decoder.StackIndex(decoder.StackDepth())
+		if strings.ContainsRune(`"0tf`, rune(token.Kind())) && (inside != '{' || n%2 == 0) {
+			all = append(all, token.String())
+		}
+	}
+}
+
 // FuzzParse holds the parser to one result however its input is cut, and to
-// encoding/json's view of what is valid.
+// the libraries' view of what is valid and what it holds.
 func FuzzParse(f *testing.F) {
 	for _, c := range cases {
 		f.Add([]byte(c.input), c.path, uint8(7))
@@ -129,6 +155,9 @@ func FuzzParse(f *testing.F) {
 			if err := decoder.Decode(new(stdjson.RawMessage)); err != nil {
 				t.Fatalf("it was accepted, but: %v", err)
 			}
+		}
+		if got, want := valuesOf(whole), scalarsIn(input); path == "" && !slices.Equal(got, want) {
+			t.Fatalf("got the values %q, want %q", got, want)
 		}
 	})
 }

@@ -4,9 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"slices"
-	"unicode/utf8"
 
-	"github.com/go-json-experiment/json/jsontext"
+	"github.com/segmentio/asm/utf8"
 
 	"github.com/rowchute/rowchute/internal/bytescan"
 	"github.com/rowchute/rowchute/internal/charset"
@@ -23,13 +22,13 @@ const wholeBytes = 1 << 20
 type scanner struct {
 	job *job
 	flattener
-	decoder jsontext.Decoder
-	buffer  bytes.Buffer
-	key     []byte
-	quoting *bytescan.Set
+	checker
+	key                  []byte
+	quotingSet, enderSet *bytescan.Set
 
 	// The rest describes the last scan.
 	last    bool
+	valid   bool // all of it is UTF-8
 	assumed *checkpoint
 	state
 	top     topValue
@@ -51,12 +50,15 @@ type topValue struct {
 }
 
 func newScanner(j *job, fields *chunk.Fields) *scanner {
-	return &scanner{job: j, quoting: bytescan.Of('"', '\\'), flattener: flattener{fields: fields}}
+	return &scanner{job: j, flattener: flattener{fields: fields},
+		quotingSet: bytescan.Of('"', '\\'), enderSet: bytescan.Of(',', '}', ']', ' ', '\t', '\r', '\n')}
 }
 
 func (s *scanner) Scan(c chunk.Chunk) int {
 	s.batch, s.data, s.last = c.Batch, c.Data[:c.Size], c.Last
-	s.marks = s.quoting.Mark(s.marks, s.data)
+	s.quoting, s.enders = s.quotingSet.Mark(s.quoting, s.data), s.enderSet.Mark(s.enders, s.data)
+	s.valid = utf8.Valid(s.data)
+	s.reset(s.data, c.Last)
 	s.assumed = s.job.settled.Load()
 	s.open, s.progress = append(s.open[:0], s.assumed.open...), s.assumed.progress
 	s.top.start, s.comma, s.seam.end = -1, -1, 0
@@ -175,7 +177,7 @@ func (s *scanner) describe(fault *syntaxError, raw []byte) *udx.DataError {
 func (s *scanner) record(p, end int) {
 	raw, cells := s.data[p:end], len(s.batch.Cells)
 	err := errNotUTF8
-	if utf8.Valid(raw) {
+	if s.valid || utf8.Valid(raw) {
 		err = s.flatten(p, end)
 	}
 	if err != nil {

@@ -226,7 +226,7 @@ func (a *ancestors) leave(n *node) *fault {
 		}
 		if slices.ContainsFunc(a.held.Cells[h.cell:], func(c udx.Cell) bool { return c.Start < c.End }) {
 			return &fault{
-				reason: fmt.Sprintf("--ancestors asks for %s/%s, which comes after records that would lack it", n.parent.name.text, n.name.text),
+				reason: fmt.Sprintf("--ancestors asks for %s/%s, which comes after records that would lack it", n.parent.name.Text, n.name.Text),
 				fix:    "name only paths that come before the records, or load the enclosing element with --repeats tables",
 			}
 		}

@@ -3,6 +3,7 @@ package xml
 import (
 	"bytes"
 
+	"github.com/rowchute/rowchute/internal/literal"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -17,8 +18,8 @@ func (s *scanner) attributes(n *node, i int) (variant *node, end int, qualified 
 	next := &n.firstAttribute
 	for {
 		a, start := next.likely, i
-		if a != nil && a.opening.leads(data[i:]) {
-			i += len(a.opening.text)
+		if a != nil && a.opening.Leads(data[i:]) {
+			i += len(a.opening.Text)
 		} else if c := s.at(i); c == '>' || c == '/' {
 			break
 		} else if a, i = s.attributeAt(n, next, i); a == nil {
@@ -52,8 +53,8 @@ func (s *scanner) attributeAt(n *node, next *guess[attribute], i int) (a *attrib
 	if c := s.at(name); c == '>' || c == '/' {
 		return nil, name
 	}
-	if a = next.other; a != nil && a.opening.leads(s.data[i:]) {
-		return a, i + len(a.opening.text)
+	if a = next.other; a != nil && a.opening.Leads(s.data[i:]) {
+		return a, i + len(a.opening.Text)
 	}
 	if name == i {
 		s.unexpected(i, "a space or the end of the tag")
@@ -62,8 +63,8 @@ func (s *scanner) attributeAt(n *node, next *guess[attribute], i int) (a *attrib
 		a = s.attribute(n, s.newName(name), name)
 	}
 	value = s.equals(name+len(a.name)) + 1
-	if s.quote(value - 1); a.opening.text == "" {
-		a.opening = newLiteral(string(s.data[i:value]))
+	if s.quote(value - 1); a.opening.Text == "" {
+		a.opening = literal.New(string(s.data[i:value]))
 	}
 	next.learn(a)
 	return a, value
@@ -149,7 +150,7 @@ func (s *scanner) refine(base *node, first, at int) (n *node, qualified bool) {
 // applyDeclarations gives a start tag the defaults and the tighter whitespace
 // that the DTD declares for it.
 func (s *scanner) applyDeclarations(n *node, first, at int) {
-	list := s.dtd.attributes[n.name.text]
+	list := s.dtd.attributes[n.name.Text]
 	if list == nil {
 		return
 	}

@@ -2,8 +2,6 @@ package xml
 
 import (
 	"bytes"
-	"encoding/binary"
-	"math/bits"
 	"unicode/utf8"
 )
 
@@ -67,51 +65,6 @@ func nameLength(data []byte) int {
 		return 0
 	}
 	return tokenLength(data)
-}
-
-// literal is text that can be recognised a word at a time.
-type literal struct {
-	words, masks [2]uint64
-	text         string
-}
-
-func newLiteral(text string) literal {
-	l := literal{text: text}
-	for i := range min(len(text), 16) {
-		l.words[i/8] |= uint64(text[i]) << (i % 8 * 8)
-		l.masks[i/8] |= 0xFF << (i % 8 * 8)
-	}
-	return l
-}
-
-// leads reports whether data starts with the literal and has more after it. It
-// is a shortcut, and also says no within sixteen bytes of the end.
-func (l *literal) leads(data []byte) bool {
-	return len(data) > 16 &&
-		(binary.LittleEndian.Uint64(data)^l.words[0])&l.masks[0]|(binary.LittleEndian.Uint64(data[8:])^l.words[1])&l.masks[1] == 0 &&
-		(len(l.text) <= 16 || len(data) > len(l.text) && string(data[:len(l.text)]) == l.text)
-}
-
-// columnAfter returns the characters on the last line of text, whose first line
-// already had column of them.
-func columnAfter(column int64, text []byte) int64 {
-	// A file of one line is common, and looking back through it is slow.
-	if bytes.IndexByte(text, '\n') >= 0 {
-		column, text = 0, text[bytes.LastIndexByte(text, '\n')+1:]
-	}
-	continuations := 0
-	rest := text
-	for ; len(rest) >= 8; rest = rest[8:] {
-		if word := binary.LittleEndian.Uint64(rest); word&0x8080808080808080 != 0 {
-			continuations += bits.OnesCount64(word &^ (word << 1) & 0x8080808080808080)
-		}
-	}
-	for _, c := range rest {
-		if !utf8.RuneStart(c) {
-			continuations++
-		}
-	}
-	return column + int64(len(text)-continuations)
 }
 
 func lineFeeds(text []byte) int64 { return int64(bytes.Count(text, []byte{'\n'})) }

@@ -39,10 +39,10 @@ func (s *scanner) element(start int) int {
 	data := s.data
 	name := data[start+1:]
 	n := s.next.likely
-	if n == nil || !n.name.leads(name) || !endsName(name[len(n.name.text)]) {
+	if n == nil || !n.name.Leads(name) || !endsName(name[len(n.name.Text)]) {
 		n = s.childAt(start + 1)
 	}
-	i := start + 1 + len(n.name.text)
+	i := start + 1 + len(n.name.Text)
 
 	cell, qualified := len(s.cells), false
 	s.cells = append(s.cells, udx.Cell{Field: n.field, Flags: udx.Null})
@@ -57,11 +57,11 @@ func (s *scanner) element(start int) int {
 	if data[i] == '/' {
 		i = s.expect(i+1, ">")
 		s.fill(n, 0, 0)
-	} else if end := s.textStops.Next(i + 1); n.endTag.leads(data[end:]) {
+	} else if end := s.textStops.Next(i + 1); n.endTag.Leads(data[end:]) {
 		from, to := s.base+i+1, s.base+end
 		s.addRun(from, to)
 		s.fill(n, from, to)
-		i = end + len(n.endTag.text)
+		i = end + len(n.endTag.Text)
 	} else {
 		n.firstRun, n.hasText = len(s.runs), false
 		s.open, s.next = n, &n.first
@@ -77,7 +77,7 @@ func (s *scanner) element(start int) int {
 // childAt finds the element whose name starts at i, when the first guess is wrong.
 func (s *scanner) childAt(i int) *node {
 	name := s.data[i:]
-	if n := s.next.other; n != nil && n.name.leads(name) && endsName(name[len(n.name.text)]) {
+	if n := s.next.other; n != nil && n.name.Leads(name) && endsName(name[len(n.name.Text)]) {
 		return n
 	}
 	n := s.open.children[string(s.word(i))]
@@ -109,8 +109,8 @@ func (s *scanner) newName(i int) string {
 
 func (s *scanner) endTag(start int) int {
 	n := s.open
-	i := start + len(n.endTag.text)
-	if !n.endTag.leads(s.data[start:]) || n.depth == 0 || len(s.entities) > 0 {
+	i := start + len(n.endTag.Text)
+	if !n.endTag.Leads(s.data[start:]) || n.depth == 0 || len(s.entities) > 0 {
 		i = s.checkEndTag(start)
 	}
 	s.finishText(n)
@@ -126,8 +126,8 @@ func (s *scanner) checkEndTag(start int) int {
 	switch {
 	case s.open.depth == 0 || len(s.entities) > 0 && s.open == s.entities[len(s.entities)-1].open:
 		s.fail(start, "</%s> has no start tag", name)
-	case string(name) != s.open.name.text:
-		s.fail(start, "expected %s but found </%s>", s.open.endTag.text, name)
+	case string(name) != s.open.name.Text:
+		s.fail(start, "expected %s but found </%s>", s.open.endTag.Text, name)
 	}
 	return s.expect(s.skipSpace(i), ">")
 }

@@ -205,7 +205,7 @@ func (s *scanner) expand(e *entity, at, base int, read func()) {
 	read()
 	x := &s.entities[depth]
 	if s.open != x.open {
-		s.fail(0, "%s is missing", s.open.endTag.text)
+		s.fail(0, "%s is missing", s.open.endTag.Text)
 	}
 	s.source, x.outer = x.outer, s.source
 	s.entities = s.entities[:depth]

@@ -7,6 +7,7 @@ import (
 
 	simd "github.com/segmentio/asm/utf8"
 
+	"github.com/rowchute/rowchute/internal/charset"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -105,7 +106,7 @@ func (s *scanner) unfinished() *fault {
 	f := &fault{at: s.chunk.Size, fix: "check that it was copied whole"}
 	switch {
 	case s.open.depth > 0:
-		f.reason = "the input ends before " + s.open.endTag.text
+		f.reason = "the input ends before " + s.open.endTag.Text
 	case s.done.at < s.chunk.Size:
 		f.reason = "the input ends in the middle of markup"
 	default:
@@ -123,7 +124,7 @@ type cursor struct {
 
 func (c *cursor) locate(f *fault) *udx.DataError {
 	passed := c.data[min(c.at, f.at):f.at]
-	c.at, c.line, c.column = f.at, c.line+lineFeeds(passed), columnAfter(c.column, passed)
+	c.at, c.line, c.column = f.at, c.line+lineFeeds(passed), charset.ColumnAfter(c.column, passed)
 	return &udx.DataError{
 		Position: udx.Position{Line: c.line, Column: c.column + 1},
 		Reason:   f.reason,

@@ -50,7 +50,7 @@ func (s *scanner) instruction(start int) int {
 // follow an earlier document, as in files that were concatenated.
 func (s *scanner) startDocument(i int, stage prolog, what string) {
 	if s.open.depth > 0 {
-		s.fail(i, "found %s before %s", what, s.open.endTag.text)
+		s.fail(i, "found %s before %s", what, s.open.endTag.Text)
 	}
 	if s.prolog >= stage {
 		s.fail(i, "expected an element but found %s", what)

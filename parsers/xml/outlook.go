@@ -66,7 +66,7 @@ func (o *outlook) after(met []*node, d *dtd) *outlook {
 	for _, n := range met[:min(len(met), maxLandmarks)] {
 		// What repeats inside a repeat is seldom the better cut, unless it is the record.
 		if n.depth == met[0].depth || n.role == record {
-			next.landmarks = append(next.landmarks, landmark{[]byte("<" + n.name.text), n})
+			next.landmarks = append(next.landmarks, landmark{[]byte("<" + n.name.Text), n})
 		}
 	}
 	return next

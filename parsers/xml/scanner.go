@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/rowchute/rowchute/internal/bytescan"
+	"github.com/rowchute/rowchute/internal/charset"
 	"github.com/rowchute/rowchute/internal/chunk"
 	"github.com/rowchute/rowchute/udx"
 )
@@ -97,7 +98,7 @@ func (s *scanner) Scan(c chunk.Chunk) int {
 	s.fatal = s.run()
 	c.Data, c.Cells, c.Rows = s.values, s.cells[:s.done.cells], c.Rows[:s.done.rows]
 	s.moves, s.rejects = s.moves[:s.done.moves], s.rejects[:s.done.rejects]
-	s.endColumn = columnAfter(0, c.Data[:s.done.at])
+	s.endColumn = charset.ColumnAfter(0, c.Data[:s.done.at])
 	return s.done.at
 }
 

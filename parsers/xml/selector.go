@@ -42,7 +42,7 @@ func (st *step) matchesName(name string) bool {
 }
 
 func (st *step) matches(n *node) bool {
-	if st.isAttribute || !st.matchesName(n.name.text) && !st.matchesAlias(n) {
+	if st.isAttribute || !st.matchesName(n.name.Text) && !st.matchesAlias(n) {
 		return false
 	}
 	return !slices.ContainsFunc(st.tests, func(t test) bool {
@@ -221,7 +221,7 @@ func parsePivots(texts []string) ([]pivot, error) {
 
 func (j *job) pivotFor(n *node) *pivot {
 	for i := range j.pivots {
-		if j.pivots[i].element.matchesName(n.name.text) {
+		if j.pivots[i].element.matchesName(n.name.Text) {
 			return &j.pivots[i]
 		}
 	}

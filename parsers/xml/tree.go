@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rowchute/rowchute/internal/chunk"
+	"github.com/rowchute/rowchute/internal/literal"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -40,7 +41,7 @@ const (
 //
 // Other scanners read only its parent, name, key and depth.
 type node struct {
-	name, endTag literal
+	name, endTag literal.Literal
 	// first guesses its first child, and next the sibling that follows it.
 	first, next    guess[node]
 	firstAttribute guess[attribute]
@@ -82,7 +83,7 @@ const noCell = -1
 // attribute is an attribute of a node.
 type attribute struct {
 	// opening is how it was first written, from the space before it to its quote.
-	opening literal
+	opening literal.Literal
 	next    guess[attribute]
 	lastTag uint64
 	field   udx.FieldID
@@ -117,7 +118,7 @@ func (s *scanner) resume(open *node) *node {
 	if open == nil || open.depth == 0 {
 		return s.root
 	}
-	n := s.child(s.resume(open.parent), open.name.text, 0)
+	n := s.child(s.resume(open.parent), open.name.Text, 0)
 	if open.key != "" {
 		n = s.variant(n, []byte(open.key), 0)
 	}
@@ -129,7 +130,7 @@ func (s *scanner) resume(open *node) *node {
 // samePath compares nodes of any two trees. Nil is the root.
 func samePath(a, b *node) bool {
 	for ; a != nil && b != nil; a, b = a.parent, b.parent {
-		if a.name.text != b.name.text || a.key != b.key {
+		if a.name.Text != b.name.Text || a.key != b.key {
 			return false
 		}
 	}
@@ -151,7 +152,7 @@ func (s *scanner) child(parent *node, name string, at int) *node {
 func (s *scanner) variant(base *node, key []byte, at int) *node {
 	n := base.variants[string(key)]
 	if n == nil {
-		n = s.newNode(base.parent, base.name.text, string(key), at)
+		n = s.newNode(base.parent, base.name.Text, string(key), at)
 		put(&base.variants, n.key, n)
 	}
 	return n
@@ -178,7 +179,7 @@ func (s *scanner) newNode(parent *node, name, key string, at int) *node {
 	if parent.depth == maxDepth {
 		s.refuseDepth(at)
 	}
-	n := &node{name: newLiteral(name), endTag: newLiteral("</" + name + ">"), parent: parent, depth: parent.depth + 1, key: key}
+	n := &node{name: literal.New(name), endTag: literal.New("</" + name + ">"), parent: parent, depth: parent.depth + 1, key: key}
 	for parts := strings.Split(key, "\x00"); len(parts) > 2; parts = parts[2:] {
 		put(&n.settings, parts[0], parts[1])
 	}
