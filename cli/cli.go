@@ -50,14 +50,13 @@ func Main(version string, plugins ...func() udx.Plugin) int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
-	// Never touched, so it takes no memory; it spares a short job the first collections.
-	defer runtime.KeepAlive(make([]byte, 8<<20))
+	defer runtime.KeepAlive(collectLater())
 
 	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
 		version = info.Main.Version
 	}
 	a := &app{registry: rowchute.NewRegistry(plugins...), version: version, stdout: os.Stdout, stderr: os.Stderr}
-	cmd, err := a.root().ExecuteContextC(ctx)
+	cmd, err := a.root(os.Args[1:]...).ExecuteContextC(ctx)
 	var usage *udx.UsageError
 	switch {
 	case err == nil:
@@ -74,6 +73,14 @@ func Main(version string, plugins ...func() udx.Plugin) int {
 	return exitUsage
 }
 
+// collectLater spares a short job any garbage collection, and a long one with a
+// small heap most of them. The ballast is never touched, so it takes no memory.
+func collectLater() (ballast []byte) {
+	usual := debug.SetGCPercent(600) // the first collection is due at 4 MB times this
+	runtime.AddCleanup(new(*int), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	return make([]byte, 8<<20)
+}
+
 // Command returns the commands and their flags, for making man pages and completions.
 func Command(plugins ...func() udx.Plugin) *cobra.Command {
 	return (&app{registry: rowchute.NewRegistry(plugins...)}).root()
@@ -82,7 +89,9 @@ func Command(plugins ...func() udx.Plugin) *cobra.Command {
 // safe makes a message fit for a terminal or a log.
 func safe(message string) string { return printable.Lines(secret.Redact(message)) }
 
-func (a *app) root() *cobra.Command {
+// root returns all the commands, or just the job command that args start with,
+// since each of those takes a while to declare its flags.
+func (a *app) root(args ...string) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "rowchute",
 		Short: "Load XML, FIX, SQL results and queues into typed tables, all or nothing",
@@ -100,6 +109,11 @@ func (a *app) root() *cobra.Command {
 	root.PersistentFlags().StringVar(&a.configPath, "config", "",
 		"the config `FILE`; the default is ROWCHUTE_CONFIG, or else rowchute.yaml here, in the user's config folder or in /etc/rowchute")
 	cobra.EnableCommandSorting = false
+	jobs := map[string]func() *cobra.Command{"load": a.loadCommand, "rows": a.rowsCommand, "ddl": a.ddlCommand}
+	if len(args) > 0 && jobs[args[0]] != nil {
+		root.AddCommand(jobs[args[0]]())
+		return root
+	}
 	root.AddCommand(
 		a.loadCommand(),
 		a.rowsCommand(),
