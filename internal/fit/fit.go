@@ -97,9 +97,8 @@ type Fitter struct {
 	Limits  udx.Limits
 
 	safe           []uint32 // by cell's field: the longest value that fits unseen
-	done           int      // cells that are fitted in place already
 	shortcuts      []shortcut
-	respelled      []respelling // in the row that is being fitted in place
+	respelled      []respelling
 	hasNUL         bool
 	nanos          int
 	scratch, spare []byte
@@ -117,7 +116,7 @@ func (f *Fitter) Fit(b *udx.Batch, skip func(udx.Row) bool, drop func(udx.Row, [
 		idle = idle && f.Columns[i].Care == Pass
 	}
 	f.hasNUL = !idle && f.Limits.NoNUL && bytes.IndexByte(b.Data, 0) >= 0
-	f.done, f.safe, f.shortcuts = 0, append(f.safe[:0], math.MaxUint32), f.shortcuts[:0]
+	f.safe, f.shortcuts = append(f.safe[:0], math.MaxUint32), f.shortcuts[:0]
 	for i := range f.Columns {
 		f.safe, f.shortcuts = append(f.safe, f.safeLength(&f.Columns[i])), append(f.shortcuts, f.Columns[i].shortcut())
 	}
@@ -133,7 +132,7 @@ func (f *Fitter) Fit(b *udx.Batch, skip func(udx.Row) bool, drop func(udx.Row, [
 			drop(row, cells, nil)
 			continue
 		}
-		misfit := f.fitRow(b, cells, row.End-len(cells))
+		misfit := f.fitRow(b, cells)
 		if misfit == nil && required > 0 {
 			misfit = f.missing(f.cells[first:], required)
 		}
@@ -161,36 +160,33 @@ func (f *Fitter) safeLength(c *Column) uint32 {
 // isSafe is false for an empty value, whose length less one wraps around.
 func isSafe(safe []uint32, cell udx.Cell) bool { return cell.End-cell.Start-1 < safe[cell.Field] }
 
-// fitInPlace fits rows for as long as none has to be dropped or checked in full,
-// and reports whether that was all of them. The first that does is left as it came.
+// fitInPlace fits all the cells, unless one has to be dropped or checked in full.
+// Then it leaves them as they came.
 func (f *Fitter) fitInPlace(b *udx.Batch) bool {
-	safe := f.safe
-	for _, row := range b.Rows {
-		cells := b.Cells[f.done:row.End]
-		f.respelled = f.respelled[:0]
-		for i := range cells {
-			if isSafe(safe, cells[i]) {
-				continue
-			}
-			was := cells[i]
-			if !f.fitQuickly(b, &cells[i]) {
-				for _, r := range f.respelled {
-					cells[r.index] = r.was
-				}
-				return false
-			}
-			if cells[i].Start != was.Start {
-				f.respelled = append(f.respelled, respelling{i, was})
-			}
+	safe, cells := f.safe, b.Cells
+	f.respelled = f.respelled[:0]
+	for i := range cells {
+		cell := &cells[i]
+		if isSafe(safe, *cell) {
+			continue
 		}
-		f.done = row.End
+		start, end := cell.Start, cell.End
+		if !f.fitQuickly(b, cell) {
+			for _, was := range f.respelled {
+				cells[was.index].Start, cells[was.index].End = was.start, was.end
+			}
+			return false
+		}
+		if cell.Start != start {
+			f.respelled = append(f.respelled, respelling{i, start, end})
+		}
 	}
 	return true
 }
 
 type respelling struct {
-	index int
-	was   udx.Cell
+	index      int
+	start, end uint32
 }
 
 func (f *Fitter) fitQuickly(b *udx.Batch, cell *udx.Cell) bool {
@@ -210,11 +206,10 @@ func (f *Fitter) fitQuickly(b *udx.Batch, cell *udx.Cell) bool {
 	return true
 }
 
-// fitRow fits the cells of a row, the first of which has the given index in b.
-func (f *Fitter) fitRow(b *udx.Batch, cells []udx.Cell, index int) *Misfit {
+func (f *Fitter) fitRow(b *udx.Batch, cells []udx.Cell) *Misfit {
 	out, safe := f.cells, f.safe
 	for i := range cells {
-		if isSafe(safe, cells[i]) || index+i < f.done {
+		if isSafe(safe, cells[i]) {
 			out = append(out, cells[i])
 			continue
 		}
@@ -259,7 +254,7 @@ func (c *Column) EmptyIsNull() bool {
 // usual is a quick test that a typed value is none of those that Limits name.
 func (c *Column) usual(v []byte) bool {
 	if len(v) == 0 {
-		return false
+		return !c.EmptyIsNull()
 	}
 	switch last := v[len(v)-1]; c.Type.Kind {
 	case udx.Integer:
