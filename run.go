@@ -45,6 +45,8 @@ type run struct {
 	committed int
 	// spent is set once input has been read that cannot be read again.
 	spent bool
+	// forgetful is set once the destination has refused to keep the lineage.
+	forgetful bool
 }
 
 func (j *Job) start(ctx context.Context, planning bool) (Summary, error) {
@@ -142,14 +144,6 @@ func (r *run) endLoad() {
 		r.load.Close()
 		r.load = nil
 	}
-}
-
-// existing describes a table, if the destination has it.
-func (r *run) existing(ctx context.Context, name string) (*udx.Table, error) {
-	if err := r.begin(ctx); err != nil || r.planning || name == "" {
-		return nil, err
-	}
-	return r.load.Table(ctx, name)
 }
 
 func (r *run) ledgerStore(ctx context.Context) (udx.LedgerStore, error) {

@@ -37,6 +37,9 @@ func (t *transaction) shape(ctx context.Context) (*shape, error) {
 		return nil, err
 	}
 	if t.Repeats == "json" {
+		if err := t.keepArrays(ctx, lists); err != nil {
+			return nil, err
+		}
 		view := t.schema.View()
 		return &shape{
 			records: records, arrays: lists.Arrays(view.Fields),
@@ -102,7 +105,7 @@ func (t *transaction) addKnownLists(ctx context.Context, lists nest.Lists) error
 			continue
 		}
 		ending := tableEnding(fields, lists, f.Part, udx.FieldID(id))
-		name, _ := t.nameTable(t.namer(t.table), ending, f.Path)
+		name, _ := t.nameTable(t.offerEndings(t.namer(t.table)), ending, f.Path)
 		table, err := t.existing(ctx, name)
 		if err != nil {
 			return err

@@ -92,7 +92,7 @@ func (r *run) newTransaction(draining bool) (*transaction, error) {
 	t.bin = &rejects.Bin{Max: r.MaxRejects, Earlier: r.summary.Rejected, Divert: r.OnReject}
 	t.planner = &plan.Planner{
 		Wishes: r.wishes, Dialect: r.dialect, Mode: r.Mode,
-		Flat: len(r.description.Fields) > 0, Samples: r.planning, Arrays: r.Repeats == "json",
+		Flat: len(r.description.Fields) > 0, Samples: r.planning, Repeats: r.Repeats,
 	}
 	t.intake = &intake.Intake{
 		Schema: t.schema, Filters: r.Filters, Parsers: r.Parsers, Limit: r.Limit,
@@ -187,11 +187,15 @@ func (t *transaction) nameTable(names *plan.Namer, ending, path string) (name, s
 	if ending == "" {
 		return t.mainTable(), ""
 	}
-	ending = names.Name(ending, path)
-	if t.table == "" {
-		return ending, "_" + ending
+	suffix = "_" + names.Name(ending, path)
+	return t.withSuffix(suffix), suffix
+}
+
+func (r *run) withSuffix(suffix string) string {
+	if r.table == "" && suffix != "" {
+		return suffix[1:]
 	}
-	return t.table + "_" + ending, "_" + ending
+	return r.mainTable() + suffix
 }
 
 func (t *transaction) store(ctx context.Context, targets []target) error {
@@ -199,7 +203,13 @@ func (t *transaction) store(ctx context.Context, targets []target) error {
 		return err
 	}
 	t.report(targets)
+	if err := t.createLedger(ctx, targets); err != nil {
+		return err
+	}
 	if err := t.applyDDL(ctx, targets); err != nil {
+		return err
+	}
+	if err := t.emptyRelatives(ctx, targets); err != nil {
 		return err
 	}
 	for i, to := range targets {
@@ -221,6 +231,11 @@ func (t *transaction) store(ctx context.Context, targets []target) error {
 			return err
 		}
 	}
+	if update := t.newLineage(targets); len(update.New) > 0 {
+		if err := t.excuse(t.lineageStore().WriteLineage(ctx, update)); err != nil {
+			return err
+		}
+	}
 	return t.commit(ctx)
 }
 
@@ -233,18 +248,26 @@ func (t *transaction) report(targets []target) {
 		}
 		t.result.Tables = append(t.result.Tables, table)
 		t.result.Ignored = append(t.result.Ignored, to.Ignored...)
+		for _, warning := range to.Warnings {
+			t.log.Warn(warning)
+		}
 	}
 }
 
-func (t *transaction) applyDDL(ctx context.Context, targets []target) error {
-	if store, ok := t.load.(udx.LedgerStore); ok && t.ledger.Used() {
-		if t.Mode == udx.Replace {
-			return udx.Usagef("this source sends only what is new, so --mode replace would lose the rest; use append or merge")
-		}
-		if err := store.CreateLedger(ctx); err != nil {
-			return err
-		}
+func (t *transaction) createLedger(ctx context.Context, targets []target) error {
+	store, ok := t.load.(udx.LedgerStore)
+	switch {
+	case ok && t.ledger.Used() && t.Mode == udx.Replace:
+		return udx.Usagef("this source sends only what is new, so --mode replace would lose the rest; use append or merge")
+	case ok && t.ledger.Used():
+		return store.CreateLedger(ctx)
+	case ok && len(t.newLineage(targets).New) > 0:
+		return t.excuse(store.CreateLedger(ctx))
 	}
+	return nil
+}
+
+func (t *transaction) applyDDL(ctx context.Context, targets []target) error {
 	var changes []udx.Change
 	for i, to := range targets {
 		if to.Change != nil {

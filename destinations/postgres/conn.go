@@ -20,6 +20,8 @@ import (
 type conn struct {
 	pg     *pgconn.PgConn
 	server *sqlload.Server
+	// rules has those of each table that was described.
+	rules map[string]rules
 }
 
 func (c *conn) Query(ctx context.Context, sql string) ([][]string, error) {

@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
@@ -26,7 +27,10 @@ SELECT nspname, relname, attname, format_type(typed.type, modifier),
   typed.type <> atttypid OR relkind <> 'r' OR attinhcount > 0 OR EXISTS (
     SELECT FROM pg_depend WHERE refobjid = target.oid AND refobjsubid = a.attnum
     AND classid IN ('pg_rewrite'::regclass, 'pg_policy'::regclass, 'pg_trigger'::regclass)),
-  (SELECT array_position(conkey, a.attnum) FROM pg_constraint WHERE conrelid = target.oid AND contype = 'p')
+  (SELECT array_position(conkey, a.attnum) FROM pg_constraint WHERE conrelid = target.oid AND contype = 'p'),
+  format_type(atttypid, atttypmod), typed.type <> atttypid,
+  (SELECT json_agg(format('CONSTRAINT %%I %%s', conname, pg_get_constraintdef(oid)))
+    FROM pg_constraint WHERE conrelid = target.oid AND contype = 'c' AND a.attnum = ANY (conkey))
 FROM target
 JOIN pg_class ON pg_class.oid = target.oid
 JOIN pg_namespace ON pg_namespace.oid = relnamespace
@@ -46,7 +50,8 @@ func (c *conn) Describe(ctx context.Context, name string) (*sqlload.Table, error
 	if schema, _ := d.Split(name); schema != "" {
 		table.Name = rows[0][0] + "." + table.Name
 	}
-	place := map[string]int{}
+	place, r := map[string]int{}, rules{types: map[string]string{}, picky: map[string]bool{}, checks: map[string][]string{}}
+	c.rules[table.Name] = r
 	for _, row := range rows {
 		modifier, _ := strconv.Atoi(row[5]) // the catalog's numbers are numbers
 		column := describeType(row[4], modifier)
@@ -54,6 +59,12 @@ func (c *conn) Describe(ctx context.Context, name string) (*sqlload.Table, error
 		column.NotNull, column.Default = row[6] == "t", row[7] == "t"
 		column.Fixed = column.Fixed || row[8] == "t"
 		table.Columns = append(table.Columns, column)
+		r.types[column.Name], r.picky[column.Name] = row[10], row[11] == "t" || column.Type.Kind == udx.Other || row[4] == "jsonb"
+		var checks []string
+		_ = json.Unmarshal([]byte(row[12]), &checks) // NULL if there are none
+		for _, check := range checks {
+			r.checks[check] = append(r.checks[check], column.Name)
+		}
 		if place[column.Name], _ = strconv.Atoi(row[9]); place[column.Name] > 0 {
 			table.Key = append(table.Key, column.Name)
 		}

@@ -84,7 +84,8 @@ func (d *Destination) Begin(ctx context.Context, opts udx.LoadOptions) (udx.Load
 		}
 		return nil, fmt.Errorf("cannot connect to %s: %w", secret.Redact(d.URL), err)
 	}
-	return sqlload.New(&conn{pg: pg, server: &d.Server}, &flavor, opts), nil
+	c := &conn{pg: pg, server: &d.Server, rules: map[string]rules{}}
+	return tryingLoad{sqlload.New(c, &flavor, opts), c}, nil
 }
 
 func (d *Destination) config() (*pgconn.Config, error) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
 	"time"
 
 	"modernc.org/libc"
@@ -23,6 +24,8 @@ type conn struct {
 	log      *slog.Logger
 	tls      *libc.TLS
 	db       uintptr
+	// made is set if opening the file created it.
+	made bool
 }
 
 // dbError is a failure that SQLite reported.
@@ -44,14 +47,16 @@ func (c *conn) open() error {
 	if err != nil {
 		return err
 	}
-	c.tls = libc.NewTLS()
+	_, missing := os.Lstat(c.path)
+	c.tls, c.made = libc.NewTLS(), missing != nil
 	defer libc.Xfree(c.tls, path)
 	var code int32
 	c.db, code = c.result(func(db uintptr) int32 {
 		return lib.Xsqlite3_open_v2(c.tls, path, db, lib.SQLITE_OPEN_READWRITE|lib.SQLITE_OPEN_CREATE|lib.SQLITE_OPEN_NOMUTEX, 0)
 	})
 	if err := c.check(code); err != nil {
-		return errors.Join(fmt.Errorf("%w; name a file in a folder that you may write to", err), c.Close())
+		c.close()
+		return fmt.Errorf("%w; name a file in a folder that you may write to", err)
 	}
 	return c.check(lib.Xsqlite3_busy_timeout(c.tls, c.db, int32(busyStep.Milliseconds())))
 }
@@ -107,12 +112,8 @@ func (c *conn) Query(ctx context.Context, sql string) ([][]string, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	if err := c.open(); err != nil {
-		return nil, err
-	}
-	defer c.interruptOn(ctx)()
 	for start, told := time.Now(), false; ; {
-		rows, err := c.run(sql)
+		rows, err := c.attempt(ctx, sql)
 		var failure *dbError
 		switch {
 		case err != nil && ctx.Err() != nil:
@@ -126,6 +127,31 @@ func (c *conn) Query(ctx context.Context, sql string) ([][]string, error) {
 			c.log.InfoContext(ctx, "waiting for another program to finish with the database", "file", c.path)
 		}
 	}
+}
+
+// attempt runs a statement, on the file that has the path now. Another load may
+// have made the file, failed and removed it, until this one holds the lock.
+func (c *conn) attempt(ctx context.Context, sql string) ([][]string, error) {
+	if c.tls != nil && lib.Xsqlite3_get_autocommit(c.tls, c.db) != 0 && c.moved() {
+		c.close()
+	}
+	if err := c.open(); err != nil {
+		return nil, err
+	}
+	release := c.interruptOn(ctx)
+	rows, err := c.run(sql)
+	if release(); sql == flavor.Begin && c.moved() {
+		c.close()
+		return c.attempt(ctx, sql)
+	}
+	return rows, err
+}
+
+func (c *conn) moved() bool {
+	moved, code := c.result(func(out uintptr) int32 {
+		return lib.Xsqlite3_file_control(c.tls, c.db, 0, lib.SQLITE_FCNTL_HAS_MOVED, out)
+	})
+	return code == lib.SQLITE_OK && uint32(moved) != 0
 }
 
 func (c *conn) run(sql string) (rows [][]string, err error) {
@@ -153,8 +179,36 @@ func (c *conn) Close() error {
 	if c.tls == nil {
 		return nil
 	}
-	err := c.check(lib.Xsqlite3_close(c.tls, c.db))
+	if c.made {
+		c.removeIfEmpty()
+	}
+	c.close()
+	return nil
+}
+
+// removeIfEmpty removes the file under a lock, so that no one is writing to it.
+func (c *conn) removeIfEmpty() {
+	empty := func() bool {
+		info, err := os.Stat(c.path)
+		return err == nil && info.Size() == 0
+	}
+	if _, _ = c.run("ROLLBACK"); !empty() { // which fails if there is no transaction
+		return
+	}
+	// A journal's name may be another file's by the time that it is deleted.
+	for _, sql := range []string{"PRAGMA journal_mode = MEMORY", flavor.Begin} {
+		if _, err := c.run(sql); err != nil {
+			return
+		}
+	}
+	if empty() && !c.moved() {
+		os.Remove(c.path)
+	}
+}
+
+// close cannot fail, since no statement is left open.
+func (c *conn) close() {
+	lib.Xsqlite3_close(c.tls, c.db)
 	c.tls.Close()
 	c.tls = nil
-	return err
 }

@@ -50,7 +50,7 @@ func (l *load) Commit(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if len(l.files) == 1 && !l.IsFolder() {
+	if len(l.files) == 1 && !l.IsFolder() && l.update == nil && len(l.emptied) == 0 {
 		if err := l.checkFile(ctx, l.files[0].name, l.files[0].overwrite); err != nil {
 			return err
 		}
@@ -75,11 +75,14 @@ func (l *load) plan(ctx context.Context) (undo, finish cleanup, _ error) {
 			undo.Remove = append(undo.Remove, f.name)
 		}
 	}
+	if err := l.planLineage(ctx, &finish); err != nil {
+		return undo, finish, err
+	}
 	if l.options.Mode == udx.Replace && !slices.ContainsFunc(slices.Collect(maps.Values(l.tables)), func(t *table) bool { return t.copied }) {
 		// An empty input has no columns to write, but still replaces the old rows.
 		_, name := l.split("")
 		old, err := l.ownFiles(ctx, name)
-		return undo, cleanup{Remove: old}, err
+		return undo, cleanup{Remove: append(old, finish.Remove...)}, err
 	}
 	undo.Restore = map[string][]byte{}
 	for _, t := range l.tables {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rowchute/rowchute/internal/lineage"
 	"github.com/rowchute/rowchute/internal/sqldialect"
 	"github.com/rowchute/rowchute/internal/tempfile"
 	"github.com/rowchute/rowchute/udx"
@@ -29,6 +30,9 @@ type load struct {
 	// scratch holds all the files, one after the other.
 	scratch tempfile.Buffer
 	files   []pendingFile
+	// update, if set, is stored by the commit, which removes the files of the emptied tables.
+	update  *lineage.Update
+	emptied []string
 }
 
 // table is a file or a folder.
@@ -159,6 +163,9 @@ func (l *load) Table(ctx context.Context, name string) (*udx.Table, error) {
 
 // Apply implements udx.Load.
 func (l *load) Apply(ctx context.Context, changes []udx.Change) error {
+	if slices.ContainsFunc(changes, func(c udx.Change) bool { return c.Create }) {
+		l.options.Log.Info("-- That SQL has not been run. Run it in the database that is to query the files.")
+	}
 	for _, c := range changes {
 		t, err := l.table(ctx, c.Table.Suffix)
 		if err != nil {

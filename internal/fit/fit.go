@@ -50,6 +50,8 @@ type Column struct {
 	Base64 bool
 	// Nanos is the column that takes the digits of a time past microseconds.
 	Nanos udx.FieldID
+	// Entry, if set, is what each entry of the values, which are JSON arrays, must fit.
+	Entry *Column
 	// Required is set if a row must have a value here.
 	Required bool
 }
@@ -77,7 +79,7 @@ func (m *Misfit) Reason() string {
 // Fix names the flag that would let the value in, if there is one.
 func (m *Misfit) Fix() string {
 	name, kind := m.Column.Name, m.Column.Type.Kind
-	if m.Null || m.Column.Strict || m.Column.Declared.Kind != udx.Unknown {
+	if m.Null || m.Column.Strict || m.Column.Entry != nil || m.Column.Declared.Kind != udx.Unknown {
 		return ""
 	}
 	if errors.Is(m.Why, errSpelling) {
@@ -102,6 +104,7 @@ type Fitter struct {
 	hasNUL         bool
 	nanos          int
 	scratch, spare []byte
+	array          []byte
 	cells          []udx.Cell
 }
 
@@ -272,6 +275,11 @@ func (f *Fitter) fitValue(c *Column, v []byte, flags udx.Flags) ([]byte, error) 
 	case flags&udx.Joined != 0:
 		if c.EmptyIsNull() {
 			return nil, errors.New("the field repeats in this record")
+		}
+	case c.Entry != nil:
+		var err error
+		if v, err = f.fitEntries(c.Entry, v); err != nil {
+			return nil, err
 		}
 	case c.Base64:
 		f.scratch = base64.StdEncoding.AppendEncode(f.scratch[:0], v)

@@ -22,6 +22,8 @@ type Namer struct {
 	taken map[string]bool
 	// kept holds the offered names that only their own spelling may take.
 	kept map[string]bool
+	// barred, if set, picks out the offered names that cannot be taken now.
+	barred func(name string) bool
 }
 
 // Offer makes a name that exists already available to whatever it matches.
@@ -57,10 +59,11 @@ func (n *Namer) Name(name, path string) string {
 	if n.Lower {
 		plain = strings.ToLower(plain)
 	}
-	name = plain
-	for !n.allows(name) || len(n.free[udx.FoldName(name)]) > 0 {
+	for name = plain; !n.allows(name) || len(n.free[udx.FoldName(name)]) > 0; path += "'" {
 		name = n.hashed(plain, path)
-		path += "'"
+		if offered, ok := n.take(name); ok {
+			return offered
+		}
 	}
 	n.mark(name)
 	return name
@@ -69,6 +72,9 @@ func (n *Namer) Name(name, path string) string {
 func (n *Namer) take(name string) (string, bool) {
 	key := udx.FoldName(name)
 	spellings := n.free[key]
+	if n.barred != nil {
+		spellings = slices.DeleteFunc(slices.Clone(spellings), n.barred)
+	}
 	best := slices.Index(spellings, name)
 	if best < 0 {
 		best = slices.IndexFunc(spellings, func(spelling string) bool { return !n.kept[spelling] })
@@ -77,7 +83,8 @@ func (n *Namer) take(name string) (string, bool) {
 		return "", false
 	}
 	name = spellings[best]
-	n.free[key] = append(spellings[:best], spellings[best+1:]...)
+	at := slices.Index(n.free[key], name)
+	n.free[key] = slices.Delete(n.free[key], at, at+1)
 	n.mark(name)
 	return name, true
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rowchute/rowchute/internal/fit"
 	"github.com/rowchute/rowchute/internal/infer"
+	"github.com/rowchute/rowchute/internal/lineage"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -22,8 +23,12 @@ type Planner struct {
 	Flat bool
 	// Declaring makes an existing table's types count as declared.
 	Declaring bool
-	// Arrays is set if lists become JSON arrays.
-	Arrays bool
+	// Repeats is join, json or tables. Arrays has the shapes of the inputs that
+	// become JSON arrays.
+	Repeats string
+	Arrays  map[udx.FieldID]lineage.Origin
+	// Lineage is what earlier loads have noted.
+	Lineage lineage.Record
 	// Samples puts fill rates and sample values into comments.
 	Samples bool
 }
@@ -63,6 +68,10 @@ type Table struct {
 	Change *udx.Change
 	// Ignored names the fields that have no column.
 	Ignored []string
+	// Origins has the columns that change hands, or get their first field.
+	Origins map[string]lineage.Origin
+	// Warnings tell of fields that did not get the column of their name.
+	Warnings []string
 	// Doubtful is set if some row may not fit.
 	Doubtful bool
 	// Unsettled is set if seeing the values first could give a better plan.
@@ -83,10 +92,14 @@ type builder struct {
 	change         udx.Change
 	refused        []string
 	scalars        []string // columns of arrays whose fields are no lists today
-	// owners has the first field that wanted each folded name, and clash the
+	// claims has the first field that wanted each folded name, and clash the
 	// error if a renamed field and another both did.
-	owners map[string]udx.Field
+	claims map[string]udx.Field
 	clash  error
+	// owners has the origins of the existing columns, and awaited marks those
+	// whose fields are among the inputs.
+	owners  map[string]lineage.Origin
+	awaited map[string]bool
 	// schemaless is set if the table takes any column, with no DDL.
 	schemaless bool
 	fed        int
@@ -104,7 +117,7 @@ func (p *Planner) Plan(req Request) (*Table, error) {
 	b.table = &Table{Table: udx.Table{Name: req.Name, Suffix: req.Suffix, Partial: p.Flat || len(p.Columns) > 0}, Route: map[udx.FieldID]udx.FieldID{}}
 	b.places, b.wanted = map[string]int{}, map[string]int{}
 	b.schemaless = p.Dialect.Limits().Schemaless
-	b.owners = map[string]udx.Field{}
+	b.claims, b.table.Origins = map[string]udx.Field{}, map[string]lineage.Origin{}
 	if err := b.offerNames(); err != nil {
 		return nil, err
 	}
@@ -137,6 +150,9 @@ func (b *builder) offerNames() error {
 				b.add(c)
 			}
 		}
+		if err := b.findOwners(); err != nil {
+			return err
+		}
 		b.keepExactNames()
 	}
 	for i, name := range b.Columns {
@@ -162,7 +178,7 @@ func (b *builder) keepExactNames() {
 	for _, in := range b.Inputs {
 		name := b.nameOf(in.Field)
 		// One pass cannot wait for later fields, and lower case says nothing of the field's own.
-		if _, exists := b.existing[name]; !exists || in.Stats == nil || b.names.Lower {
+		if _, exists := b.existing[name]; !exists || in.Stats == nil || b.names.Lower || b.awaited[name] {
 			continue
 		}
 		if hashed := b.names.hashed(udx.CleanName(name), in.Field.Path); len(b.names.free[udx.FoldName(hashed)]) == 0 {
@@ -174,10 +190,10 @@ func (b *builder) keepExactNames() {
 // claim notes a renamed field and another that want one name. Either might get it.
 func (b *builder) claim(f udx.Field) {
 	name := b.nameOf(f)
-	first, taken := b.owners[udx.FoldName(name)]
+	first, taken := b.claims[udx.FoldName(name)]
 	switch {
 	case !taken:
-		b.owners[udx.FoldName(name)] = f
+		b.claims[udx.FoldName(name)] = f
 	case !udx.SameName(first.Name, f.Name):
 		b.clash = udx.Usagef("--rename gives both %s and %s the name %s; rename one of them to something else", first.Name, f.Name, name)
 	}
@@ -198,7 +214,7 @@ func (b *builder) place(in Input) udx.FieldID {
 	if len(b.renames) > 0 {
 		b.claim(in.Field)
 	}
-	name := b.names.Name(b.nameOf(in.Field), in.Field.Path)
+	name := b.name(in)
 	b.table.seen = append(b.table.seen, name, in.Field.Name, b.namer().hashed(udx.CleanName(in.Field.Name), in.Field.Path))
 	if len(b.Columns) > 0 && !in.Always && b.chosen(name) < 0 {
 		if b.Closed {
@@ -211,6 +227,7 @@ func (b *builder) place(in Input) udx.FieldID {
 		return 0
 	}
 	b.fed++
+	b.own(name, in)
 	if b.lacksArray(b.table.Fits[id-1].Type, in) {
 		b.scalars = append(b.scalars, name)
 	}
@@ -218,6 +235,9 @@ func (b *builder) place(in Input) udx.FieldID {
 	c := &b.table.Fits[id-1]
 	c.Nanos = nanos
 	doubt := b.approach(c, in)
+	if b.Arrays[in.ID].IsArray() && b.declareEntries(c, in) {
+		doubt = true
+	}
 	if nanos != 0 && c.Type.Kind == udx.Text {
 		c.Read, c.Declared = in.Rule.Read, udx.Type{Kind: in.Rule.Type.Kind, Scale: microseconds}
 	}

@@ -39,7 +39,7 @@ func (b *builder) refusal() error {
 // lacksArray reports whether single values would enter a column of arrays. Which
 // element on the field's path was the list, the column does not say.
 func (b *builder) lacksArray(to udx.Type, in Input) bool {
-	return b.Arrays && !b.Flat && to.Kind == udx.JSON && !in.Rule.Type.Kind.IsJSON() && in.Stats != nil && in.Stats.Values > in.Stats.Empty
+	return b.Repeats == "json" && !b.Flat && to.Kind == udx.JSON && !in.Rule.Type.Kind.IsJSON() && in.Stats != nil && in.Stats.Values > in.Stats.Empty
 }
 
 // arrangeChosen puts the chosen columns in their order. One that the input lacks

@@ -151,6 +151,21 @@ func (p *Planner) approach(c *fit.Column, in Input) (doubt bool) {
 	return false
 }
 
+// declareEntries applies a declared type to each entry of a column's arrays, and
+// reports whether there is one.
+func (p *Planner) declareEntries(c *fit.Column, in Input) bool {
+	rule := p.Rule(in.Field)
+	if !rule.Declared || rule.Type.Kind == udx.JSON {
+		return false
+	}
+	if rule.Type.Kind.HasFraction() {
+		rule.Type.Scale = 9
+	}
+	c.Care = fit.Check
+	c.Entry = &fit.Column{Column: udx.Column{Name: c.Name, Type: rule.Type}, Read: rule.Read, Strict: rule.Read != nil}
+	return true
+}
+
 func (p *Planner) approachUnmeasured(c *fit.Column, in Input) (doubt bool) {
 	rule, to, limits := in.Rule, c.Type, p.Dialect.Limits()
 	plainText := to.Kind == udx.Text && to.Chars == 0

@@ -82,6 +82,11 @@ func (p *Planner) nameOf(f udx.Field) string {
 	return cmp.Or(renamed, f.Name)
 }
 
+func (p *Planner) isRenamed(f udx.Field) bool {
+	_, renamed := lookup(p, p.renames, f.Name, f.Path)
+	return renamed
+}
+
 func (p *Planner) isNewName(name string) bool {
 	for _, renamed := range p.renames {
 		if udx.SameName(renamed, name) {

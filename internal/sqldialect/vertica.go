@@ -12,8 +12,11 @@ import (
 
 // Vertica is Vertica's dialect.
 var Vertica = &Dialect{
-	Name:     "Vertica",
-	limits:   udx.Limits{NameBytes: 128, Columns: 9800, NoMinInt: true, NoOddDecimals: true, NoOddDates: true},
+	Name: "Vertica",
+	limits: udx.Limits{
+		NameBytes: 128, Columns: 9800, NoMinInt: true, NoOddDecimals: true, NoOddDates: true,
+		Reserved: []string{"epoch"}, // every table has it, hidden
+	},
 	store:    verticaStore,
 	typeName: verticaTypeName,
 	schemas:  true,

@@ -52,6 +52,9 @@ type Flavor struct {
 	Override string
 }
 
+// ddlCommits reports whether DDL ends a transaction, as it does where one is always open.
+func (f *Flavor) ddlCommits() bool { return f.Begin == "" }
+
 // Order is the column in which a merge's temporary table numbers its rows.
 const Order = "rowchute_order"
 

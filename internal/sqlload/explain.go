@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/rowchute/rowchute/internal/lineage"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -24,6 +25,10 @@ func Explain(err error, state string, details ...string) error {
 		return fmt.Errorf("%w: %w", udx.ErrConflict, err)
 	case UniqueViolation:
 		return fmt.Errorf("%w; to overwrite rows that have the same key, use --mode merge", err)
+	case "22P02", "23514": // a value that its type cannot read, and a CHECK
+		return fmt.Errorf("%w; in PostgreSQL, --max-rejects N finds such records and sets up to N aside", err)
+	case "42501":
+		return fmt.Errorf("%w; %w", err, lineage.ErrDenied)
 	case "28P01", "28000":
 		return fmt.Errorf("%w; a password goes in ROWCHUTE_PASSWORD, --password-file or the URL", err)
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rowchute/rowchute/internal/lineage"
 	"github.com/rowchute/rowchute/internal/value"
 	"github.com/rowchute/rowchute/udx"
 )
@@ -29,9 +30,6 @@ const (
 	ledgerBytes = 1 << 20
 	// idsPerStatement keeps IN lists within every database's limits.
 	idsPerStatement = 1000
-
-	selectEntries = "SELECT entry, content FROM " + ledgerName
-	deleteEntries = "DELETE FROM " + ledgerName
 )
 
 type entry struct{ scope, key string }
@@ -64,72 +62,100 @@ func entryIDs(scope string, keys []string) []string {
 	return ids
 }
 
+// ledgerBeside names the ledger in the schema of the job's table, which may be
+// the only one that the user can write to.
+func (l *Load) ledgerBeside() string {
+	name := l.main
+	if t := l.tables[name]; t != nil {
+		name = t.Name
+	}
+	if schema, _ := l.flavor.Dialect.Split(name); schema != "" {
+		return schema + "." + ledgerName
+	}
+	return ledgerName
+}
+
+func (l *Load) fromLedger() string { return " FROM " + l.flavor.Dialect.QuoteTable(l.ledger) }
+
 // findLedger reports whether there is a ledger, and checks that it can be used.
 func (l *Load) findLedger(ctx context.Context) (bool, error) {
-	if l.hasLedger {
+	if l.ledger != "" {
 		return true, nil
 	}
-	table, err := l.conn.Describe(ctx, ledgerName)
+	table, err := l.conn.Describe(ctx, l.ledgerBeside())
 	if table == nil {
 		return false, err
 	}
-	rows, err := l.conn.Query(ctx, fmt.Sprintf("SELECT content FROM %s WHERE id = '%s'", ledgerName, formatID))
+	rows, err := l.conn.Query(ctx, fmt.Sprintf("SELECT content FROM %s WHERE id = '%s'", l.flavor.Dialect.QuoteTable(table.Name), formatID))
 	if err != nil {
 		return false, err
 	}
 	if len(rows) > 0 && rows[0][0] != ledgerFormat {
 		return false, fmt.Errorf("it has format %q, which a newer rowchute wrote; this one reads format %s, so upgrade it", rows[0][0], ledgerFormat)
 	}
-	l.hasLedger = true
+	l.ledger = table.Name
 	return true, nil
 }
 
-func inLedger(err error) error {
+func (l *Load) inLedger(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("the ledger table %s: %w", ledgerName, err)
+	return fmt.Errorf("the ledger table %s: %w", l.ledgerBeside(), err)
 }
 
-// CreateLedger implements udx.LedgerStore. It commits at once, so that other
-// loads need not wait for this one to end.
+// CreateLedger implements udx.LedgerStore. Where DDL is part of the transaction it
+// leaves the work to LockLedger, so that a failed load leaves nothing and holds
+// up no other.
 func (l *Load) CreateLedger(ctx context.Context) error {
+	if !l.flavor.ddlCommits() {
+		_, err := l.findLedger(ctx)
+		return l.inLedger(err)
+	}
+	if err := l.needLedger(ctx); err != nil {
+		return err
+	}
+	return l.exec(ctx, "COMMIT")
+}
+
+func (l *Load) needLedger(ctx context.Context) error {
 	if found, err := l.findLedger(ctx); found || err != nil {
-		return inLedger(err)
+		return l.inLedger(err)
 	}
-	failure := l.createLedger(ctx)
-	if failure != nil && l.exec(ctx, "ROLLBACK") != nil {
-		return inLedger(failure)
-	}
+	failure := l.undoable(ctx, func() error { return l.createLedger(ctx) })
 	// It does not matter who made it.
-	if found, err := l.findLedger(ctx); !found {
-		return inLedger(errors.Join(failure, err))
+	found, err := l.findLedger(ctx)
+	switch {
+	case found:
+		return nil
+	case err == nil && errors.Is(failure, udx.ErrConflict): // Vertica lists no table that the user may not read
+		return l.inLedger(fmt.Errorf("it exists, but cannot be read; %w", lineage.ErrDenied))
 	}
-	return nil
+	return l.inLedger(cmp.Or(failure, err))
 }
 
 func (l *Load) createLedger(ctx context.Context) error {
-	statements := append([]string{l.flavor.Begin}, l.flavor.Dialect.DDL(udx.Change{Table: ledgerTable(), Create: true})...)
+	table := ledgerTable()
+	table.Name = l.ledgerBeside()
+	statements := l.flavor.Dialect.DDL(udx.Change{Table: table, Create: true})
 	if l.flavor.Indexes {
-		statements = append(statements, fmt.Sprintf("CREATE INDEX %[1]s_age ON %[1]s (scope_id, written_utc)", ledgerName))
+		statements = append(statements, fmt.Sprintf("CREATE INDEX %s_age ON %s (scope_id, written_utc)", ledgerName, l.flavor.Dialect.QuoteTable(table.Name)))
 	}
 	if err := l.exec(ctx, statements...); err != nil {
 		return err
 	}
 	var format entries
 	format.add(formatID, formatID, "rowchute", "format", ledgerFormat, timestamp(time.Now()))
-	if err := l.insertEntries(ctx, &format); err != nil {
-		return err
-	}
-	return l.exec(ctx, "COMMIT")
+	return l.insertEntries(ctx, table.Name, &format)
 }
 
 // ReadLedger implements udx.LedgerStore.
 func (l *Load) ReadLedger(ctx context.Context, scope string, keys []string) (map[string]string, error) {
 	found := map[string]string{}
 	if exists, err := l.findLedger(ctx); !exists {
-		return found, inLedger(err)
+		return found, l.inLedger(err)
 	}
+	selectEntries := "SELECT entry, content" + l.fromLedger()
 	queries := []string{selectEntries + inScope(scope)}
 	if len(keys) > 0 {
 		queries = l.withIDs(selectEntries, entryIDs(scope, keys))
@@ -137,13 +163,13 @@ func (l *Load) ReadLedger(ctx context.Context, scope string, keys []string) (map
 	for _, query := range queries {
 		rows, err := l.conn.Query(ctx, query)
 		if err != nil {
-			return nil, inLedger(err)
+			return nil, l.inLedger(err)
 		}
 		for _, row := range rows {
 			key, keyErr := strconv.Unquote(row[0])
 			content, contentErr := strconv.Unquote(row[1])
 			if keyErr != nil || contentErr != nil {
-				return nil, inLedger(fmt.Errorf("the row whose entry is %.100q is damaged; entry and content must be in double quotes", row[0]))
+				return nil, l.inLedger(fmt.Errorf("the row whose entry is %.100q is damaged; entry and content must be in double quotes", row[0]))
 			}
 			found[key] = content
 		}
@@ -158,13 +184,16 @@ func (l *Load) ReadLedger(ctx context.Context, scope string, keys []string) (map
 
 // LockLedger implements udx.LedgerStore.
 func (l *Load) LockLedger(ctx context.Context) error {
+	if err := l.needLedger(ctx); err != nil {
+		return err
+	}
 	l.absent = map[entry]bool{}
-	return inLedger(l.exec(ctx, l.lock(ledgerName)))
+	return l.inLedger(l.exec(ctx, l.lock(l.ledger)))
 }
 
 // WriteLedger implements udx.LedgerStore.
 func (l *Load) WriteLedger(ctx context.Context, change udx.LedgerChange) error {
-	now := time.Now()
+	now, deleteEntries := time.Now(), "DELETE"+l.fromLedger()
 	keys := slices.Collect(maps.Keys(change.Put))
 	old := slices.DeleteFunc(slices.Concat(keys, change.Delete), func(key string) bool { return l.absent[entry{change.Scope, key}] })
 	statements := l.withIDs(deleteEntries, entryIDs(change.Scope, old))
@@ -172,7 +201,7 @@ func (l *Load) WriteLedger(ctx context.Context, change udx.LedgerChange) error {
 		statements = append(statements, fmt.Sprintf("%s%s AND written_utc < '%s'", deleteEntries, inScope(change.Scope), timestamp(now.Add(-change.ExpireAfter))))
 	}
 	if err := l.exec(ctx, statements...); err != nil {
-		return inLedger(err)
+		return l.inLedger(err)
 	}
 	var put entries
 	scopeID, scope, written := ledgerID(change.Scope), strconv.Quote(change.Scope), timestamp(now)
@@ -180,14 +209,14 @@ func (l *Load) WriteLedger(ctx context.Context, change udx.LedgerChange) error {
 		delete(l.absent, entry{change.Scope, keys[i]})
 		put.add(id, scopeID, scope, strconv.Quote(keys[i]), strconv.Quote(change.Put[keys[i]]), written)
 	}
-	return inLedger(l.insertEntries(ctx, &put))
+	return l.inLedger(l.insertEntries(ctx, l.ledger, &put))
 }
 
-func (l *Load) insertEntries(ctx context.Context, e *entries) error {
+func (l *Load) insertEntries(ctx context.Context, table string, e *entries) error {
 	if e.count == 0 {
 		return nil
 	}
-	into := Table{Name: ledgerName}
+	into := Table{Name: table}
 	for _, c := range ledgerTable().Columns {
 		c.Type = l.flavor.Dialect.Store(c.Type)
 		into.Columns = append(into.Columns, Column{Column: c})

@@ -1,6 +1,7 @@
 package sqlload
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,26 +14,27 @@ import (
 	"github.com/rowchute/rowchute/udx"
 )
 
-// Load implements udx.Load and udx.LedgerStore. Its transaction starts with
-// Apply, so nothing is held while the engine reads its input.
+// Load implements udx.Load, udx.LedgerStore and lineage.Store. Its transaction starts
+// with Apply, so nothing is held while the engine reads its input.
 type Load struct {
 	conn   Conn
 	flavor *Flavor
 	mode   udx.Mode
+	main   string // the job's table
 	log    *slog.Logger
 	// tables holds each table that was asked for, by all its names; nil if absent.
 	tables map[string]*Table
 	// stages names the temporary table of each table that is to be merged.
 	stages map[string]string
-	// hasLedger is set once a usable ledger has been seen. Absent holds what it
-	// was seen to lack while locked, which need not be deleted before it is put.
-	hasLedger bool
-	absent    map[entry]bool
+	// ledger is the ledger's name, once a usable one has been seen. Absent holds what
+	// it was seen to lack while locked, which need not be deleted before it is put.
+	ledger string
+	absent map[entry]bool
 }
 
 // New starts a load, which owns conn.
 func New(conn Conn, flavor *Flavor, opts udx.LoadOptions) *Load {
-	return &Load{conn: conn, flavor: flavor, mode: opts.Mode, log: opts.Log, tables: map[string]*Table{}, stages: map[string]string{}}
+	return &Load{conn: conn, flavor: flavor, mode: opts.Mode, main: opts.Table, log: opts.Log, tables: map[string]*Table{}, stages: map[string]string{}}
 }
 
 // Table implements udx.Load.
@@ -107,13 +109,35 @@ func (l *Load) Copy(ctx context.Context, table udx.Table, mode udx.Mode, rows ud
 		return l.merge(ctx, whole, into, rows)
 	}
 	if mode == udx.Replace {
-		// TRUNCATE would commit in Vertica, and in PostgreSQL show older
-		// snapshots an empty table.
-		if err := l.exec(ctx, l.lock(whole.Name), "DELETE FROM "+l.flavor.Dialect.QuoteTable(whole.Name)); err != nil {
-			return 0, fmt.Errorf("cannot delete the old rows of %s: %w", whole.Name, err)
+		if err := l.deleteRows(ctx, whole.Name); err != nil {
+			return 0, err
 		}
 	}
 	return l.conn.Copy(ctx, into, rows)
+}
+
+// deleteRows is no TRUNCATE, which would commit in Vertica, and in PostgreSQL
+// show older snapshots an empty table.
+func (l *Load) deleteRows(ctx context.Context, table string) error {
+	if err := l.exec(ctx, l.lock(table), "DELETE FROM "+l.flavor.Dialect.QuoteTable(table)); err != nil {
+		return fmt.Errorf("cannot delete the old rows of %s: %w", table, err)
+	}
+	return nil
+}
+
+// undoable runs steps whose failure need not end the transaction.
+func (l *Load) undoable(ctx context.Context, steps func() error) error {
+	if l.flavor.ddlCommits() { // and an error undoes only its own statement
+		return steps()
+	}
+	if err := l.exec(ctx, "SAVEPOINT step"); err != nil {
+		return err
+	}
+	failure := steps()
+	if failure != nil && l.exec(ctx, "ROLLBACK TO step") != nil {
+		return failure
+	}
+	return cmp.Or(l.exec(ctx, "RELEASE step"), failure)
 }
 
 // choose returns the part of a table that a load names.

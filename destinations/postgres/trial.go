@@ -1,0 +1,111 @@
+package postgres
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/rowchute/rowchute/internal/rowtext"
+	"github.com/rowchute/rowchute/internal/sqldialect"
+	"github.com/rowchute/rowchute/internal/sqlload"
+	"github.com/rowchute/rowchute/udx"
+)
+
+// tryingLoad can try rows on a temporary table that has the real one's types
+// and CHECK constraints. One row that breaks them would end the real COPY.
+type tryingLoad struct {
+	*sqlload.Load
+	conn *conn
+}
+
+// rules are what only the server can check of a table's rows.
+type rules struct {
+	// types has each column's type in SQL, and picky marks those that have rules.
+	types map[string]string
+	picky map[string]bool
+	// checks has the columns of each CHECK constraint, by its SQL.
+	checks map[string][]string
+}
+
+// checksOf returns the constraints that need no other columns than the table's.
+func (r rules) checksOf(table udx.Table) (checks []string) {
+	names := sqldialect.Names(table.Columns)
+	for sql, columns := range r.checks {
+		if !slices.ContainsFunc(columns, func(name string) bool { return !slices.Contains(names, name) }) {
+			checks = append(checks, sql)
+		}
+	}
+	return checks
+}
+
+// Picky reports whether the server may refuse rows that fit the table's types.
+func (l tryingLoad) Picky(table udx.Table) bool {
+	r := l.conn.rules[table.Name]
+	return len(r.checksOf(table)) > 0 || slices.ContainsFunc(table.Columns, func(c udx.Column) bool { return r.picky[c.Name] })
+}
+
+// Try rejects the rows that the server would refuse.
+func (l tryingLoad) Try(ctx context.Context, table udx.Table, rows udx.Rows) error {
+	r := l.conn.rules[table.Name]
+	var parts []string
+	for _, c := range table.Columns {
+		declared := r.types[c.Name]
+		if declared == "" || c.Type.Kind == udx.Text && !r.picky[c.Name] { // it may yet be added or lengthened
+			declared = "text"
+		}
+		parts = append(parts, sqldialect.Quote(c.Name)+" "+declared)
+	}
+	create := fmt.Sprintf("BEGIN; CREATE TEMPORARY TABLE rowchute_trial (%s); SAVEPOINT trial", strings.Join(append(parts, r.checksOf(table)...), ", "))
+	if _, err := l.conn.Query(ctx, create); err != nil {
+		return fmt.Errorf("cannot create a temporary table to try the rows of %s: %w", table.Name, err)
+	}
+	encode, text := rowtext.Postgres(table.Columns), []byte(nil)
+	err := rows.Each(ctx, func(b *udx.Batch) error {
+		text = encode(text[:0], b)
+		return l.conn.sift(ctx, text, 0, func(row int, reason error) error { return rows.Reject(b, row, reason) })
+	})
+	if err == nil {
+		_, err = l.conn.Query(ctx, "ROLLBACK")
+	}
+	return err
+}
+
+// sift finds the refused rows by halving, since the server tells of the line only
+// in words of its own language. The text has a line for each row, from first.
+func (c *conn) sift(ctx context.Context, text []byte, first int, reject func(row int, reason error) error) error {
+	waiting, cancel := c.server.Waiting(ctx)
+	defer cancel()
+	_, err := c.pg.CopyFrom(waiting, bytes.NewReader(text), "COPY rowchute_trial FROM STDIN")
+	var refusal *pgconn.PgError
+	if err != nil && (!errors.As(err, &refusal) || !blamesRow(refusal.Code)) {
+		return failure(waiting, err)
+	}
+	if _, err := c.Query(ctx, "ROLLBACK TO trial"); err != nil || refusal == nil {
+		return err
+	}
+	half := bytes.LastIndexByte(text[:len(text)/2], '\n') + 1
+	if half == 0 {
+		half = bytes.IndexByte(text, '\n') + 1
+	}
+	switch {
+	case half < len(text):
+		if err := c.sift(ctx, text[:half], first, reject); err != nil {
+			return err
+		}
+		return c.sift(ctx, text[half:], first+bytes.Count(text[:half], []byte{'\n'}), reject)
+	case refusal.ConstraintName != "":
+		return reject(first, fmt.Errorf("the row breaks the constraint %s", refusal.ConstraintName))
+	}
+	return reject(first, fmt.Errorf("PostgreSQL refuses a value: %.300s", refusal.Message))
+}
+
+// blamesRow reports whether a SQLSTATE is that of a bad value or a broken constraint.
+// Some types, such as tsvector, call a bad value a syntax error.
+func blamesRow(state string) bool {
+	return strings.HasPrefix(state, "22") || strings.HasPrefix(state, "23") || state == "42601"
+}

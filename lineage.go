@@ -1,0 +1,160 @@
+package rowchute
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/rowchute/rowchute/internal/lineage"
+	"github.com/rowchute/rowchute/internal/nest"
+	"github.com/rowchute/rowchute/internal/plan"
+	"github.com/rowchute/rowchute/udx"
+)
+
+// existing describes a table, if the destination has it. What earlier loads have
+// noted of the tables is read with the first.
+func (t *transaction) existing(ctx context.Context, name string) (*udx.Table, error) {
+	if err := t.begin(ctx); err != nil || t.planning || name == "" {
+		return nil, err
+	}
+	table, err := t.load.Table(ctx, name)
+	store := t.lineageStore()
+	if err != nil || store == nil || t.planner.Lineage != nil {
+		return table, err
+	}
+	t.planner.Lineage, err = store.ReadLineage(ctx)
+	t.offerEndings(t.tableNames)
+	return table, t.excuse(err)
+}
+
+// lineageStore is nil where there is nothing to remember, as for a query, whose
+// columns have names of their own.
+func (t *transaction) lineageStore() lineage.Store {
+	if t.planner.Flat || t.dialect.Limits().Schemaless || t.forgetful {
+		return nil
+	}
+	store, _ := t.load.(lineage.Store)
+	return store
+}
+
+// excuse lets a user who may only add rows to a table go on without the lineage.
+func (t *transaction) excuse(err error) error {
+	if !errors.Is(err, lineage.ErrDenied) {
+		return err
+	}
+	t.log.Warn("fields are matched to columns by name alone, for want of " + err.Error())
+	t.forgetful = true
+	return nil
+}
+
+// offerEndings lets a table whose name has a hash keep it.
+func (t *transaction) offerEndings(names *plan.Namer) *plan.Namer {
+	for _, suffix := range slices.Sorted(maps.Keys(t.planner.Lineage)) {
+		if suffix != "" {
+			names.Offer(suffix[1:])
+		}
+	}
+	return names
+}
+
+// storedArrays returns the origins of the columns that hold arrays.
+func (t *transaction) storedArrays(ctx context.Context) (arrays []lineage.Origin, _ error) {
+	if _, err := t.existing(ctx, t.mainTable()); err != nil {
+		return nil, err
+	}
+	for suffix, origins := range t.planner.Lineage {
+		table, err := t.existing(ctx, t.withSuffix(suffix))
+		if err != nil {
+			return nil, err
+		}
+		if table == nil {
+			continue
+		}
+		for _, c := range table.Columns {
+			if origins[c.Name].IsArray() {
+				arrays = append(arrays, origins[c.Name])
+			}
+		}
+	}
+	return arrays, nil
+}
+
+// keepArrays adds to lists, so that a field that was stored as an array is one
+// today, and tells the planner of each array's shape.
+func (t *transaction) keepArrays(ctx context.Context, lists nest.Lists) error {
+	stored, err := t.storedArrays(ctx)
+	if err != nil {
+		return err
+	}
+	type place struct{ part, path string }
+	wasList, wasArray := map[place]bool{}, map[place]bool{}
+	for _, o := range stored {
+		wasArray[place{o.Part, o.Path}] = true
+		for _, list := range o.Lists {
+			wasList[place{o.Part, list}] = true
+		}
+	}
+	fields := t.schema.View().Fields
+	for id, f := range fields {
+		lists[id] = lists[id] || wasList[place{f.Part, f.Path}]
+	}
+	arrays := lists.Arrays(fields)
+	t.planner.Arrays = map[udx.FieldID]lineage.Origin{}
+	for id, f := range fields {
+		if !arrays[f.Column] && (!wasArray[place{f.Part, f.Path}] || f.Always) {
+			continue
+		}
+		o := t.planner.Arrays[f.Column]
+		for list := lists.Nearest(fields, udx.FieldID(id)); list != 0; list = lists.Above(fields, list) {
+			if o.Lists = append(o.Lists, fields[list].Path); !fields[list].Repeats {
+				o.Found = append(o.Found, fields[list].Path)
+			}
+		}
+		o.Repeats = "json"
+		t.planner.Arrays[f.Column] = o
+	}
+	// A FIX tag may have been in a group that today's messages lack.
+	for id, f := range fields {
+		lists[id] = lists[id] || !arrays[f.Column] && !f.Hollow && t.planner.Arrays[f.Column].IsArray()
+	}
+	return nil
+}
+
+// newLineage returns what the targets add to the record.
+func (t *transaction) newLineage(targets []target) lineage.Update {
+	update := lineage.Update{Seen: t.planner.Lineage, New: lineage.Record{}}
+	for _, to := range targets {
+		if len(to.Origins) > 0 && to.Name != t.result.RejectsTable && t.lineageStore() != nil {
+			update.New[to.Suffix] = to.Origins
+		}
+	}
+	return update
+}
+
+// emptyRelatives completes a replace, in the tables that today's input lacks.
+func (t *transaction) emptyRelatives(ctx context.Context, targets []target) error {
+	store := t.lineageStore()
+	// Tables that are not named after one table are no family.
+	if store == nil || t.mode() != udx.Replace || t.Pick != "" || t.table == "" {
+		return nil
+	}
+	// Children go first, in case they have foreign keys.
+	for _, suffix := range slices.Backward(slices.Sorted(maps.Keys(t.planner.Lineage))) {
+		if slices.ContainsFunc(targets, func(to target) bool { return udx.SameName(to.Suffix, suffix) }) {
+			continue
+		}
+		table := udx.Table{Name: t.withSuffix(suffix), Suffix: suffix}
+		for name := range t.planner.Lineage[suffix] {
+			table.Columns = append(table.Columns, udx.Column{Name: name})
+		}
+		found, err := store.Empty(ctx, table)
+		if err != nil {
+			return err
+		}
+		if found {
+			t.result.Tables = append(t.result.Tables, TableSummary{Name: table.Name})
+		}
+	}
+	return nil
+}
