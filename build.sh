@@ -25,7 +25,7 @@ tools=${XDG_CACHE_HOME:-$HOME/.cache}/rowchute
 source scripts/install.sh
 
 # Go takes the version from git. $VERSION is for a tree that has no history.
-build() { go build -ldflags "-s -w -X main.version=${VERSION:-}" -o bin/rowchute "$@" ./cmd/rowchute; }
+build() { go build -buildvcs=auto -ldflags "-s -w -X main.version=${VERSION:-}" -o bin/rowchute "$@" ./cmd/rowchute; }
 
 release() {
   local platform
