@@ -33,6 +33,7 @@ require (
 	github.com/sijms/go-ora/v2 v2.9.0
 	github.com/spf13/cobra v1.10.2
 	github.com/spf13/pflag v1.0.9
+	github.com/ulikunitz/xz v0.5.17
 	github.com/vbauerster/mpb/v8 v8.17.1
 	github.com/vertica/vertica-sql-go v1.3.9
 	go.uber.org/goleak v1.3.0

@@ -1,3 +1,3 @@
-// Package filters holds, one a folder, the plugins that unpack compressed files
+// Package filters holds the plugins that unpack compressed files
 // and archives, and the tests that all of them pass.
 package filters

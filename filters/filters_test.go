@@ -1,6 +1,7 @@
 package filters_test
 
 import (
+	stdtar "archive/tar"
 	stdzip "archive/zip"
 	"bytes"
 	stdgzip "compress/gzip"
@@ -10,13 +11,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/iotest"
 
 	kzstd "github.com/klauspost/compress/zstd"
+	"github.com/ulikunitz/xz"
 
-	"github.com/rowchute/rowchute/filters/bzip2"
-	"github.com/rowchute/rowchute/filters/gzip"
+	"github.com/rowchute/rowchute/filters/compress"
+	"github.com/rowchute/rowchute/filters/tar"
 	"github.com/rowchute/rowchute/filters/zip"
-	"github.com/rowchute/rowchute/filters/zstd"
 	"github.com/rowchute/rowchute/udx"
 	"github.com/rowchute/rowchute/udx/udxtest"
 )
@@ -39,10 +41,16 @@ func formats() map[string]format {
 	w.Close()
 	encoder, _ := kzstd.NewWriter(nil)
 	bz, _ := hex.DecodeString(bzipped)
+	var blocks bytes.Buffer
+	x, _ := xz.WriterConfig{BlockSize: 100, DictCap: 4096}.NewWriter(&blocks)
+	_, _ = io.WriteString(x, text)
+	x.Close()
 	return map[string]format{
-		"gzip":  {gzip.New(), gz.Bytes()},
-		"zstd":  {zstd.New(), encoder.EncodeAll([]byte(text), nil)},
-		"bzip2": {bzip2.New(), bz},
+		"xz":    {compress.XZ(), blocks.Bytes()},
+		"tar":   {tar.New(), tarball(stdtar.Header{Name: "a.csv"})},
+		"gzip":  {compress.Gzip(), gz.Bytes()},
+		"zstd":  {compress.Zstd(), encoder.EncodeAll([]byte(text), nil)},
+		"bzip2": {compress.Bzip2(), bz},
 		"zip":   {zip.New(), archive(stdzip.FileHeader{Name: "a.csv", Method: stdzip.Deflate})},
 	}
 }
@@ -53,6 +61,20 @@ func archive(headers ...stdzip.FileHeader) []byte {
 	for _, header := range headers {
 		member, _ := w.CreateHeader(&header)
 		_, _ = io.WriteString(member, text) // a folder refuses it
+	}
+	w.Close()
+	return data.Bytes()
+}
+
+func tarball(headers ...stdtar.Header) []byte {
+	var data bytes.Buffer
+	w := stdtar.NewWriter(&data)
+	for _, header := range headers {
+		if header.Typeflag == 0 {
+			header.Size = int64(len(text))
+		}
+		_ = w.WriteHeader(&header)
+		_, _ = io.WriteString(w, text) // all but a file refuse it
 	}
 	w.Close()
 	return data.Bytes()
@@ -97,6 +119,9 @@ func TestDamageNeverPassesForWhole(t *testing.T) {
 			if _, _, err := apply(t, f.filter, f.packed[:n]); !blamesInput(err) {
 				t.Errorf("%s cut to %d bytes gave: %v", name, n, err)
 			}
+			if name == "tar" && n >= 512 && n < 512+len(text) {
+				continue // it has checksums for its headers only
+			}
 			flipped := bytes.Clone(f.packed)
 			flipped[n] ^= 0x10
 			if _, got, err := apply(t, f.filter, flipped); !blamesInput(err) && (err != nil || got != text) {
@@ -108,7 +133,7 @@ func TestDamageNeverPassesForWhole(t *testing.T) {
 
 func TestConcatenatedFiles(t *testing.T) {
 	for name, f := range formats() {
-		if name == "zip" {
+		if name == "zip" || name == "tar" {
 			continue
 		}
 		twice := slices.Concat(f.packed, f.packed)
@@ -134,11 +159,36 @@ func TestZipMembers(t *testing.T) {
 	}
 }
 
+func TestTarMembers(t *testing.T) {
+	long := strings.Repeat("é", 200) + ".csv"
+	first := tarball(stdtar.Header{Name: "./", Typeflag: stdtar.TypeDir}, stdtar.Header{Name: "./d/a.csv"}, stdtar.Header{Name: "./d/._a.csv"},
+		stdtar.Header{Name: "link", Typeflag: stdtar.TypeSymlink, Linkname: "d/a.csv"}, stdtar.Header{Name: long, Format: stdtar.FormatPAX})
+	joined := slices.Concat(first, make([]byte, 4096), tarball(stdtar.Header{Name: "b.csv", Format: stdtar.FormatGNU}))
+	names, all, err := apply(t, tar.New(), joined)
+	if !slices.Equal(names, []string{"in/d/a.csv", "in/" + long, "in/b.csv"}) || all != text+text+text || err != nil {
+		t.Errorf("got %q, and: %v", names, err)
+	}
+	for n := 0; n < len(first); n += 256 {
+		if _, _, err := apply(t, tar.New(), first[:n]); !blamesInput(err) {
+			t.Errorf("cut to %d bytes, it gave: %v", n, err)
+		}
+	}
+}
+
+func TestTarWaitsForTheChecksumAroundIt(t *testing.T) {
+	damaged := errors.New("wrong checksum")
+	in := io.MultiReader(bytes.NewReader(formats()["tar"].packed), bytes.NewReader(make([]byte, 100_000)), iotest.ErrReader(damaged))
+	if err := tar.New().Apply(t.Context(), udx.Input{Reader: in}, func(udx.Input) error { return nil }); !errors.Is(err, damaged) {
+		t.Errorf("got: %v", err)
+	}
+}
+
 func TestRefusalsSayWhatToDo(t *testing.T) {
 	for want, f := range map[string]format{
 		"encrypted":             {zip.New(), archive(stdzip.FileHeader{Name: "a.csv", Flags: 1})},
 		"save the sheet as CSV": {zip.New(), archive(stdzip.FileHeader{Name: "xl/workbook.xml"})},
-		"--long=31":             {zstd.New(), []byte("\x28\xb5\x2f\xfd\x00\xa8\x01\x00\x00")},
+		"two versions":          {tar.New(), tarball(stdtar.Header{Name: "a.csv"}, stdtar.Header{Name: "./a.csv"})},
+		"--long=31":             {compress.Zstd(), []byte("\x28\xb5\x2f\xfd\x00\xa8\x01\x00\x00")},
 	} {
 		if _, _, err := apply(t, f.filter, f.packed); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got: %v", want, err)

@@ -11,10 +11,9 @@ import (
 	"github.com/rowchute/rowchute/destinations/sqlite"
 	"github.com/rowchute/rowchute/destinations/text"
 	"github.com/rowchute/rowchute/destinations/vertica"
-	"github.com/rowchute/rowchute/filters/bzip2"
-	"github.com/rowchute/rowchute/filters/gzip"
+	"github.com/rowchute/rowchute/filters/compress"
+	"github.com/rowchute/rowchute/filters/tar"
 	"github.com/rowchute/rowchute/filters/zip"
-	"github.com/rowchute/rowchute/filters/zstd"
 	"github.com/rowchute/rowchute/parsers/csv"
 	"github.com/rowchute/rowchute/parsers/fix"
 	"github.com/rowchute/rowchute/parsers/json"
@@ -48,9 +47,11 @@ func All() []func() udx.Plugin {
 		of(https.New),
 
 		// Filters
-		of(gzip.New),
-		of(zstd.New),
-		of(bzip2.New),
+		of(compress.Gzip),
+		of(compress.Zstd),
+		of(compress.Bzip2),
+		of(compress.XZ),
+		of(tar.New),
 		of(zip.New),
 
 		// Parsers

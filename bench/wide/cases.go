@@ -93,7 +93,9 @@ func inputTrials(size int) (all []trial) {
 	for _, shape := range usual {
 		t := newTrial("files", shape, tiny)
 		t.files = 20_000
-		all = append(all, t)
+		if all = append(all, t); t.shape.Record != "" {
+			all = append(all, t.guessing())
+		}
 	}
 	for _, shape := range usual {
 		t := newTrial("pipe", shape, size)
@@ -105,6 +107,8 @@ func inputTrials(size int) (all []trial) {
 		packed.converted("gzip", packer(".gz", "gzip", "-c")),
 		packed.converted("zstd", packer(".zst", "zstd", "-c")),
 		packed.converted("bzip2", packer(".bz2", "bzip2", "-c")),
+		packed.converted("xz", packer(".xz", "xz", "-1c")),
+		packed.converted("tar.gz", packer(".tar.gz", "tar", "-cz")),
 		packed.converted("zip", packer(".zip", "zip", "-jq", "-")),
 		packed.converted("gzip", packer(".gz", "gzip", "-c")).guessing(),
 	)

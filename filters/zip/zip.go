@@ -102,7 +102,7 @@ func unzip(ctx context.Context, name string, file randomAccess, next func(udx.In
 		return source.Explain(name, err)
 	}
 	if slices.ContainsFunc(archive.File, isWorkbook) {
-		return refusal(name, "this is a spreadsheet's workbook", "save the sheet as CSV")
+		return unpack.Refusal(name, "this is a spreadsheet's workbook", "save the sheet as CSV")
 	}
 	archive.RegisterDecompressor(methodBzip2, func(r io.Reader) io.ReadCloser { return io.NopCloser(bzip2.NewReader(r)) })
 	archive.RegisterDecompressor(zstd.ZipMethodWinZip, zstd.ZipDecompressor())
@@ -126,18 +126,14 @@ func isWorkbook(member *zip.File) bool {
 func (w *watched) pass(ctx context.Context, name string, member *zip.File, next func(udx.Input) error) error {
 	const fix = "unpack the archive first"
 	if member.Flags&flagEncrypted != 0 {
-		return refusal(name, "the file is encrypted", fix)
+		return unpack.Refusal(name, "the file is encrypted", fix)
 	}
 	decoder, err := member.Open()
 	if errors.Is(err, zip.ErrAlgorithm) {
-		return refusal(name, fmt.Sprintf("zip method %d is not supported", member.Method), fix)
+		return unpack.Refusal(name, fmt.Sprintf("zip method %d is not supported", member.Method), fix)
 	} else if err != nil {
 		return w.Explain(name, err)
 	}
 	defer decoder.Close()
 	return next(w.Decoded(ctx, name, decoder))
-}
-
-func refusal(name, reason, fix string) error {
-	return &udx.DataError{Position: udx.Position{Stream: name}, Reason: reason, Fix: fix}
 }

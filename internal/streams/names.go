@@ -19,7 +19,7 @@ func Stem(name string) string {
 			return name
 		}
 		name = strings.TrimSuffix(name, ext)
-		if !slices.Contains([]string{".gz", ".gzip", ".zst", ".zstd", ".bz2", ".zip"}, strings.ToLower(ext)) {
+		if !slices.Contains([]string{".gz", ".gzip", ".zst", ".zstd", ".bz2", ".xz", ".zip"}, strings.ToLower(ext)) {
 			return name
 		}
 	}

@@ -34,7 +34,7 @@ func (s *Source) Explain(name string, err error) error {
 	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
 		reason = fmt.Sprintf("the %s data is cut short", s.Format)
 	}
-	return &udx.DataError{Position: udx.Position{Stream: name}, Reason: reason, Fix: "get a whole copy of the file"}
+	return Refusal(name, reason, "get a whole copy of the file")
 }
 
 // Decoded returns what a decoder gives as an Input whose errors are explained.
@@ -65,19 +65,15 @@ func (f readFunc) Read(p []byte) (int, error) { return f(p) }
 
 var buffers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 64<<10) }}
 
-// Stream is Filter.Apply for a format that holds one stream, which keeps its name.
-func Stream(ctx context.Context, format string, in udx.Input, next func(udx.Input) error, decode func(io.Reader) (io.Reader, error)) error {
-	source := &Source{Format: format}
+// Buffer returns the stream with its failures watched, and a function to call
+// once that is no longer read.
+func (s *Source) Buffer(in io.Reader) (_ *bufio.Reader, release func()) {
 	buffer := buffers.Get().(*bufio.Reader)
-	buffer.Reset(readFunc(func(p []byte) (int, error) { return source.Watch(in.Read(p)) }))
-	defer buffers.Put(buffer)
-	// No format is empty, though a decoder may take that for zero frames.
-	if _, err := buffer.Peek(1); err != nil {
-		return source.Explain(in.Name, err)
-	}
-	decoder, err := decode(buffer)
-	if err != nil {
-		return source.Explain(in.Name, err)
-	}
-	return next(source.Decoded(ctx, in.Name, decoder))
+	buffer.Reset(readFunc(func(p []byte) (int, error) { return s.Watch(in.Read(p)) }))
+	return buffer, func() { buffers.Put(buffer) }
+}
+
+// Refusal is the fault of a whole input.
+func Refusal(name, reason, fix string) error {
+	return &udx.DataError{Position: udx.Position{Stream: name}, Reason: reason, Fix: fix}
 }
