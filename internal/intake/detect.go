@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"errors"
@@ -48,7 +49,7 @@ func (u unpacking) unpack(ctx context.Context, input udx.Input, filters []udx.Fi
 		return fmt.Errorf("%s is packed more than %d layers deep", input.Name, maxLayers)
 	}
 	if u.heads[depth] == nil {
-		u.heads[depth] = make([]byte, udx.SniffBytes)
+		u.heads[depth] = bufio.NewReaderSize(nil, udx.SniffBytes)
 	}
 	head, rest, err := peek(input.Reader, u.heads[depth])
 	if err != nil {
@@ -152,20 +153,12 @@ func (in *Intake) parsingOf(parser int) (udx.Parsing, error) {
 	return in.parsings[parser], nil
 }
 
-// peek fills buf with the start of r, and returns a reader of all of r.
-func peek(r io.Reader, buf []byte) (head []byte, whole io.Reader, err error) {
-	n := 0
-	for n < len(buf) && err == nil {
-		var more int
-		more, err = r.Read(buf[n:])
-		n += more
+// peek returns the start of r, and a reader of all of r.
+func peek(r io.Reader, buffer *bufio.Reader) (head []byte, whole io.Reader, err error) {
+	buffer.Reset(r)
+	head, err = buffer.Peek(udx.SniffBytes)
+	if err == io.EOF { //nolint:errorlint // a failure that wraps io.EOF is no clean end
+		return head, keepRandomAccess(bytes.NewReader(head), r), nil
 	}
-	switch whole = bytes.NewReader(buf[:n]); err {
-	case io.EOF:
-	case nil:
-		whole = io.MultiReader(whole, r)
-	default:
-		return nil, nil, err
-	}
-	return buf[:n], keepRandomAccess(whole, r), nil
+	return head, keepRandomAccess(buffer, r), err
 }

@@ -3,6 +3,7 @@
 package intake
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"maps"
@@ -24,7 +25,7 @@ type Intake struct {
 	// OnReject takes a bad record, and OnBadMessage a message that cannot be parsed.
 	OnReject     func(*udx.DataError) error
 	OnBadMessage func(*Origin, *udx.DataError) error
-	// OnProgress is called as records are handed on.
+	// OnProgress is called as records are handed on, and as a survey reads.
 	OnProgress func(bytes, records int64)
 
 	bytes atomic.Int64
@@ -34,7 +35,7 @@ type Intake struct {
 	parsings []udx.Parsing // by parser; opened when first needed
 	sink     streamSink
 	waiting  []*stream // surveyed, and not yet parsed
-	heads    [maxLayers + 1][]byte
+	heads    [maxLayers + 1]*bufio.Reader
 	// bytesBefore is the bytes that had been parsed when the survey began.
 	bytesBefore int64
 	streams     int64

@@ -39,6 +39,17 @@ func (c *counter) Read(p []byte) (int, error) {
 	return n, err
 }
 
+// reporting calls report before each read.
+type reporting struct {
+	io.Reader
+	report func()
+}
+
+func (r reporting) Read(p []byte) (int, error) {
+	r.report()
+	return r.Reader.Read(p)
+}
+
 // replay lets a pipe be read from its start again, for as long as a survey may
 // need that. A nil replay does nothing.
 type replay struct {

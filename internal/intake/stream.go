@@ -9,8 +9,10 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strings"
 	"sync"
 
+	"github.com/rowchute/rowchute/internal/streams"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -81,6 +83,9 @@ func (in *Intake) survey(ctx context.Context, s *stream) error {
 		if !surveying(p) {
 			return nil
 		}
+		if in.OnProgress != nil {
+			input.Reader = reporting{input.Reader, func() { in.OnProgress(in.bytes.Load(), in.records) }}
+		}
 		return p.(udx.Surveyor).Survey(ctx, input)
 	})
 	if s.counted = true; s.Message != nil {
@@ -128,6 +133,9 @@ func (in *Intake) parseBytes(ctx context.Context, s *stream) error {
 		// Each member of an archive has a name and record numbers of its own.
 		in.sink.origin, s.parsed = &Origin{Stream: s.Stream}, true
 		in.sink.origin.Name = input.Name
+		if member, ok := strings.CutPrefix(input.Name, s.Name); ok {
+			in.sink.origin.Constants = streams.Inside(s.Constants, member)
+		}
 		if _, local := input.Reader.(randomAccess); local && !s.filtered && !s.Fleeting {
 			in.sink.origin.parsing = p
 		}

@@ -5,6 +5,7 @@ package streams
 import (
 	"context"
 	"io"
+	"slices"
 	"strconv"
 	"unicode/utf8"
 
@@ -61,8 +62,21 @@ func (o *Options) Constants(name string) []udx.Constant {
 	if o.FileColumn == "" {
 		return nil
 	}
-	field := udx.Field{Path: "the row's file", Name: o.FileColumn, Type: udx.Type{Kind: udx.Text}}
+	field := udx.Field{Path: filePath, Name: o.FileColumn, Type: udx.Type{Kind: udx.Text}}
 	return []udx.Constant{{Field: field, Value: []byte(asText(name))}}
+}
+
+const filePath = "the row's file"
+
+// Inside returns an archive's constants for one of its files, whose name is the
+// archive's followed by rest.
+func Inside(constants []udx.Constant, rest string) []udx.Constant {
+	i := slices.IndexFunc(constants, func(c udx.Constant) bool { return c.Field.Path == filePath })
+	if i >= 0 && rest != "" {
+		constants = slices.Clone(constants)
+		constants[i].Value = slices.Concat(constants[i].Value, []byte(asText(rest)))
+	}
+	return constants
 }
 
 // asText escapes a name that is not UTF-8, which no database would take.
@@ -84,6 +98,7 @@ func Owns(shard udx.Shard, relative string) bool {
 // the default table, and scope the files' scope in the ledger.
 func (o *Options) Feed(ctx context.Context, req udx.Request, name, scope string, files []File) (udx.Feed, error) {
 	f := &feed{options: o, name: name}
+	f.files = make([]File, 0, len(files)/max(req.Shard.Count, 1))
 	for _, file := range files {
 		if Owns(req.Shard, file.Relative) {
 			f.files = append(f.files, file)
@@ -125,11 +140,11 @@ func (f *feed) Read(ctx context.Context, _ string, out udx.Output) (err error) {
 			return err
 		}
 	}
-	for _, file := range files {
-		stream := udx.Stream{Name: file.Name, Open: file.Open, Fleeting: file.Fleeting, Constants: f.options.Constants(file.Name)}
-		if err := out.Parse(ctx, stream); err != nil {
-			return err
-		}
+	err = readAhead(ctx, files, func(file *fetched) error {
+		return out.Parse(ctx, udx.Stream{Name: file.Name, Open: file.open, Fleeting: file.Fleeting, Constants: f.options.Constants(file.Name)})
+	})
+	if err != nil {
+		return err
 	}
 	if f.history != nil {
 		f.history.record(out)

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -45,7 +46,7 @@ func (l *listing) find(ctx context.Context, path string) (string, error) {
 		return filepath.Base(absolute), l.collect(ctx, []string{path}, "the folder "+path+" holds no files")
 	case info.Mode().IsRegular():
 		l.root = filepath.Dir(path)
-		return streams.Stem(path), l.add(ctx, path, "")
+		return streams.Stem(path), l.add(ctx, []string{path})
 	}
 	l.files = append(l.files, namedPipe(path))
 	return streams.Stem(path), nil
@@ -74,10 +75,8 @@ func (l *listing) glob(ctx context.Context, pattern string) error {
 }
 
 func (l *listing) collect(ctx context.Context, paths []string, ifNone string) error {
-	for _, path := range paths {
-		if err := l.add(ctx, path, ""); err != nil {
-			return err
-		}
+	if err := l.add(ctx, paths); err != nil {
+		return err
 	}
 	if len(l.files) == 0 {
 		return errors.New(ifNone)
@@ -86,19 +85,55 @@ func (l *listing) collect(ctx context.Context, paths []string, ifNone string) er
 	return nil
 }
 
-// add lists a file, or all that a folder holds. resolved is its absolute path
-// with no links, if that is known.
-func (l *listing) add(ctx context.Context, path, resolved string) error {
-	if err := errors.Join(ctx.Err(), l.allow(path)); err != nil {
-		return err
+// add lists files, and all that folders hold.
+func (l *listing) add(ctx context.Context, paths []string) error {
+	var lastFolder, resolvedFolder string
+	for some := range slices.Chunk(paths, 1024) {
+		for i, info := range lstatAll(some) {
+			path := some[i]
+			if err := errors.Join(ctx.Err(), l.allow(path)); err != nil {
+				return err
+			}
+			var resolved string
+			if info != nil && info.Mode().IsRegular() {
+				// Dir would cancel a ".." against a link before it.
+				folder, name := filepath.Split(path)
+				if folder != lastFolder || resolvedFolder == "" {
+					lastFolder, resolvedFolder = folder, resolve(folder+".")
+				}
+				resolved = filepath.Join(resolvedFolder, name)
+			} else {
+				var err error
+				if info, err = os.Stat(path); err != nil {
+					return explain(path, err)
+				}
+				resolved = resolve(path)
+			}
+			if err := l.addResolved(ctx, path, resolved, info); err != nil {
+				return err
+			}
+		}
 	}
-	info, err := os.Stat(path)
-	if err != nil {
-		return explain(path, err)
+	return nil
+}
+
+// lstatAll looks at paths on all cores. It leaves nil where that fails.
+func lstatAll(paths []string) []fs.FileInfo {
+	const share = 128
+	infos := make([]fs.FileInfo, len(paths))
+	var wg sync.WaitGroup
+	for start := 0; start < len(paths); start += share {
+		wg.Go(func() {
+			for i := start; i < min(start+share, len(paths)); i++ {
+				infos[i], _ = os.Lstat(paths[i])
+			}
+		})
 	}
-	if resolved == "" {
-		resolved = resolve(path)
-	}
+	wg.Wait()
+	return infos
+}
+
+func (l *listing) addResolved(ctx context.Context, path, resolved string, info fs.FileInfo) error {
 	if l.seen[resolved] {
 		return nil
 	}
@@ -113,20 +148,13 @@ func (l *listing) add(ctx context.Context, path, resolved string) error {
 	if err != nil {
 		return explain(path, err)
 	}
+	folder, inside := strings.TrimPrefix(strings.TrimSuffix(path, "/")+"/", "./"), make([]string, 0, len(entries))
 	for _, entry := range entries {
-		if streams.Hidden(entry.Name()) {
-			continue
-		}
-		inside := filepath.Join(resolved, entry.Name())
-		if entry.Type()&fs.ModeSymlink != 0 {
-			inside = ""
-		}
-		// Join would cancel a ".." against a link before it.
-		if err := l.add(ctx, strings.TrimPrefix(strings.TrimSuffix(path, "/")+"/", "./")+entry.Name(), inside); err != nil {
-			return err
+		if !streams.Hidden(entry.Name()) {
+			inside = append(inside, folder+entry.Name())
 		}
 	}
-	return nil
+	return l.add(ctx, inside)
 }
 
 // resolve returns the absolute path with no links in it. A link that cannot be

@@ -7,20 +7,22 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"syscall"
 
 	"github.com/rowchute/rowchute/internal/streams"
 )
 
 func regularFile(path, relative, resolved string, listed fs.FileInfo) streams.File {
-	f := streams.File{Name: path, Relative: relative, ID: resolved, Version: version(listed), Local: true, Size: listed.Size()}
-	f.Open = func(ctx context.Context) (io.ReadCloser, error) {
-		opened, err := os.Open(path)
+	expected := version(listed)
+	open := func(ctx context.Context) (io.ReadCloser, error) {
+		// The flag means nothing for a regular file, but saves os four system calls.
+		opened, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 		if err != nil {
 			return nil, explain(path, err)
 		}
-		return &steadyFile{seekable: opened, ctx: ctx, version: f.Version}, nil
+		return &steadyFile{seekable: opened, ctx: ctx, version: expected}, nil
 	}
-	return f
+	return streams.File{Name: path, Relative: relative, ID: resolved, Version: expected, Local: true, Size: listed.Size(), Open: open}
 }
 
 func version(info fs.FileInfo) string {
