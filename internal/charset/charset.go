@@ -9,8 +9,6 @@ import (
 	"bytes"
 	"io"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
 	"golang.org/x/text/transform"
 )
@@ -35,8 +33,8 @@ type Reader struct {
 func NewReader(in io.Reader) *Reader {
 	r := &Reader{in: in}
 	r.peek()
-	if enc := wide(r.ahead); enc != nil {
-		r = &Reader{in: transform.NewReader(r, strictly(enc)), Wide: true}
+	if decoder := wide(r.ahead); decoder != nil {
+		r = &Reader{in: transform.NewReader(r, decoder), Wide: true}
 		r.peek()
 	}
 	for bytes.HasPrefix(r.ahead, []byte(BOM)) {
@@ -71,28 +69,28 @@ func (r *Reader) Read(p []byte) (int, error) {
 // Head is what a Reader would make of the first bytes of a stream. It copies
 // only UTF-16 and UTF-32, whose last character may come out broken.
 func Head(head []byte) []byte {
-	if enc := wide(head); enc != nil {
-		head, _, _ = transform.Bytes(strictly(enc), head) // bad bytes are marked, not errors
+	if decoder := wide(head); decoder != nil {
+		head, _, _ = transform.Bytes(decoder, head) // bad bytes are marked, not errors
 	}
 	return bytes.TrimLeft(head, BOM)
 }
 
 // wide knows UTF-16 and UTF-32 by their mark, or by the zero bytes in a first
 // character from ASCII, as XML 1.0 appendix F does.
-func wide(head []byte) encoding.Encoding {
+func wide(head []byte) transform.Transformer {
 	if len(head) < 2 {
 		return nil
 	}
 	little := head[0] == 0xff && head[1] == 0xfe || head[0] != 0 && head[1] == 0
 	switch {
 	case little && len(head) >= 4 && head[2]|head[3] == 0:
-		return utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM)
+		return strictly(utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM))
 	case little:
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+		return fromUTF16{}
 	case bigEndian(head):
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
+		return fromUTF16{bigEndian: true}
 	case len(head) >= 4 && head[0]|head[1] == 0 && bigEndian(head[2:]):
-		return utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM)
+		return strictly(utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM))
 	}
 	return nil
 }

@@ -1,11 +1,15 @@
 package charset_test
 
 import (
+	"bytes"
+	"encoding/binary"
 	"errors"
 	"io"
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"testing/iotest"
+	"unicode/utf16"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -35,6 +39,23 @@ func TestEveryUnicodeFormReadsAsUTF8(t *testing.T) {
 			}
 			if got := charset.Head([]byte(data)); string(got) != text {
 				t.Errorf("the head of UTF-%s with %d marks: %.30q", name, marks, got)
+			}
+		}
+	}
+}
+
+func TestUTF16AgreesWithTheStandardLibrary(t *testing.T) {
+	random, some := rand.New(rand.NewPCG(1, 6)), []uint16{'a', 'b', 'c', 'd', 0x7F, 0x80, 0x100, 0x7FF, 0x800, 0x6100, 0xFFFF, 0xD83D, 0xDE00}
+	for i := range 2000 {
+		units := []uint16{'<', 'a'}
+		for range random.IntN(40) {
+			units = append(units, some[random.IntN(4+i%10)])
+		}
+		want := strings.ReplaceAll(string(utf16.Decode(units)), "\ufffd", bad)
+		for _, order := range []binary.ByteOrder{binary.LittleEndian, binary.BigEndian} {
+			data, _ := binary.Append(nil, order, units)
+			if got, err := io.ReadAll(charset.NewReader(bytes.NewReader(data))); string(got) != want || err != nil {
+				t.Fatalf("%x gave %q and %v, want %q", data, got, err, want)
 			}
 		}
 	}

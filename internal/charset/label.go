@@ -35,7 +35,8 @@ func Lookup(label string) (Decoder, error) {
 	return func(in io.Reader) io.Reader { return transform.NewReader(in, strictly(enc)) }, nil
 }
 
-const replacement = string(utf8.RuneError)
+// spoiled takes the place of a replacement that is not in the input.
+const replacement, spoiled = string(utf8.RuneError), "\xff\xff\xff"
 
 // strict spoils each U+FFFD that its decoder made up.
 type strict struct {
@@ -64,7 +65,7 @@ func (s strict) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, err erro
 			src = s.after(rest[at:end], src)
 		}
 		if !genuine {
-			copy(rest[at:], "\xff\xff\xff")
+			copy(rest[at:], spoiled)
 		}
 		rest = rest[end:]
 	}
