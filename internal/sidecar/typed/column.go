@@ -49,3 +49,6 @@ func Describe(index int, c wire.Column) (Column, error) {
 		Index:  index, Padded: c.Type == "char", months: c.Type == "intervalym",
 	}, nil
 }
+
+// words is how many words a NUMERIC takes.
+func (c *Column) words() int { return c.Type.Precision/19 + 1 }

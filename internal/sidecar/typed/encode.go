@@ -14,7 +14,7 @@ import (
 func NewEncoder(columns []Column, reject func(b *udx.Batch, row int, reason error)) udx.Encoder {
 	e := &encoder{columns: columns, reject: reject}
 	for _, c := range columns {
-		e.slots = append(e.slots, slot{uint16(c.Index), c.Type.Kind == udx.Text || c.Type.Kind == udx.Binary})
+		e.slots = append(e.slots, slot{uint16(c.Index), c.shortcut(), uint8(c.Type.Scale)})
 	}
 	return e.encode
 }
@@ -28,7 +28,33 @@ type encoder struct {
 // slot is the little that the inner loop needs of a column.
 type slot struct {
 	index    uint16
-	verbatim bool
+	shortcut shortcut
+	scale    uint8
+}
+
+// shortcut is the way in which a column's short values may be encoded.
+type shortcut uint8
+
+const (
+	noShortcut shortcut = iota
+	asString
+	asInteger
+	asNumeric // of one word
+	asTimestamp
+)
+
+func (c *Column) shortcut() shortcut {
+	switch t := c.Type; {
+	case t.Kind == udx.Text, t.Kind == udx.Binary:
+		return asString
+	case t.Kind == udx.Integer:
+		return asInteger
+	case t.Kind == udx.Decimal && t.Scale <= maxUsualScale && c.words() == 1:
+		return asNumeric
+	case t.Kind == udx.Timestamp, t.Kind == udx.TimestampTZ:
+		return asTimestamp
+	}
+	return noShortcut
 }
 
 const (
@@ -54,25 +80,57 @@ func (e *encoder) encode(dst []byte, b *udx.Batch) []byte {
 }
 
 func (e *encoder) appendRow(dst, data []byte, cells []udx.Cell) (_ []byte, bad *udx.Cell) {
-	room := len(cells) * cellBytes
-	dst = slices.Grow(binary.LittleEndian.AppendUint16(dst, uint16(len(cells))), room)
-	out, n := dst[:cap(dst)], len(dst)
-	for i, c := range cells {
-		s, size := e.slots[c.Field-1], c.End-c.Start
-		cell := (*[cellBytes]byte)(out[n:])
+	dst = binary.LittleEndian.AppendUint16(dst, uint16(len(cells)))
+	for {
+		dst = slices.Grow(dst, len(cells)*cellBytes)
+		done, size := putUsual(dst[len(dst):cap(dst)], data, cells, e.slots)
+		if dst = dst[:len(dst)+size]; done == len(cells) {
+			return dst, nil
+		}
+		c, ok := &cells[done], false
+		dst = binary.LittleEndian.AppendUint16(dst, e.slots[c.Field-1].index)
+		if dst, ok = e.columns[c.Field-1].appendValue(dst, data[c.Start:c.End]); !ok {
+			return dst, c
+		}
+		if cells = cells[done+1:]; len(cells) == 0 {
+			return dst, nil
+		}
+	}
+}
+
+// putUsual encodes cells until one has no short cut, and returns how many it did
+// and the bytes that they took.
+func putUsual(out, data []byte, cells []udx.Cell, slots []slot) (done, n int) {
+	for i := range cells {
+		c := &cells[i]
+		s, size := &slots[c.Field-1], c.End-c.Start
+		if size > short {
+			return i, n
+		}
+		cell, v := (*[cellBytes]byte)(out[n:]), (*[short]byte)(data[c.Start:])
 		binary.LittleEndian.PutUint16(cell[:], s.index)
-		if s.verbatim && size <= short {
+		if s.shortcut == asString {
 			binary.LittleEndian.PutUint32(cell[2:], size)
-			*(*[short]byte)(cell[6:]) = *(*[short]byte)(data[c.Start:])
+			*(*[16]byte)(cell[6:]), *(*[16]byte)(cell[22:]) = [16]byte(v[:]), [16]byte(v[16:])
 			n += 6 + int(size)
 			continue
 		}
-		var ok bool
-		if dst, ok = e.columns[c.Field-1].appendValue(out[:n+2], data[c.Start:c.End]); !ok {
-			return dst, &cells[i]
+		word, ok, at := int64(0), false, 2
+		switch s.shortcut {
+		case asNumeric:
+			binary.LittleEndian.PutUint32(cell[2:], 8)
+			at = 6
+			fallthrough
+		case asInteger:
+			word, ok = usualNumber((*[9]byte)(v[:]), size, int(s.scale))
+		case asTimestamp:
+			word, ok = usualTimestamp(v, size)
 		}
-		dst = slices.Grow(dst, room)
-		out, n = dst[:cap(dst)], len(dst)
+		if !ok {
+			return i, n
+		}
+		binary.LittleEndian.PutUint64(cell[at:], uint64(word))
+		n += at + 8
 	}
-	return out[:n], nil
+	return len(cells), n
 }

@@ -103,3 +103,27 @@ func TestARejectedRowLeavesNoBytes(t *testing.T) {
 		t.Errorf("got  %q\nwant %q", got, want)
 	}
 }
+
+func TestShortCutsAgreeWithTheLongWay(t *testing.T) {
+	const clock = `(000[1-9]|[1-9][09][0-9]{2}|12345)-(0[1-9]|1[0-2])-(0[1-9]|2[0-8])[ T](0[0-9]|23):[0-5][0-9]:[0-5][0-9](\.[0-9]{1,8})?`
+	for typ, pattern := range map[string]string{
+		"integer": `-?[0-9]{1,10}(\.0)?`, "numeric": `-?[0-9]{1,9}(\.[0-9]{1,8})?|NaN|Infinity`, "varchar": `.{0,40}`,
+		"timestamp": clock + `( BC)?|infinity`, "timestamptz": clock + `(Z|[+-]0[01](:00){0,2})( BC)?`,
+	} {
+		values := rapid.SliceOfN(rapid.StringMatching(pattern), 50, 50)
+		rapid.Check(t, func(t *rapid.T) {
+			c, _ := Describe(0, wire.Column{Type: typ, Size: rapid.IntRange(17, 20).Draw(t, "size"), Scale: rapid.IntRange(0, 12).Draw(t, "scale")})
+			b, want := new(udx.Batch), []byte(nil)
+			for _, v := range values.Draw(t, "values") {
+				b.Add(1, []byte(v))
+				b.EndRow(0)
+				if row, ok := c.appendValue([]byte{1, 0, 0, 0}, []byte(v)); ok {
+					want = append(want, row...)
+				}
+			}
+			if got := NewEncoder([]Column{c}, func(*udx.Batch, int, error) {})(nil, b); !bytes.Equal(got, want) {
+				t.Fatalf("%s:\n got %x\nwant %x", typ, got, want)
+			}
+		})
+	}
+}

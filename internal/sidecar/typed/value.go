@@ -28,7 +28,7 @@ func (c *Column) appendValue(dst, v []byte) ([]byte, bool) {
 	case udx.Text, udx.Binary:
 		return wire.AppendString(dst, v), true
 	case udx.Decimal:
-		return appendNumeric(dst, v, c.Type.Precision/19+1, c.Type.Scale)
+		return appendNumeric(dst, v, c.words(), c.Type.Scale)
 	case udx.Boolean:
 		if string(v) == "true" {
 			word = 1
