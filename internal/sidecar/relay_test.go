@@ -22,7 +22,7 @@ func TestRowsEqualTheCommandLinesAtAnyBufferSize(t *testing.T) {
 	wantFIX := printed(t, "rows", fixLog, "--format", "jsonl", "--columns", "FIX34,FIX11,FIX448,FIX52")
 	wantFIX = regexp.MustCompile(`\.?0*\+00:00`).ReplaceAllString(wantFIX, "+00:00") // a stored time has no spelling
 	wantFlex := printed(t, "rows", fixLog, "--format", "jsonl", "--flex")
-	for buffer, records := range map[int]int{1: 30, 2: 30, 7: 100, 4096: 2000, 1 << 20: 12000} {
+	for buffer, records := range map[int]int{1: 30, 2: 30, 7: 100, 4096: 2000, 1 << 20: 12000, 999_983: 60_000} {
 		t.Run(strconv.Itoa(buffer), func(t *testing.T) {
 			size, file := option("buffer", buffer), write(t, t.TempDir(), "a.xml", items(0, records))
 			want := rows(t, printed(t, "rows", file, "--format", "jsonl", "--field-delimiter", ";"))

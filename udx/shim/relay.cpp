@@ -19,7 +19,7 @@ namespace rowchute {
 namespace {
 
 const size_t headerBytes = 5, inboxBytes = 64 << 10, maxFrameBytes = 1 << 30;
-const size_t slots = 4, slotBytes = 512 << 10, memoryBytes = 2 * slots * slotBytes;
+const size_t ringBytes = 2 << 20, memoryBytes = 2 * ringBytes;
 
 // SQL has no say in the path, or it could talk to any socket as the database.
 std::string socketPath() {
@@ -36,6 +36,8 @@ Failure unreachable(int error) {
 bool tryLater() { return errno == EAGAIN || errno == EINTR; }
 
 } // namespace
+
+void Bytes::malformed() { throw Failure("the sidecar sent a malformed frame"); }
 
 Relay::Relay(const Payload &call) {
     queue(FrameType::Call, call.bytes.size());
@@ -86,19 +88,20 @@ void Relay::flush() {
     outbox.erase(0, n < 0 ? 0 : n);
 }
 
-char *Relay::slot(size_t n) const {
+char *Relay::rings() const {
     if (!memory) {
         throw Failure("the sidecar's shared memory did not arrive; this process may be out of file descriptors");
     }
-    return memory + n * slotBytes;
+    return memory;
 }
 
 size_t Relay::offer(const char *input, size_t size) {
     size_t taken = 0;
-    while (ready && taken < size && slotsSent < slotsFreed + slots) {
-        const size_t n = std::min(size - taken, slotBytes);
-        std::memcpy(slot(slotsSent++ % slots), input + taken, n);
-        queue(FrameType::DataInSlot, n);
+    while (ready && taken < size && sent < freed + ringBytes) {
+        const size_t n = std::min<uint64_t>({size - taken, freed + ringBytes - sent, ringBytes - sent % ringBytes});
+        std::memcpy(rings() + sent % ringBytes, input + taken, n);
+        queue(FrameType::DataInRing, n);
+        sent += n;
         taken += n;
     }
     return taken;
@@ -167,22 +170,31 @@ bool Relay::fill(size_t size) {
 }
 
 bool Relay::receive(Frame &frame) {
-    if (holdsSlot) {
-        holdsSlot = false;
-        queue(FrameType::Free, 0);
+    // To give less back would cost system calls, and no payload needs the whole ring.
+    if (received - returned >= ringBytes / 4) {
+        queue(FrameType::Free, received - returned);
+        returned = received;
     }
     for (flush(); connected && fill(headerBytes); flush()) {
         const FrameType type = static_cast<FrameType>(inbox[begin]);
         const size_t size = Bytes(inbox.get() + begin + 1, headerBytes - 1).number<uint32_t>();
-        const bool inSlot = type == FrameType::DataInSlot || type == FrameType::RowsInSlot;
-        if (size > (inSlot ? slotBytes : maxFrameBytes)) {
+        const bool inRing = type == FrameType::DataInRing || type == FrameType::RowsInRing;
+        if (size > (inRing ? ringBytes : type == FrameType::Free ? sent - freed : maxFrameBytes)) {
             throw Failure("the sidecar sent a frame that is too large");
         }
-        if (inSlot) {
+        if (type == FrameType::Free) {
             begin += headerBytes;
-            holdsSlot = true;
-            frame.type = type == FrameType::DataInSlot ? FrameType::Data : FrameType::Rows;
-            frame.payload = Bytes(slot(slots + slotsReceived++ % slots), size);
+            freed += size;
+            frame = Frame{type, Bytes()};
+            return true;
+        }
+        if (inRing) {
+            begin += headerBytes;
+            const size_t left = ringBytes - received % ringBytes;
+            received += size > left ? left : 0;
+            frame.type = type == FrameType::DataInRing ? FrameType::Data : FrameType::Rows;
+            frame.payload = Bytes(rings() + ringBytes + received % ringBytes, size);
+            received += size;
             return true;
         }
         if (!fill(headerBytes + size)) {
@@ -195,9 +207,6 @@ bool Relay::receive(Frame &frame) {
             break;
         case FrameType::Ready:
             ready = true;
-            return true;
-        case FrameType::Free:
-            slotsFreed++;
             return true;
         case FrameType::Sync:
             queue(FrameType::Taken, 0);

@@ -21,7 +21,7 @@ namespace rowchute {
 const uint32_t protocolVersion = 1;
 
 enum class FrameType : char {
-    Call = 'C', Data = 'D', DataInSlot = 'd', RowsInSlot = 'r', Free = 'F', EndOfInput = 'E', Taken = 'T',
+    Call = 'C', Data = 'D', DataInRing = 'd', RowsInRing = 'r', Free = 'F', EndOfInput = 'E', Taken = 'T',
     Memory = 'M', Ready = 'G', Rows = 'R', Reject = 'J', Log = 'L', Sync = 'S', Done = 'Z', Error = 'X',
 };
 
@@ -42,7 +42,7 @@ public:
 
     const char *take(size_t n) {
         if (n > size()) {
-            throw Failure("the sidecar sent a malformed frame");
+            malformed();
         }
         at += n;
         return at - n;
@@ -58,6 +58,8 @@ public:
     }
 
 private:
+    [[noreturn]] static void malformed();
+
     const char *at, *end;
 };
 
@@ -104,14 +106,14 @@ private:
     bool connect();
     bool fill(size_t size);
     ssize_t read(char *data, size_t size);
-    char *slot(size_t n) const;
+    char *rings() const;
 
     int socket;
     bool connected = false, ready = false, inputEnded = false, deaf = false;
     std::string outbox;
     char *memory = nullptr;
-    size_t slotsSent = 0, slotsFreed = 0, slotsReceived = 0;
-    bool holdsSlot = false;
+    // These count the bytes that have passed through the shim's ring and the sidecar's.
+    uint64_t sent = 0, freed = 0, received = 0, returned = 0;
     std::unique_ptr<char[]> inbox;
     size_t capacity = 0, begin = 0, end = 0;
 };

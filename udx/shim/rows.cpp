@@ -48,7 +48,7 @@ void RowWriter::describe(const Vertica::SizedColumnTypes &types, Payload &call) 
     }
 }
 
-inline void RowWriter::writeValue(size_t index, Bytes &rows, Vertica::StreamWriter &writer) const {
+__attribute__((always_inline)) inline void RowWriter::writeValue(size_t index, Bytes &rows, Vertica::StreamWriter &writer) const {
     const Storage storage = columns[index].storage;
     if (storage == Storage::String) {
         const Bytes text = rows.text();
@@ -65,11 +65,13 @@ inline void RowWriter::writeValue(size_t index, Bytes &rows, Vertica::StreamWrit
     case Storage::Numeric: {
         Vertica::VNumeric &number = writer.getNumericRef(index);
         const size_t size = number.nwds * sizeof *number.words;
-        const Bytes words = rows.text();
+        Bytes words = rows.text();
         if (words.size() != size) {
             throw Failure("this server stores NUMERIC in a way that rowchute does not know");
         }
-        std::memcpy(number.words, words.data(), size);
+        for (int i = 0; i < number.nwds; i++) {
+            number.words[i] = words.number<uint64_t>();
+        }
         return;
     }
     case Storage::Date:
@@ -93,6 +95,7 @@ void RowWriter::write(Bytes rows, Vertica::StreamWriter &writer) {
     const size_t width = columns.size();
     while (!rows.empty()) {
         row++;
+        __builtin_prefetch(rows.data() + 1024); // another core wrote them
         const size_t values = rows.number<uint16_t>();
         for (size_t n = 0; n < values; n++) {
             const size_t index = rows.number<uint16_t>();

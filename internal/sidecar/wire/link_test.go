@@ -31,7 +31,7 @@ func pair(t *testing.T) (*Link, func(want string)) {
 		t.Fatal(err)
 	}
 	l := NewLink(t.Context(), ends[0].(*net.UnixConn))
-	l.memory = make([]byte, 2*slots*slotBytes)
+	l.memory = make([]byte, 2*ringBytes)
 	return l, func(want string) {
 		t.Helper()
 		got := make([]byte, len(want))
@@ -41,29 +41,37 @@ func pair(t *testing.T) (*Link, func(want string)) {
 	}
 }
 
+func write(t *testing.T, out io.Writer, size int) {
+	t.Helper()
+	if _, err := out.Write(make([]byte, size)); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func frame(t Type, size int) string { return string(header(t, size)) }
+
 func TestHeldFramesGoAtAWakeOrAheadOfTheNextFrame(t *testing.T) {
 	l, expect := pair(t)
 	out := l.Output(Data)
-	if _, err := io.WriteString(out, "ab"); err != nil {
-		t.Fatal(err)
-	}
+	write(t, out, gulpBytes)
 	out.(ordered.Waker).Wake()
-	expect(slot)
-	if _, err := io.WriteString(out, "cd"); err != nil {
-		t.Fatal(err)
+	expect(frame('d', maxPayload) + frame('d', gulpBytes-maxPayload))
+	write(t, out, 2)
+	if out.(ordered.Waker).Wake(); l.held() != 2 {
+		t.Error("the shim was woken for two bytes")
 	}
 	if err := l.Send(Done, nil); err != nil {
 		t.Fatal(err)
 	}
-	expect(slot + "Z\x00\x00\x00\x00")
+	expect(frame('d', 2) + frame(Done, 0))
 }
 
 func TestHeldFramesGoBeforeAWait(t *testing.T) {
 	l, expect := pair(t)
-	go func() { _, _ = l.Output(Data).Write(make([]byte, slots*slotBytes+1)) }() // it waits until the test ends
-	expect(strings.Repeat(string(header(Data|inSlot, slotBytes)), slots))
+	go func() { _, _ = l.Output(Data).Write(make([]byte, 3*maxPayload)) }() // it waits until the test ends
+	expect(strings.Repeat(frame('d', maxPayload), 2))
 
-	l.filled <- 2
-	go func() { _, _ = io.ReadAll(&input{link: l, ctx: t.Context()}) }() // so does this
-	expect("F\x00\x00\x00\x00")
+	l.arrived.raise(2)
+	go func() { _, _ = io.ReadAll(input{l, t.Context()}) }() // so does this
+	expect(frame(freeFrame, 2))
 }

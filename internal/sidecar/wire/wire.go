@@ -18,10 +18,11 @@
 // The shim cancels by closing.
 //
 // To pass the bulk through the kernel would cost a fifth of a load's time. So
-// Memory carries the descriptor of a file that both sides map: four slots for the
-// shim to fill in turn, then four for the sidecar. A type in lower case says that
-// the frame's payload is in the sender's next slot, and Free gives the oldest slot
-// back. A sender with no slot waits, which is the back-pressure.
+// Memory carries the descriptor of a file that both sides map: a ring for the shim
+// to fill, then one for the sidecar. A type in lower case says that the frame's
+// payload is next in the sender's ring, or at its start if it would not fit before
+// the end. Free has no payload: its length is how many bytes are given back, any
+// that were skipped among them. A sender with no room waits, which is the back-pressure.
 package wire
 
 import (
@@ -56,14 +57,10 @@ const (
 	syncFrame   Type = 'S'
 	takenFrame  Type = 'T' // Vertica has every row that came before the Sync
 
-	inSlot Type = 'a' - 'A'
+	inRing Type = 'a' - 'A'
 )
 
-const (
-	headerBytes = 5
-	slots       = 4
-	slotBytes   = 512 << 10
-)
+const headerBytes = 5
 
 func header(t Type, size int) []byte {
 	return binary.LittleEndian.AppendUint32([]byte{byte(t)}, uint32(size))

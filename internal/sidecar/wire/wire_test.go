@@ -69,26 +69,16 @@ func TestAnotherVersionIsNamed(t *testing.T) {
 }
 
 const (
-	slot   = "d\x02\x00\x00\x00"
+	some   = "d\x02\x00\x00\x00"
 	end    = "E\x00\x00\x00\x00"
-	frames = slot + slot + end
+	frames = some + some + end
 )
 
 // hear returns why a link stopped listening to the frames, and whether its input had ended.
 func hear(t *testing.T, frames io.Reader) (ended bool, err error) {
 	l := NewLink(t.Context(), nil)
 	err = l.listen(frames)
-	for range len(l.filled) {
-		if size := <-l.filled; size > slotBytes {
-			t.Fatalf("a slot holds %d bytes", size)
-		}
-	}
-	select {
-	case <-l.filled:
-		return true, err
-	default:
-		return false, err
-	}
+	return l.ended.Load(), err
 }
 
 func TestOnlyTheEndFrameEndsTheInput(t *testing.T) {
@@ -100,7 +90,7 @@ func TestOnlyTheEndFrameEndsTheInput(t *testing.T) {
 }
 
 func TestFramesOutOfTurnEndTheCall(t *testing.T) {
-	for _, frames := range []string{end + end, end + slot, strings.Repeat(slot, slots+1), "d\x01\x00\x08\x00", "F\x00\x00\x00\x00", "C\x00\x00\x00\x00"} {
+	for _, frames := range []string{end + end, end + some, frame('d', ringBytes) + some, frame(freeFrame, 1), "C\x00\x00\x00\x00"} {
 		if _, err := hear(t, strings.NewReader(frames)); errors.Is(err, ErrClosed) {
 			t.Errorf("%q was accepted", frames)
 		}

@@ -59,9 +59,19 @@ void checkCancel() {
     }
 }
 
-// Buffer is allocated at its exact size, so that the sanitizer sees any overrun.
+// A buffer has its exact size, so that the sanitizer sees any overrun. It starts
+// on a page: some AMD processors read a file five times slower into the 16th byte
+// of one, which is where malloc would put it.
+char *allocateBuffer() {
+    void *bytes;
+    if (posix_memalign(&bytes, 4096, statement.buffer) != 0) {
+        throw std::bad_alloc();
+    }
+    return static_cast<char *>(bytes);
+}
+
 struct Buffer {
-    std::unique_ptr<char[]> bytes{new char[statement.buffer]};
+    std::unique_ptr<char, void (*)(void *)> bytes{allocateBuffer(), std::free};
     DataBuffer view{bytes.get(), 0, 0};
     InputState state = OK;
 };
