@@ -3,6 +3,7 @@ package rowchute
 import (
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
@@ -171,10 +172,11 @@ func locate[P udx.Plugin](r *Registry, location string) (P, error) {
 	var best P
 	var forms []string
 	lower, bestScore := strings.ToLower(location), -1
+	_, absent := os.Stat(location)
+	isURL := strings.Contains(lower, "://") || strings.HasPrefix(lower, "jdbc:") || absent != nil && secret.IsLogin(location)
 	for _, p := range pluginsOf[P](r.Plugins()) {
 		spec := p.Spec()
 		for _, scheme := range spec.Schemes {
-			isURL := strings.Contains(lower, "://") || strings.HasPrefix(lower, "jdbc:")
 			if strings.HasPrefix(lower, scheme) && len(scheme) > bestScore && (scheme != "" || !isURL) {
 				best, bestScore = p, len(scheme)
 			}

@@ -82,7 +82,7 @@ func (d *Destination) Begin(ctx context.Context, opts udx.LoadOptions) (udx.Load
 			lines := strings.Split(cmp.Or(errors.Unwrap(err), err).Error(), "\n")
 			err = errors.New(strings.Join(slices.Compact(lines), "; "))
 		}
-		return nil, fmt.Errorf("cannot connect to %s: %w", secret.Redact(d.URL), err)
+		return nil, fmt.Errorf("cannot connect to %s: %w", secret.RedactLocation(d.URL), err)
 	}
 	c := &conn{pg: pg, server: &d.Server, rules: map[string]rules{}}
 	return tryingLoad{sqlload.New(c, &flavor, opts), c}, nil
@@ -93,11 +93,13 @@ func (d *Destination) config() (*pgconn.Config, error) {
 	// looked up and printed.
 	_, rest, isURL := strings.Cut(d.URL, "://")
 	login := rest[:max(0, strings.LastIndex(rest, "@"))]
-	if _, err := url.PathUnescape(login); err != nil || !isURL || strings.ContainsAny(login, "/?# ") {
+	if _, err := url.PathUnescape(login); err != nil || !isURL || secret.Ambiguous(d.URL) || strings.ContainsAny(login, "/?# ") {
 		return nil, udx.Usagef("the destination is not of the form postgres://USER@HOST:PORT/DATABASE; percent-encode any punctuation in a password")
 	}
 	config, err := pgconn.ParseConfig("postgres://" + strings.ReplaceAll(login, "@", "%40") + rest[len(login):])
-	if err != nil {
+	if err != nil && strings.Contains(rest, "password=") { // the error would quote what follows an & in it
+		return nil, udx.Usagef("cannot use the destination's URL: check its properties; %s", secret.Advice)
+	} else if err != nil {
 		return nil, udx.Usagef("cannot use the destination's URL: %s", secret.Redact(err.Error()))
 	}
 	if !strings.Contains(login, ":") && !strings.Contains(rest, "?password=") && !strings.Contains(rest, "&password=") {

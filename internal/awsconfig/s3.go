@@ -16,8 +16,11 @@ import (
 func SplitS3(location string) (bucket, key string, err error) {
 	scheme, rest, _ := strings.Cut(location, "://")
 	bucket, key, _ = strings.Cut(rest, "/")
-	if !strings.EqualFold(scheme, "s3") || bucket == "" || strings.ContainsAny(bucket, "@:") {
+	if !strings.EqualFold(scheme, "s3") || bucket == "" || strings.ContainsAny(bucket, "@:;") {
 		return "", "", udx.Usagef("an S3 location is s3://BUCKET/KEY, with credentials from AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY or a profile")
+	}
+	if strings.Contains(key, "?") && strings.Contains(key, "Signature=") {
+		return "", "", udx.Usagef("a presigned URL starts with https://, not s3://")
 	}
 	return bucket, key, nil
 }

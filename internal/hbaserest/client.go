@@ -46,8 +46,8 @@ type Location struct {
 // Parse reads hbase://[USER[:PASSWORD]@]HOST[:PORT][/PATH]/[NAMESPACE:]TABLE.
 func Parse(location string) (Location, error) {
 	u, err := url.Parse(location)
-	if err != nil || !slices.Contains(Schemes(), u.Scheme+":") || u.Hostname() == "" || u.RawQuery != "" || u.Fragment != "" {
-		return Location{}, udx.Usagef("expected hbase://HOST:PORT/TABLE or hbase+https://HOST:PORT/TABLE, with the address of the REST gateway")
+	if err != nil || !slices.Contains(Schemes(), u.Scheme+":") || u.Hostname() == "" || u.RawQuery != "" || u.Fragment != "" || secret.Ambiguous(location) {
+		return Location{}, udx.Usagef("expected hbase://HOST:PORT/TABLE or hbase+https://HOST:PORT/TABLE, with the address of the REST gateway; %s", secret.Advice)
 	}
 	scheme, port := "http", "8080"
 	if u.Scheme == "hbase+https" {

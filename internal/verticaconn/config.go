@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rowchute/rowchute/internal/secret"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -44,9 +45,9 @@ func Parse(location string) (*Config, error) {
 	if prefix := "jdbc:"; len(location) > len(prefix) && strings.EqualFold(location[:len(prefix)], prefix) {
 		location = location[len(prefix):]
 	}
-	malformed := udx.Usagef("a Vertica URL has the form vertica://USER@HOST:PORT/DATABASE; percent-encode any punctuation in a password")
+	malformed := udx.Usagef("a Vertica URL has the form vertica://USER@HOST:PORT/DATABASE; %s", secret.Advice)
 	u, err := url.Parse(location)
-	if err != nil || u.Hostname() == "" || u.Fragment != "" || strings.ContainsAny(u.Path, "@;") {
+	if err != nil || secret.Ambiguous(location) || u.Hostname() == "" || u.Fragment != "" || strings.ContainsAny(u.Path, "@;") {
 		return nil, malformed
 	}
 	properties, err := url.ParseQuery(strings.ReplaceAll(u.RawQuery, "+", "%2B"))

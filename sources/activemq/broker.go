@@ -38,7 +38,7 @@ type host struct {
 }
 
 // errURL quotes none of the URL, since a password may be what is misplaced.
-var errURL = udx.Usagef("the broker's URL must look like stomp://USER:PASSWORD@HOST:PORT/queue/NAME, with any punctuation in the password %%-escaped")
+var errURL = udx.Usagef("the broker's URL must look like stomp://USER:PASSWORD@HOST:PORT/queue/NAME; %s", secret.Advice)
 
 func (s *Source) locate() (*broker, error) {
 	b := &broker{timeout: s.Timeout}
@@ -106,7 +106,7 @@ func (b *broker) parse(location string) (path string, err error) {
 func (b *broker) parseOne(location string) (path string, err error) {
 	scheme, rest, _ := strings.Cut(location, "://")
 	scheme = strings.ToLower(scheme)
-	if !slices.Contains([]string{"stomp", "stomp+ssl", "tcp", "ssl"}, scheme) {
+	if !slices.Contains([]string{"stomp", "stomp+ssl", "tcp", "ssl"}, scheme) || secret.Ambiguous(location) {
 		return "", errURL
 	}
 	secure, port := strings.HasSuffix(scheme, "ssl"), "61613"

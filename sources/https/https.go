@@ -104,8 +104,8 @@ func (s *Source) Open(ctx context.Context, req udx.Request) (udx.Feed, error) {
 // target is the URL with its password.
 func (s *Source) target() (*url.URL, error) {
 	u, err := url.Parse(s.URL)
-	if err != nil || u.Hostname() == "" {
-		return nil, udx.Usagef("the source is not a valid URL; write https://HOST/PATH, and percent-escape any punctuation in a password")
+	if err != nil || u.Hostname() == "" || secret.Ambiguous(s.URL) || strings.Contains(u.Fragment, "@") {
+		return nil, udx.Usagef("the source is not a valid URL; write https://HOST/PATH; %s", secret.Advice)
 	}
 	if _, has := u.User.Password(); u.User == nil || has || s.guard != nil {
 		return u, nil

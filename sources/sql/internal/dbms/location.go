@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rowchute/rowchute/internal/secret"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -33,17 +34,20 @@ type Location struct {
 	Guard udx.Guard
 
 	properties map[string]string
+	// labels name the properties in messages. What follows a password may be a
+	// part of it, so it has only a number.
+	labels      map[string]string
+	hasPassword bool
 }
 
 // The message holds no part of the URL, since any part may be a password.
 func malformed() error {
-	return udx.Usagef("cannot read the source's URL: write SCHEME://USER:PASSWORD@HOST:PORT/DATABASE, " +
-		"with any / ? or %% in the password as %%2F, %%3F or %%25")
+	return udx.Usagef("cannot read the source's URL: write SCHEME://USER:PASSWORD@HOST:PORT/DATABASE; %s", secret.Advice)
 }
 
 // ParseLocation takes a URL apart.
 func ParseLocation(text string) (*Location, error) {
-	l := &Location{properties: map[string]string{}}
+	l := &Location{properties: map[string]string{}, labels: map[string]string{}}
 	scheme, rest, _ := strings.Cut(strings.TrimSpace(text), ":")
 	if l.JDBC = strings.EqualFold(scheme, "jdbc"); l.JDBC {
 		scheme, rest, _ = strings.Cut(rest, ":")
@@ -70,11 +74,18 @@ func (l *Location) ParseAddress(rest string) error {
 		rest = strings.Replace(rest, "?", ";", 1) // a second list follows
 	}
 	if l.JDBC && l.Scheme == "sqlserver" || l.Scheme == "hive2" {
+		if secret.Ambiguous(strings.ReplaceAll(rest, ";", "?")) {
+			return malformed()
+		}
 		var list string
 		rest, list, _ = strings.Cut(rest, ";")
+		l.hasPassword = strings.Contains(rest, "password")
 		if err = l.parseList(list); err != nil {
 			return err
 		}
+	}
+	if secret.Ambiguous(rest) {
+		return malformed()
 	}
 	rest, query, _ := strings.Cut(rest, "?")
 	for pair := range strings.SplitSeq(query, "&") {
@@ -141,11 +152,15 @@ func (l *Location) set(key, v string) error {
 		return malformed()
 	}
 	if old, ok := l.properties[key]; ok && old != v {
-		return udx.Usagef("the source's URL gives %q two values", key)
+		return udx.Usagef("the source's URL gives the property %s two values", l.labels[key])
 	}
-	if key != "" {
-		l.properties[key] = v
+	if key == "" {
+		return nil
 	}
+	if l.properties[key], l.labels[key] = v, strconv.Quote(key); l.hasPassword {
+		l.labels[key] = "number " + strconv.Itoa(len(l.labels))
+	}
+	l.hasPassword = l.hasPassword || strings.Contains(key+v, "password")
 	return nil
 }
 
@@ -196,9 +211,9 @@ func (l *Location) CheckRest(log *slog.Logger) error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(l.properties)) {
 		if l.Guard != nil || slices.ContainsFunc(weighty, func(word string) bool { return strings.Contains(name, word) }) {
-			return udx.Usagef("the source's URL has the property %q, which rowchute cannot honour; docs/sql.md lists those that it can", name)
+			return udx.Usagef("the source's URL has the property %s, which rowchute cannot honour; docs/sql.md lists those that it can", l.labels[name])
 		}
-		log.Warn("ignoring a property of the source's URL", "property", name)
+		log.Warn("ignoring a property of the source's URL", "property", strings.Trim(l.labels[name], `"`))
 	}
 	return nil
 }

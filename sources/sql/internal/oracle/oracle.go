@@ -17,6 +17,7 @@ import (
 	ora "github.com/sijms/go-ora/v2"
 	"github.com/sijms/go-ora/v2/configurations"
 
+	"github.com/rowchute/rowchute/internal/secret"
 	"github.com/rowchute/rowchute/internal/sqldialect"
 	"github.com/rowchute/rowchute/sources/sql/internal/dbms"
 	"github.com/rowchute/rowchute/udx"
@@ -112,6 +113,9 @@ func nativeURL(l *dbms.Location) (*url.URL, error) {
 			l.Hosts = append(l.Hosts, net.JoinHostPort(server.Addr, strconv.Itoa(server.Port)))
 		}
 	}
+	if _, err := url.Parse(native.String()); err != nil { // the driver would quote the password
+		return nil, udx.Usagef("the source's URL has a host that is not valid")
+	}
 	l.Database = cmp.Or(l.Database, query.Get("sid"), query.Get("connStr"))
 	return native, l.AllowFiles(query.Get("wallet"))
 }
@@ -120,10 +124,11 @@ func nativeURL(l *dbms.Location) (*url.URL, error) {
 // [PROTOCOL:][//]HOST:PORT/SERVICE.
 func parseJDBC(l *dbms.Location, query url.Values) error {
 	kind, rest, _ := strings.Cut(l.Database, ":")
-	head, _, _ := strings.Cut(rest, "?")
-	at := strings.LastIndexByte(head, '@')
-	if !strings.EqualFold(kind, "thin") || at < 0 {
-		return udx.Usagef("cannot read the source's URL: write jdbc:oracle:thin:USER/PASSWORD@//HOST:PORT/SERVICE")
+	quoted := strings.Index(rest, `"@`) + 1 // a password in quotes may hold anything
+	head, properties, _ := strings.Cut(rest[quoted:], "?")
+	at := quoted + strings.LastIndexByte(head, '@')
+	if !strings.EqualFold(kind, "thin") || at < 0 || secret.Ambiguous(":?"+properties) {
+		return udx.Usagef(`cannot read the source's URL: write jdbc:oracle:thin:USER/"PASSWORD"@//HOST:PORT/SERVICE`)
 	}
 	user, password, _ := strings.Cut(rest[:at], "/")
 	l.User, l.Password, l.Database, rest = user, cmp.Or(strings.Trim(password, `"`), l.Password), "", rest[at+1:]
