@@ -28,7 +28,7 @@ func (c *conn) Query(ctx context.Context, sql string) ([][]string, error) {
 	return rows, explain(err)
 }
 
-func (c *conn) Copy(ctx context.Context, into sqlload.Table, rows udx.Rows) (accepted int64, err error) {
+func (c *conn) Copy(ctx context.Context, into sqlload.Table, rows udx.Rows) (int64, error) {
 	table := into.Plain()
 	newEncoder := func() udx.Encoder { return rowtext.Vertica(table.Columns) }
 	produce := func(ctx context.Context, w io.Writer) error { return rows.Encode(ctx, w, newEncoder) }
@@ -43,26 +43,14 @@ func (c *conn) Copy(ctx context.Context, into sqlload.Table, rows udx.Rows) (acc
 		sql = sqldialect.VerticaFlexCopy(table.Name, "STDIN")
 		newEncoder = func() udx.Encoder { return rowtext.FlexLines(rows.Column) }
 	}
-	err = c.settings.Stream(ctx, produce, func(ctx context.Context, r io.Reader) error {
-		for ended := false; !ended; {
-			part := &portion{rows: r, left: c.settings.copyBytes}
-			n, err := c.copyOnce(ctx, sql+" NO COMMIT", part)
-			if err != nil && accepted > 0 {
-				err = fmt.Errorf("counting records from row %d: %w", accepted+1, err)
-			}
-			if err != nil {
-				return fmt.Errorf("cannot load %s: %w", into.Name, err)
-			}
-			accepted, ended = accepted+n, part.last
+	err := c.settings.Stream(ctx, produce, func(ctx context.Context, r io.Reader) error {
+		if err := c.session.Copy(ctx, sql+" NO COMMIT", r); err != nil {
+			return fmt.Errorf("cannot load %s: %w", into.Name, explain(err))
 		}
 		return nil
 	})
-	return accepted, err
-}
-
-func (c *conn) copyOnce(ctx context.Context, sql string, data io.Reader) (int64, error) {
-	if err := c.session.Copy(ctx, sql, data); err != nil {
-		return 0, explain(err)
+	if err != nil {
+		return 0, err
 	}
 	// COPY FROM STDIN reports no count of its own.
 	count, err := c.Query(ctx, "SELECT GET_NUM_ACCEPTED_ROWS()")
@@ -73,25 +61,6 @@ func (c *conn) copyOnce(ctx context.Context, sql string, data io.Reader) (int64,
 		return 0, errors.New("the server did not say how many rows it accepted")
 	}
 	return strconv.ParseInt(count[0][0], 10, 64)
-}
-
-// portion ends at the first end of a row that it can see after left bytes.
-type portion struct {
-	rows io.Reader
-	left int64
-	// last is set if the rows themselves have ended.
-	full, last bool
-}
-
-func (p *portion) Read(buffer []byte) (int, error) {
-	if p.full {
-		return 0, io.EOF
-	}
-	n, err := p.rows.Read(buffer)
-	p.left -= int64(n)
-	// A short read ends one of the encoder's writes, which hold whole rows.
-	p.full, p.last = p.left <= 0 && n < len(buffer), errors.Is(err, io.EOF)
-	return n, err
 }
 
 // numbering adds each row's number in a last column. Vertica loads in parallel,
@@ -125,11 +94,16 @@ func (c *conn) Close() error {
 	return nil
 }
 
+const lockNotAvailable = "55V03"
+
 // explain adds the server's details to an error, and what to do about it.
 func explain(err error) error {
 	var refusal *verticaconn.Error
 	if !errors.As(err, &refusal) {
 		return err
+	}
+	if refusal.SQLState == lockNotAvailable {
+		err = fmt.Errorf("%w; another session has held the table for longer than Vertica's LockTimeout, and v_monitor.locks shows which", err)
 	}
 	return sqlload.Explain(err, refusal.SQLState, refusal.Detail, refusal.Hint)
 }

@@ -38,7 +38,7 @@ func (c *conn) Describe(ctx context.Context, name string) (*sqlload.Table, error
 	}
 	for _, row := range rows {
 		column := describeType(row[3])
-		column.Name, column.NotNull, column.Default = row[2], row[4] == "false", row[5] != "" || row[6] == "true"
+		column.Name, column.NotNull, column.Default = row[2], row[4] == "f", row[5] != "" || row[6] == "t"
 		table.Columns = append(table.Columns, column)
 	}
 	if table.Column("__raw__") == nil {

@@ -17,14 +17,10 @@ type Destination struct {
 	sqlload.Server
 	// Flex loads a flex table, with no columns to infer.
 	Flex bool
-
-	// copyBytes is about how much one COPY takes. The driver notices neither an
-	// error nor a lost connection until a COPY's input ends.
-	copyBytes int64
 }
 
 // New returns a destination with the default settings.
-func New() *Destination { return &Destination{Server: sqlload.NewServer(), copyBytes: 1 << 30} }
+func New() *Destination { return &Destination{Server: sqlload.NewServer()} }
 
 // Spec implements udx.Plugin.
 func (d *Destination) Spec() udx.Spec {
@@ -73,9 +69,12 @@ func (d *Destination) Begin(ctx context.Context, opts udx.LoadOptions) (udx.Load
 		return nil, explain(err)
 	}
 	c := &conn{session: session, settings: d}
-	// The ledger's lock relies on seeing what was committed while it waited.
-	if _, err := c.Query(ctx, "SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL READ COMMITTED"); err != nil {
-		return nil, errors.Join(err, c.Close())
+	// The ledger's lock relies on seeing what was committed while it waited. The
+	// level holds from the next transaction, and the driver's login has begun one.
+	for _, statement := range []string{"SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL READ COMMITTED", "COMMIT WORK"} {
+		if _, err := c.Query(ctx, statement); err != nil {
+			return nil, errors.Join(err, c.Close())
+		}
 	}
 	load := sqlload.New(c, &sqlload.Flavor{
 		Dialect: d.dialect(),

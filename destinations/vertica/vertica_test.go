@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"log/slog"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 
@@ -40,26 +39,11 @@ func fails(t *testing.T, err error, text string) {
 	}
 }
 
-func TestALargeLoadIsManyCopiesInOneTransaction(t *testing.T) {
-	server := verticatest.Start(t, verticatest.Options{})
-	d := at(server.URL)
-	d.copyBytes = 100_000
-	var values [][]any
-	for i := range 10000 {
-		values = append(values, []any{fmt.Sprint(i), strings.Repeat("\n", 100)})
+func TestTheLoadDoesNotInheritTheServersIsolationLevel(t *testing.T) {
+	server := verticatest.Start(t, verticatest.Options{Serializable: true})
+	if _, err := udxtest.Load(t.Context(), at(server.URL), notes, udx.Replace, &udxtest.Rows{Values: [][]any{{"1", "a"}}}); err != nil {
+		t.Error(err)
 	}
-	_, err := udxtest.Load(t.Context(), d, notes, udx.Append, &udxtest.Rows{Values: append(slices.Clone(values), []any{"x", nil})})
-	fails(t, err, "counting records from row")
-	expect(t, server.URL, "SELECT COUNT(*) FROM notes", [][]any{{"0"}})
-
-	before := len(server.Statements())
-	if n, err := udxtest.Load(t.Context(), d, notes, udx.Append, &udxtest.Rows{Values: values}); n != 10000 || err != nil {
-		t.Fatalf("%d rows were accepted, and: %v", n, err)
-	}
-	if copies := strings.Count(strings.Join(server.Statements()[before:], ""), "COPY "); copies < 3 {
-		t.Errorf("the load took %d COPY statements", copies)
-	}
-	expect(t, server.URL, "SELECT COUNT(DISTINCT id), MIN(LENGTH(note)) FROM notes", [][]any{{"10000", "100"}})
 }
 
 func TestServerFaults(t *testing.T) {
@@ -74,6 +58,8 @@ func TestServerFaults(t *testing.T) {
 	if _, err := load(verticatest.Fault{Match: "COPY", Refuse: "53100"}); err == nil {
 		t.Error("a refused COPY gave no error")
 	}
+	_, err := load(verticatest.Fault{Match: "COPY", Refuse: lockNotAvailable})
+	fails(t, err, "LockTimeout")
 	if n, err := load(verticatest.Fault{Match: "COPY", LoseRows: 1}); n != 1 || err != nil {
 		t.Errorf("a COPY that lost one of two rows counted %d (error: %v)", n, err)
 	}

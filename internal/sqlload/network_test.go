@@ -54,7 +54,7 @@ func TestACommitWhoseAnswerIsLostSaysSo(t *testing.T) {
 	eachServer(t, func(db database) {
 		db.load(db.notes(), udx.Append, nil)
 		proxy, far := db.proxied()
-		proxy.Set(faultproxy.Fault{Match: "COMMIT\x00", FromServer: true})
+		proxy.Set(faultproxy.Fault{Match: "COMMIT\x00", FromServer: true, Skip: map[string]int{"vertica": 1}[db.kind]}) // its login ends in one
 		if err := far.try(db.notes(), udx.Append, numbered(2, "new")); !errors.Is(err, udx.ErrCommitUnknown) {
 			db.Errorf("got %v", err)
 		}

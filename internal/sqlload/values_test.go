@@ -72,7 +72,7 @@ func TestEveryKindAndItsExtremes(t *testing.T) {
 		{udx.Type{Kind: udx.Decimal, Scale: udx.AnyScale}, []sample{{in: wide + wide[:200]}, {in: "-Infinity"}}},
 		{udx.Type{Kind: udx.Float}, []sample{
 			{in: "0.1"}, {in: "1.7976931348623157e+308"}, {in: "-2.2250738585072014e-308"}, {in: "5e-324"},
-			{in: "NaN", sqlite: "-"}, {in: "-Infinity", vertica: "-Inf", sqlite: "-"}}},
+			{in: "NaN", sqlite: "-"}, {in: "-Infinity", sqlite: "-"}}},
 		{udx.Type{Kind: udx.Binary, Length: 9}, []sample{{in: ""}, {in: "\x00\xff|'\\\n", all: "00ff7c275c0a"}}},
 		{udx.Type{Kind: udx.Date}, []sample{{in: "0001-01-01"}, {in: "9999-12-31"}, {in: "0044-03-15 BC", vertica: "-"}, {in: "infinity", vertica: "-"}}},
 		{udx.Type{Kind: udx.Time, Scale: 6}, []sample{{in: "00:00:00"}, {in: "23:59:59.999999"}, {in: "12:00:00.500", all: "12:00:00.5"}}},

@@ -1,6 +1,8 @@
-// Package verticaconn opens Vertica sessions through vertica-sql-go, and keeps
-// that driver's hazards from its callers: it verifies TLS unless told not to,
-// obeys contexts, sends SQL as written, and never loads standard input.
+// Package verticaconn is a Vertica session. Vertica's Go driver logs in, with TLS
+// verified unless the URL says otherwise; the statements then go over its socket
+// from here. The driver would keep each whole result in a temporary file, take an
+// error in reading that for the end of the rows, round decimals, rewrite the SQL,
+// and notice neither a context nor an error until a COPY's input ends.
 package verticaconn
 
 import (

@@ -1,288 +1,257 @@
 package verticaconn
 
 import (
+	"bufio"
 	"context"
-	"crypto/sha256"
-	"database/sql/driver"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"net"
-	"net/url"
-	"strings"
-	"sync"
-	"time"
+	"slices"
 
-	vertigo "github.com/vertica/vertica-sql-go"
-	"github.com/vertica/vertica-sql-go/logger"
-
-	"github.com/rowchute/rowchute/internal/sqldialect"
-	"github.com/rowchute/rowchute/internal/tlsconfig"
+	"github.com/vertica/vertica-sql-go/msgs"
 )
 
-// Error is the server's refusal of a login or a statement.
-type Error = vertigo.VError
+const (
+	// headerBytes are a message's tag and length.
+	headerBytes = 5
+	// copyBytes is how much of a COPY's data goes in one message, as in the driver.
+	copyBytes = 64 << 10
+	// maxMessageBytes is far more than the widest row that a load takes.
+	maxMessageBytes = 1 << 30
+)
+
+var errMalformed = errors.New("the server sent a malformed message")
+
+// Column is one of a result's.
+type Column = msgs.BERowDescColumnDef
 
 // Conn is a session with autocommit off. It serves one goroutine at a time.
 //
-// The driver has no timeouts, and its cancel request corrupts the session. So
-// when a context ends, its call returns at once, and the session is closed as
-// soon as the driver lets go of it, which rolls it back.
+// Any failure but the server's refusal of a Query ends the session, which rolls
+// it back. So does the end of a call's context.
 type Conn struct {
-	// RowsInMemory, if positive, makes the driver keep the rest of a result on disk.
-	RowsInMemory int
-
-	session driver.Conn
-	// idle is closed while the driver is not at work.
-	idle chan struct{}
+	socket net.Conn
+	in     *bufio.Reader
+	// body is that of the last message.
+	body []byte
 	// spent is why the session can no longer be used.
 	spent error
 }
 
-// The driver logs to standard output, where the data goes.
-var silence sync.Once
-
-// Connect logs in to the first of the hosts that answers.
-func (c *Config) Connect(ctx context.Context) (*Conn, error) {
-	silence.Do(func() { logger.SetLogLevel(logger.NONE) })
-	var failures []error
-	for i, address := range c.Hosts {
-		// A silent host must leave time for the others.
-		share, cancel := context.WithCancel(ctx)
-		if deadline, ok := ctx.Deadline(); ok && i < len(c.Hosts)-1 {
-			defer time.AfterFunc(time.Until(deadline)/time.Duration(len(c.Hosts)-i), cancel).Stop()
-		}
-		conn, err := c.connect(share, address)
-		if err != nil && share.Err() != nil && ctx.Err() == nil {
-			err = errors.New("no answer")
-		}
-		cancel()
-		if err == nil {
-			return conn, nil
-		}
-		failures = append(failures, fmt.Errorf("cannot connect to Vertica at %s: %w", address, err))
-		// To repeat a refused login could lock the account.
-		if ctx.Err() != nil || errors.As(err, new(*Error)) {
-			break
-		}
-	}
-	return nil, errors.Join(failures...)
-}
-
-func (c *Config) connect(ctx context.Context, address string) (*Conn, error) {
-	dsn, err := c.dsn(address)
-	if err != nil {
-		return nil, err
-	}
-	conn := new(Conn)
-	err = conn.await(ctx, func() error {
-		session, err := new(vertigo.Driver).Open(dsn)
-		if err == nil {
-			conn.session = session
-		}
-		return err
-	})
-	if err == nil && c.SearchPath != "" {
-		_, err = conn.Query(ctx, "SET SEARCH_PATH TO "+sqldialect.QuoteAll(SplitSchemas(c.SearchPath)))
-	}
-	if err == nil {
-		return conn, nil
-	}
-	conn.Close()
-	// The driver's errors are bare text.
-	switch text := err.Error(); {
-	case strings.Contains(text, "TLS is not enabled"):
-		err = fmt.Errorf("%w; to send the rows and the login unencrypted, add ?tlsmode=disable to the URL", err)
-	case strings.Contains(text, "x509:"):
-		err = fmt.Errorf("%w; name the server as its certificate does, and its authority with ?tls_cafile=FILE", err)
-	case strings.HasPrefix(text, "Failed to establish"):
-		err = errors.New(text[strings.LastIndex(text, "': ")+len("': "):])
-	}
-	return nil, err
-}
-
-// SplitSchemas reads a search path.
-func SplitSchemas(path string) []string {
-	schemas := strings.Split(path, ",")
-	for i, schema := range schemas {
-		schemas[i] = strings.Trim(schema, ` "`)
-	}
-	return schemas
-}
-
-func (c *Config) dsn(address string) (string, error) {
-	host, _, _ := net.SplitHostPort(address) // a bad address fails when it is dialled
-	mode := c.tlsMode(host)
-	switch mode {
-	case "disable":
-		mode = "none"
-	case "prefer":
-	default:
-		check := map[string]tlsconfig.Check{"require": tlsconfig.Nothing, "verify-ca": tlsconfig.Signer, "verify-full": tlsconfig.SignerAndName}
-		config, err := tlsconfig.Files{Authority: c.CAFile, Certificate: c.CertFile, Key: c.KeyFile}.Config(host, check[mode])
-		if err != nil {
-			return "", err
-		}
-		// The driver finds a configuration by its lower-case name, and never forgets one.
-		mode = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", []string{mode, host, c.CAFile, c.CertFile, c.KeyFile})))
-		if err := vertigo.RegisterTLSConfig(mode, config); err != nil {
-			return "", err
-		}
-	}
-	query := url.Values{
-		"autocommit": {"0"}, "use_prepared_statements": {"0"}, "tlsmode": {mode},
-		"client_label": {c.Label}, "workload": {c.Workload}, "oauth_access_token": {c.OAuthToken}, "totp": {c.TOTP},
-	}
-	if c.LoadBalance {
-		query.Set("connection_load_balance", "1")
-	}
-	u := url.URL{Scheme: "vertica", User: url.UserPassword(c.User, c.Password), Host: address, Path: "/" + c.Database, RawQuery: query.Encode()}
-	if _, err := url.Parse(u.String()); err != nil { // the driver would quote the password
-		return "", errors.New("that is not a host and port")
-	}
-	return u.String(), nil
-}
-
-// await runs the driver until it returns or the context ends.
-func (c *Conn) await(ctx context.Context, work func() error) error {
-	if c.spent != nil {
-		return c.spent
-	}
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	var err error
-	idle := make(chan struct{})
-	c.idle = idle
-	go func() {
-		defer close(idle)
-		defer func() {
-			if p := recover(); p != nil {
-				err = fmt.Errorf("the driver failed on the server's answer: %v", p)
+// Query runs a statement, and calls fn with each row as it arrives. The values
+// are the server's text, or nil for NULL, and last until fn returns.
+func (c *Conn) Query(ctx context.Context, sql string, fn func(row [][]byte) error) (columns []*Column, err error) {
+	var row [][]byte
+	err = c.exchange(ctx, sql, func(tag byte) error {
+		switch tag {
+		case 'T':
+			header, err := decode[*msgs.BERowDescMsg](tag, c.body)
+			if err == nil {
+				columns, row = header.Columns, make([][]byte, len(header.Columns))
 			}
-		}()
-		err = work()
-	}()
-	select {
-	case <-idle:
-		return err
-	case <-ctx.Done():
-		c.spent = context.Cause(ctx)
-		return c.spent
-	}
+			return err
+		case 'D':
+			if !splitRow(row, c.body) {
+				return errMalformed
+			}
+			return fn(row)
+		}
+		return unexpected(tag)
+	})
+	return columns, err
 }
 
-// verbatim ends every statement. The driver takes ? and @ for parameters even in
-// quoted names, unless it sees an e-mail address. It removes the comment itself.
-const verbatim = "\n-- no.parameters@rowchute.invalid"
-
-// Query runs a statement, whose result has wholly arrived when it returns. The
-// driver turns NUMERIC into float64 and gives TIMESTAMP a zone, so cast those to
-// VARCHAR.
-func (c *Conn) Query(ctx context.Context, sql string) (driver.Rows, error) {
-	return c.run(ctx, sql, &input{err: errors.New("this statement has no input")})
+// Strings runs a statement, and returns its rows with NULL as an empty string.
+func (c *Conn) Strings(ctx context.Context, sql string) (rows [][]string, err error) {
+	_, err = c.Query(ctx, sql, func(row [][]byte) error {
+		texts := make([]string, len(row))
+		for i, v := range row {
+			texts[i] = string(v)
+		}
+		rows = append(rows, texts)
+		return nil
+	})
+	return rows, err
 }
 
-// Copy runs a COPY … FROM STDIN. If data fails, so does the statement. Data must
-// not block past the end of the context.
+// Copy runs a COPY … FROM STDIN, and stops as soon as data or the server fails.
+// Data must not block past the end of the context.
 func (c *Conn) Copy(ctx context.Context, sql string, data io.Reader) error {
-	in := &input{ctx: ctx, data: data}
-	rows, err := c.run(ctx, sql, in)
-	if err == nil {
-		return rows.Close()
+	var sent chan error
+	err := c.exchange(ctx, sql, func(tag byte) error {
+		switch {
+		case tag == 'T', tag == 'D': // a count, which not every server gives
+		case tag != 'G' || sent != nil:
+			return unexpected(tag)
+		default:
+			sent = make(chan error, 1)
+			go func() { sent <- c.sendData(data) }()
+		}
+		return nil
+	})
+	if err != nil {
+		c.abandon(err)
 	}
-	if c.spent == nil && in.err != nil && !errors.Is(in.err, io.EOF) {
-		return in.err
+	if sent != nil {
+		if dataErr := <-sent; dataErr != nil {
+			return dataErr
+		}
 	}
 	return err
 }
 
-func (c *Conn) run(ctx context.Context, sql string, in *input) (driver.Rows, error) {
-	// The driver looks for its own type of context, so this must be the outermost.
-	detached := vertigo.NewVerticaContext(context.WithoutCancel(ctx))
-	if err := errors.Join(detached.SetCopyInputStream(in), detached.SetInMemoryResultRowLimit(c.RowsInMemory)); err != nil {
-		return nil, err
-	}
-	var rows driver.Rows
-	err := c.await(ctx, func() error {
-		statement, err := c.session.Prepare(sql + verbatim)
-		if err != nil {
+// sendData returns only the data's errors. The server's answer tells of the socket's.
+func (c *Conn) sendData(data io.Reader) error {
+	message := make([]byte, headerBytes+copyBytes)
+	for {
+		n, err := data.Read(message[headerBytes:])
+		if n > 0 && c.send('d', message[:headerBytes+n]) != nil {
+			return nil
+		}
+		if errors.Is(err, io.EOF) {
+			_, _ = c.send('c', message[:headerBytes]), c.send('H', message[:headerBytes])
+			return nil
+		} else if err != nil {
+			c.socket.Close()
 			return err
 		}
-		rows, err = statement.(driver.StmtQueryContext).QueryContext(detached, nil)
-		if err != nil && !errors.As(err, new(*Error)) {
-			return fmt.Errorf("lost the connection to Vertica: %w", err)
-		}
+	}
+}
+
+// send fills in the header, for which the message has room.
+func (c *Conn) send(tag byte, message []byte) error {
+	message[0] = tag
+	binary.BigEndian.PutUint32(message[1:], uint32(len(message)-1))
+	_, err := c.socket.Write(message)
+	return err
+}
+
+// exchange sends a statement and reads its answer, of which handle gets all but
+// the routine messages.
+func (c *Conn) exchange(ctx context.Context, sql string, handle func(tag byte) error) error {
+	if c.spent != nil {
+		return c.spent
+	} else if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	stop := context.AfterFunc(ctx, func() { c.socket.Close() })
+	_ = c.send('Q', slices.Concat(make([]byte, headerBytes), []byte(sql), []byte{0})) // the server may have said why it left
+	refusal, err := c.answer(handle)
+	if !stop() && err != nil {
+		err = context.Cause(ctx)
+	}
+	if err != nil {
+		c.abandon(err)
 		return err
-	})
-	if err != nil {
-		return nil, err
 	}
-	return rows, nil
+	return refusal
 }
 
-// Strings runs a statement, and returns its rows with NULL as an empty string.
-func (c *Conn) Strings(ctx context.Context, sql string) (result [][]string, err error) {
-	rows, err := c.Query(ctx, sql)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	values := make([]driver.Value, len(rows.Columns()))
-	for err = rows.Next(values); err == nil; err = rows.Next(values) {
-		row := make([]string, len(values))
-		for i, v := range values {
-			if v != nil {
-				row[i] = fmt.Sprint(v)
+func (c *Conn) answer(handle func(tag byte) error) (refusal, err error) {
+	for copying := false; err == nil; {
+		var tag byte
+		if tag, err = c.receive(); err != nil {
+			if refusal != nil { // a FATAL one
+				return nil, refusal
 			}
+			return nil, fmt.Errorf("lost the connection to Vertica: %v", err) //nolint:errorlint // it must not pass for the end of a file
 		}
-		result = append(result, row)
+		switch tag {
+		case 'Z':
+			return refusal, nil
+		case 'E':
+			var report *msgs.BEErrorMsg
+			if report, err = decode[*msgs.BEErrorMsg](tag, c.body); err == nil {
+				if refusal = (*Error)(report); copying { // the server may wait for the rest of the data
+					err = refusal
+				}
+			}
+		case 'C', 'I', 'N', 'S', 'm', '1': // completions, notices and settings
+		default:
+			copying, err = copying || tag == 'G', handle(tag)
+		}
 	}
-	if !errors.Is(err, io.EOF) {
-		return nil, err
-	}
-	return result, nil
+	return nil, err
 }
 
-// closeGrace is how long Close waits for an abandoned statement.
-const closeGrace = time.Second / 2
+func (c *Conn) receive() (tag byte, err error) {
+	header, err := c.in.Peek(headerBytes)
+	if err != nil {
+		return 0, err
+	}
+	tag, size := header[0], int(binary.BigEndian.Uint32(header[1:]))-4
+	if size < 0 || size > maxMessageBytes {
+		return 0, errMalformed
+	}
+	_, _ = c.in.Discard(headerBytes) // they are in the buffer
+	c.body = slices.Grow(c.body[:0], size)[:size]
+	_, err = io.ReadFull(c.in, c.body)
+	return tag, err
+}
+
+// decode has the driver read a message. It panics on one that is cut short.
+func decode[M msgs.BackEndMsg](tag byte, body []byte) (message M, err error) {
+	defer func() {
+		if recover() != nil {
+			err = errMalformed
+		}
+	}()
+	decoded, err := msgs.CreateBackEndMsg(tag, body)
+	message, _ = decoded.(M)
+	return message, err
+}
+
+func splitRow(row [][]byte, body []byte) bool {
+	if len(body) < 2 || int(binary.BigEndian.Uint16(body)) != len(row) {
+		return false
+	}
+	body = body[2:]
+	for i := range row {
+		if len(body) < 4 {
+			return false
+		}
+		size := int(int32(binary.BigEndian.Uint32(body)))
+		if row[i], body = nil, body[4:]; size > len(body) {
+			return false
+		} else if size >= 0 {
+			row[i], body = body[:size], body[size:]
+		}
+	}
+	return len(body) == 0
+}
+
+// unexpected is the error for a statement that asks for input or for local files.
+func unexpected(tag byte) error {
+	return fmt.Errorf("the server answered with a message of type %q, which this statement should not bring", tag)
+}
+
+func (c *Conn) abandon(why error) {
+	c.spent = why
+	c.socket.Close()
+}
 
 // Close ends the session, which rolls back whatever was not committed.
 func (c *Conn) Close() {
-	if c.idle == nil {
-		return
-	}
-	idle, closed := c.idle, make(chan struct{})
-	c.idle, c.spent = nil, net.ErrClosed
-	go func() {
-		defer close(closed)
-		if <-idle; c.session != nil {
-			c.session.Close()
+	_ = c.send('X', make([]byte, headerBytes)) // closing the socket does as well
+	c.abandon(net.ErrClosed)
+}
+
+// AppendBinary appends the bytes that a binary value's text stands for: a
+// backslash is doubled, or starts three octal digits.
+func AppendBinary(dst, text []byte) ([]byte, bool) {
+	for len(text) > 0 {
+		switch {
+		case text[0] != '\\':
+			dst, text = append(dst, text[0]), text[1:]
+		case len(text) > 1 && text[1] == '\\':
+			dst, text = append(dst, '\\'), text[2:]
+		case len(text) > 3 && text[1]-'0' < 4 && text[2]-'0' < 8 && text[3]-'0' < 8:
+			dst, text = append(dst, text[1]&3<<6|text[2]&7<<3|text[3]&7), text[4:]
+		default:
+			return dst, false
 		}
-	}()
-	select {
-	case <-closed:
-	case <-time.After(closeGrace):
 	}
-}
-
-// input feeds the driver, which drops bytes that come with an error, loses the
-// error itself, and looks at no context while it copies.
-type input struct {
-	ctx  context.Context
-	data io.Reader
-	err  error
-}
-
-func (in *input) Read(p []byte) (n int, err error) {
-	if in.err == nil {
-		in.err = context.Cause(in.ctx)
-	}
-	if in.err == nil {
-		n, in.err = in.data.Read(p)
-	}
-	if n > 0 {
-		return n, nil
-	}
-	return 0, in.err
+	return dst, true
 }

@@ -10,6 +10,7 @@ import (
 	"testing/iotest"
 
 	"github.com/rowchute/rowchute/internal/testenv"
+	"github.com/rowchute/rowchute/internal/testenv/faultproxy"
 	"github.com/rowchute/rowchute/internal/testenv/verticatest"
 	"github.com/rowchute/rowchute/internal/verticaconn"
 )
@@ -69,8 +70,8 @@ func TestTLSAndLogins(t *testing.T) {
 	}
 }
 
-func TestCopyLosesNeitherBytesNorErrors(t *testing.T) {
-	config, err := verticaconn.Parse(verticatest.URL(t))
+func connect(t *testing.T, url string) *verticaconn.Conn {
+	config, err := verticaconn.Parse(url)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -78,22 +79,53 @@ func TestCopyLosesNeitherBytesNorErrors(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer conn.Close()
-	if _, err := conn.Query(t.Context(), "CREATE TABLE t (n INT)"); err != nil {
-		t.Fatal(err)
-	}
-	const load = "COPY t FROM STDIN"
-	if _, err := conn.Query(t.Context(), load); err == nil {
+	t.Cleanup(conn.Close)
+	return conn
+}
+
+// endless repeats a line for ever.
+type endless string
+
+func (e endless) Read(p []byte) (int, error) {
+	return copy(p, strings.Repeat(string(e), len(p)/len(e))), nil
+}
+
+func TestCopyLosesNeitherBytesNorErrors(t *testing.T) {
+	url := verticatest.URL(t)
+	verticatest.Query(t, url, "CREATE TABLE t (n INT)")
+	const load = "COPY t FROM STDIN ABORT ON ERROR"
+	if _, err := connect(t, url).Strings(t.Context(), load); err == nil {
 		t.Error("a COPY with no input succeeded")
 	}
 	broken := errors.New("broken")
-	if err := conn.Copy(t.Context(), load, io.MultiReader(strings.NewReader("1\n"), iotest.ErrReader(broken))); !errors.Is(err, broken) {
+	if err := connect(t, url).Copy(t.Context(), load, io.MultiReader(strings.NewReader("1\n"), iotest.ErrReader(broken))); !errors.Is(err, broken) {
 		t.Errorf("input that fails gave %v", err)
 	}
+	if err := connect(t, url).Copy(t.Context(), load, endless("no number\n")); !errors.As(err, new(*verticaconn.Error)) {
+		t.Errorf("endless input that the server refuses gave %v", err)
+	}
+	conn := connect(t, url)
 	if err := conn.Copy(t.Context(), load, iotest.DataErrReader(strings.NewReader("2\n"))); err != nil {
 		t.Fatal(err)
 	}
-	if rows, err := conn.Strings(t.Context(), "SELECT n FROM t"); fmt.Sprint(rows) != "[[2]]" {
+	if _, err := conn.Strings(t.Context(), "nonsense"); !errors.As(err, new(*verticaconn.Error)) {
+		t.Errorf("a bad statement gave %v", err)
+	}
+	if rows, err := conn.Strings(t.Context(), `SELECT n AS "a? @b;" FROM t`); fmt.Sprint(rows) != "[[2]]" {
 		t.Errorf("got %v (error: %v)", rows, err)
+	}
+}
+
+func TestRowsArriveBeforeTheResultEnds(t *testing.T) {
+	proxy, url := faultproxy.ForURL(t, verticatest.URL(t)+"&tlsmode=disable")
+	conn := connect(t, url)
+	proxy.Set(faultproxy.Fault{FromServer: true, AfterBytes: 500})
+	rows := 0
+	_, err := conn.Query(t.Context(), strings.Repeat("SELECT 1 UNION ALL ", 99)+"SELECT 1", func([][]byte) error {
+		rows++
+		return nil
+	})
+	if rows == 0 || rows == 100 || err == nil || errors.Is(err, io.EOF) {
+		t.Errorf("a result that was cut short gave %d rows and the error %v", rows, err)
 	}
 }

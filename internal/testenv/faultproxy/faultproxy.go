@@ -17,6 +17,8 @@ type Fault struct {
 	// are none, once AfterBytes have passed since it was set.
 	Match      string
 	AfterBytes int
+	// Skip is how many matches to let pass first.
+	Skip int
 	// Deliver passes on the data that set the fault off, though no reply to it.
 	// So a server can commit without its client hearing of it.
 	Deliver bool
@@ -147,6 +149,9 @@ func (p *Proxy) inspect(l *link, fromServer bool, seen []byte, n int) (pass int,
 		return n, false
 	case f.Match != "":
 		if !bytes.Contains(seen[max(0, len(seen)-n-len(f.Match)+1):], []byte(f.Match)) {
+			return n, false
+		}
+		if f.Skip--; f.Skip >= 0 {
 			return n, false
 		}
 	case n <= f.AfterBytes:

@@ -33,6 +33,8 @@ type Options struct {
 	// Login is "sha512", which is the default, "md5" or "cleartext".
 	Login string
 	NoTLS bool
+	// Serializable is a server with that default, where the stand-in takes no COPY.
+	Serializable bool
 }
 
 // Fault makes the next statement that holds Match go wrong. Package faultproxy

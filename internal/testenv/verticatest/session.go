@@ -20,12 +20,15 @@ type session struct {
 	temporary  map[string]*table
 	accepted   int
 	fault      Fault
+	// serializable is the open transaction's level. It keeps that to its end,
+	// whatever readCommitted then says of the session.
+	serializable, readCommitted bool
 }
 
 func (s *Server) newSession(w wire) *session {
 	store, err := s.store.Conn(context.Background())
 	check(err)
-	return &session{wire: w, server: s, store: store, searchPath: []string{"$user", "public"}, temporary: map[string]*table{}}
+	return &session{wire: w, server: s, store: store, searchPath: []string{"$user", "public"}, temporary: map[string]*table{}, serializable: s.options.Serializable}
 }
 
 // check refuses a statement that the store failed on.
@@ -118,9 +121,14 @@ func (s *session) run(p *parser) {
 	case first.is("INSERT"), first.is("UPDATE"), first.is("DELETE"):
 		s.change(p)
 	case p.accept("COPY"):
+		if s.serializable {
+			refuse("0A000", "the stand-in loads only under READ COMMITTED")
+		}
 		s.copy(p)
 	case first.is("COMMIT"), first.is("ROLLBACK"):
 		s.finish(p.take(word))
+		p.accept("WORK")
+		s.serializable = s.serializable && !s.readCommitted
 	case p.accept("LOCK TABLE"):
 		s.find(p.tableName())
 		p.expect("IN EXCLUSIVE MODE")
@@ -147,6 +155,7 @@ func (s *session) run(p *parser) {
 			refuse("0A000", "the stand-in keeps to UTC")
 		}
 	case p.accept("SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL READ COMMITTED"):
+		s.readCommitted = true
 	case p.accept("SET SESSION CHARACTERISTICS AS TRANSACTION READ ONLY"), p.accept("SET DATESTYLE TO ISO"), p.accept("SET INTERVALSTYLE TO PLAIN"):
 	default:
 		p.fail()

@@ -40,7 +40,6 @@ func connect(t *testing.T, url string) *verticaconn.Conn {
 
 func TestCopy(t *testing.T) {
 	url := URL(t)
-	conn := connect(t, url)
 	const refused = "refused"
 	for i, c := range []struct{ declared, options, data, want string }{
 		{"VARCHAR(3)", "", "abcd\naßß\n", "[[abc] [aß]]"},
@@ -56,10 +55,10 @@ func TestCopy(t *testing.T) {
 		table := fmt.Sprint("t", i)
 		Query(t, url, fmt.Sprintf("CREATE TABLE %s (v %s)", table, c.declared))
 		got := refused
-		if conn.Copy(t.Context(), "COPY "+table+" FROM STDIN "+c.options, strings.NewReader(c.data)) == nil {
+		if connect(t, url).Copy(t.Context(), "COPY "+table+" FROM STDIN "+c.options, strings.NewReader(c.data)) == nil {
 			got = fmt.Sprint(Query(t, url, "SELECT CAST(v AS VARCHAR) FROM "+table+" ORDER BY 1"))
-		} else if _, err := conn.Query(t.Context(), "COMMIT"); err != nil || Query(t, url, "SELECT * FROM "+table) != nil {
-			t.Errorf("a refused COPY kept rows (error: %v)", err)
+		} else if Query(t, url, "SELECT * FROM "+table) != nil {
+			t.Error("a refused COPY kept rows")
 		}
 		if got != c.want {
 			t.Errorf("%q into %s %s: got %s, want %s", c.data, c.declared, c.options, got, c.want)

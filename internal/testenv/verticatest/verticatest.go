@@ -11,10 +11,7 @@ package verticatest
 import (
 	"context"
 	"crypto/rand"
-	"database/sql/driver"
-	"errors"
 	"fmt"
-	"io"
 	"net/url"
 	"os"
 	"strings"
@@ -43,7 +40,6 @@ func URL(t testing.TB) string {
 
 // Query runs statements in a session of their own, in UTC, and commits. It
 // returns the rows of the last: a string for each value and nil for each NULL.
-// Cast decimals, dates and times to VARCHAR to see them as the server spells them.
 func Query(t testing.TB, location string, statements ...string) [][]any {
 	t.Helper()
 	rows, err := Try(location, statements...)
@@ -65,27 +61,33 @@ func Try(location string, statements ...string) (result [][]any, err error) {
 		return nil, err
 	}
 	defer conn.Close()
-	var rows driver.Rows
+	var columns []*verticaconn.Column
 	for _, sql := range append([]string{"SET TIME ZONE TO 'UTC'"}, statements...) {
-		if rows, err = conn.Query(ctx, sql); err != nil {
+		result = nil
+		columns, err = conn.Query(ctx, sql, func(values [][]byte) error {
+			row := make([]any, len(values))
+			for i, v := range values {
+				if v != nil {
+					row[i] = string(v)
+				}
+			}
+			result = append(result, row)
+			return nil
+		})
+		if err != nil {
 			return nil, err
 		}
 	}
-	values := make([]driver.Value, len(rows.Columns()))
-	for err = rows.Next(values); err == nil; err = rows.Next(values) {
-		row := make([]any, len(values))
-		for i, v := range values {
-			if data, ok := v.([]byte); ok {
+	for _, row := range result {
+		for i, v := range row {
+			if text, ok := v.(string); ok && strings.HasSuffix(columns[i].DataTypeName, "BINARY") {
+				data, _ := verticaconn.AppendBinary(nil, []byte(text)) // a bad one shows in the comparison
 				row[i] = string(data)
-			} else if v != nil {
-				row[i] = fmt.Sprint(v)
+			} else if ok && columns[i].DataTypeName == "BOOL" {
+				row[i] = fmt.Sprint(text == "t")
 			}
 		}
-		result = append(result, row)
 	}
-	if !errors.Is(err, io.EOF) {
-		return nil, err
-	}
-	_, err = conn.Query(ctx, "COMMIT")
+	_, err = conn.Strings(ctx, "COMMIT")
 	return result, err
 }

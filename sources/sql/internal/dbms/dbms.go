@@ -4,6 +4,7 @@ package dbms
 
 import (
 	"context"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -162,6 +163,14 @@ func Limit(statement string, n int64) string { return statement + " LIMIT " + st
 
 // Subquery puts a user's SQL, which may end in a comment, in brackets.
 func Subquery(query string) string { return "(" + query + "\n)" }
+
+// CheckWidth fails if a result has other columns than Conn.Query was given.
+func CheckWidth(width int, columns []Column) error {
+	if columns != nil && len(columns) != width {
+		return fmt.Errorf("the result has %d columns, and had %d a moment ago", width, len(columns))
+	}
+	return nil
+}
 
 // Strings runs a query with a small result. NULL is the empty string.
 func Strings(ctx context.Context, conn Querier, query string) ([][]string, error) {

@@ -125,8 +125,8 @@ func EachRow(rows driver.Rows, columns []Column, fn func([][]byte) error) error 
 	if columns == nil {
 		columns = make([]Column, width)
 	}
-	if len(columns) != width {
-		return fmt.Errorf("the result has %d columns, and had %d a moment ago", width, len(columns))
+	if err := CheckWidth(width, columns); err != nil {
+		return err
 	}
 	values, row, buffers := make([]driver.Value, width), make([][]byte, width), make([][]byte, width)
 	for i := range buffers {

@@ -165,8 +165,8 @@ func (w *wire) Query(ctx context.Context, query string, columns []dbms.Column, f
 	if err != nil {
 		return err
 	}
-	if columns != nil && len(columns) != len(fields) {
-		return fmt.Errorf("the result has %d columns, and had %d a moment ago", len(fields), len(columns))
+	if err := dbms.CheckWidth(len(fields), columns); err != nil {
+		return err
 	}
 	row, scratch := make([][]byte, len(fields)), make([]byte, 0, 32*len(fields))
 	for {

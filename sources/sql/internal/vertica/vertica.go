@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"database/sql/driver"
 	"errors"
 	"fmt"
 	"math"
@@ -20,10 +19,6 @@ import (
 	"github.com/rowchute/rowchute/sources/sql/internal/dbms"
 	"github.com/rowchute/rowchute/udx"
 )
-
-// rowsInMemory is how much of a result the driver holds. It takes in a whole
-// result before it hands over any, and keeps the rest on disk.
-const rowsInMemory = 256
 
 // Dialect returns the dialect.
 func Dialect() *dbms.Dialect {
@@ -81,37 +76,38 @@ func prepare(l *dbms.Location) (dbms.Connector, error) {
 				return nil, err
 			}
 		}
-		session.RowsInMemory = rowsInMemory
 		return conn{session}, nil
 	}, l.AllowFiles(config.CAFile, config.CertFile, config.KeyFile)
 }
 
 type conn struct{ session *verticaconn.Conn }
 
-func (c conn) run(ctx context.Context, query string) (driver.Rows, error) {
-	// The driver would run each, and a COPY could read this machine's files.
+func (c conn) run(ctx context.Context, query string, fn func([][]byte) error) ([]*verticaconn.Column, error) {
+	// The server would run each, and one could end the session's READ ONLY.
 	if len(parse.SplitStatements(query)) > 1 {
 		return nil, errors.New("only one statement can be run")
 	}
-	return c.session.Query(ctx, query)
+	return c.session.Query(ctx, query, fn)
 }
 
 func (c conn) Describe(ctx context.Context, query string) ([]dbms.Column, error) {
-	rows, err := c.run(ctx, "SELECT * FROM "+dbms.Subquery(query)+" q LIMIT 0")
-	if err != nil {
-		return nil, err
+	described, err := c.run(ctx, "SELECT * FROM "+dbms.Subquery(query)+" q LIMIT 0", func([][]byte) error { return nil })
+	columns := make([]dbms.Column, len(described))
+	for i, d := range described {
+		columns[i] = column(d.DataTypeName, int(d.DataTypeMod))
+		columns[i].Name = d.FieldName
 	}
-	defer rows.Close()
-	return dbms.Columns(rows, column), nil
+	return columns, err
 }
 
 func (c conn) Query(ctx context.Context, query string, columns []dbms.Column, fn func([][]byte) error) error {
-	rows, err := c.run(ctx, query)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	return dbms.EachRow(rows, columns, fn)
+	_, err := c.run(ctx, query, func(row [][]byte) error {
+		if err := dbms.CheckWidth(len(row), columns); err != nil {
+			return err
+		}
+		return fn(row)
+	})
+	return err
 }
 
 func (c conn) Close() error {
@@ -119,58 +115,54 @@ func (c conn) Close() error {
 	return nil
 }
 
-// asText goes round the driver, which turns decimals into floats and gives
-// timestamps a zone. The length fits the widest decimal.
-func asText(column string) string { return "CAST(" + column + " AS VARCHAR(1100))" }
-
-func column(t dbms.DriverType) dbms.Column {
-	precision, scale := t.Digits()
-	clock := func(kind udx.Kind) udx.Type { return udx.Type{Kind: kind, Scale: min(precision, 6)} }
+// column maps a type by its modifier, which is negative if the type has no bounds.
+func column(name string, modifier int) dbms.Column {
+	const header = 4 // is added to a length or a precision
+	clock := func(kind udx.Kind) udx.Type { return udx.Type{Kind: kind, Scale: min(modifier&0xF, 6)} }
 	c := dbms.Of(udx.Text)
-	switch t.Name {
+	switch name {
 	case "BOOL":
-		return dbms.Of(udx.Boolean)
+		c.Type.Kind, c.Spell = udx.Boolean, dbms.Boolean
 	case "INT":
 		return dbms.Integer(0)
 	case "FLOAT": // not Ordered: NaN is neither below a bound nor above it
 		c.Type.Kind, c.Select, c.Spell = udx.Float, selectFloat, spellFloat
-		return c
-	case "CHAR", "VARCHAR", "LONG VARCHAR":
-		return dbms.Typed(udx.Type{Kind: udx.Text, Length: t.Length()})
 	case "BINARY", "VARBINARY", "LONG VARBINARY":
-		return dbms.Typed(udx.Type{Kind: udx.Binary, Length: t.Length()})
+		c.Type.Kind, c.Spell = udx.Binary, verticaconn.AppendBinary
+		fallthrough
+	case "CHAR", "VARCHAR", "LONG VARCHAR":
+		c.Type.Length = max(modifier-header, 0)
 	case "UUID":
 		return dbms.Of(udx.UUID)
 	case "NUMERIC":
-		c = dbms.Decimal(precision, scale)
-		if c.Spell = value.ReadNumber; precision > math.MaxUint8 { // the driver keeps only 8 bits of the scale
-			c.Type = udx.Type{Kind: udx.Decimal, Scale: udx.AnyScale}
+		if c = dbms.AnyDecimal(); modifier >= header {
+			c = dbms.Decimal((modifier-header)>>16, (modifier-header)&0xFFFF)
 		}
+		c.Spell = value.ReadNumber
 	case "DATE":
-		c = dbms.Sorted(udx.Type{Kind: udx.Date}, nil)
+		return dbms.Sorted(udx.Type{Kind: udx.Date}, nil)
 	case "TIME":
 		c = dbms.Expected(clock(udx.Time))
 		c.Ordered = true
 	case "TIMETZ":
-		c = dbms.Expected(clock(udx.TimeTZ))
+		return dbms.Expected(clock(udx.TimeTZ))
 	case "TIMESTAMP":
-		c = dbms.Sorted(clock(udx.Timestamp), nil)
+		return dbms.Sorted(clock(udx.Timestamp), nil)
 	case "TIMESTAMPTZ":
-		c = dbms.Sorted(clock(udx.TimestampTZ), spellZoned)
-	default:
-		if fields, ok := strings.CutPrefix(t.Name, "INTERVAL "); ok {
+		return dbms.Sorted(clock(udx.TimestampTZ), spellZoned)
+	default: // arrays and rows come as JSON
+		if fields, ok := strings.CutPrefix(name, "INTERVAL "); ok {
 			return interval(fields)
 		}
-		return c // arrays and rows come as JSON
 	}
-	c.Select = asText
 	return c
 }
 
 // selectFloat gets all of a float's bits from a server that prints 15 digits: it
 // asks for those, and for what they leave out.
 func selectFloat(column string) string {
-	return fmt.Sprintf("%[1]s || ' ' || %[2]s", asText(column), asText(column+" - CAST("+asText(column)+" AS FLOAT)"))
+	text := dbms.Around("CAST(", " AS VARCHAR)")
+	return text(column) + " || ' ' || " + text(column+" - CAST("+text(column)+" AS FLOAT)")
 }
 
 func spellFloat(dst, v []byte) ([]byte, bool) {
