@@ -2,6 +2,7 @@ package nest
 
 import (
 	"encoding/base64"
+	"math"
 	"slices"
 	"strings"
 
@@ -23,7 +24,7 @@ func NewJoiner(s *schema.Schema, route Route, delimiter string) Flattener {
 const quickSlots = 8
 
 // joiner copies a field's cells straight through until it has seen the field, or
-// one above it, repeat. From then on it counts the field's slots.
+// one above it, repeat. From then on the field is listed, and its slots are counted.
 type joiner struct {
 	schema     *schema.Schema
 	route      Route
@@ -31,45 +32,42 @@ type joiner struct {
 	delimiters [quickSlots]byte
 
 	nodes  []node
-	lists  []list // by field, like nodes
-	lanes  []lane // likewise
+	lists  []*list // by field, like nodes
 	routed int
-	record uint32 // counts records, so that no state needs clearing between them
+	record uint32 // counts records, so that nodes need no clearing between them
 
 	flat    []udx.Cell
 	tables  []Table
-	touched []udx.FieldID // the listed fields of the record
-	padding int           // empty slots written for the record
-
-	// The current grid has so many entries, and so many columns, each with the index of its first cell.
-	grid             []entry
-	entries, columns int
-	firsts           [gridLanes]int
+	touched []*list // the listed fields of the record, parents first
+	padding int     // bytes of empty slots written for the record
 }
 
+// node is all that a field needs until it is listed.
 type node struct {
-	seen   uint32 // the last record with an occurrence
-	out    udx.FieldID
-	listed bool
+	seen uint32 // the last record with an occurrence, or listed
+	out  udx.FieldID
 }
 
-// list is what the current record has shown of a listed field. Any other field
-// counts as occurring once.
+const listed = math.MaxUint32
+
+// list is what the current record has shown of a listed field.
 type list struct {
-	parent, column udx.FieldID
+	parent, column *list
+	out            udx.FieldID
+	listed         bool
 	binary, shared bool
 	// quickSlots is zero where values cannot be moved as blocks.
-	quickSlots int
+	quickSlots uint32
 
-	count      int // occurrences
-	parents    int // occurrences of the parent that hold one
-	lastParent int
-	// gaps are the slots of ancestors' occurrences that hold none.
-	gaps int
-	// The first value is in flat[cell] and has slot lead. The others are in tail,
-	// which reaches up to slot filled.
-	cell, lead, filled int
-	tail               []byte
+	// The latest occurrence has a slot, which is its parent's plus the extra
+	// occurrences so far: those that were not the first in their parent. A field
+	// that is not listed always has slot one.
+	slot, parentSlot, extra uint32
+	// text[:end] has the slots up to filled, each after a delimiter.
+	text        []byte
+	end, filled uint32
+	// The first value is also in flat[cell].
+	cell int
 	// columnSeen is the last record that joined a field of this column, into flat[columnCell].
 	columnSeen uint32
 	columnCell int
@@ -77,28 +75,20 @@ type list struct {
 
 func (j *joiner) Flatten(b *udx.Batch) ([]Table, error) {
 	j.learn(len(b.Rows))
-	j.flat, j.tables = slices.Grow(j.flat[:0], len(b.Cells)), j.tables[:0]
-	// Records are much alike, so after one that fits no grid the others are not tried.
-	start, regular := 0, true
+	j.flat, j.tables = slices.Grow(j.flat[:0], len(b.Cells)+1), slices.Grow(j.tables[:0], len(b.Rows))[:len(b.Rows)]
+	start := 0
 	for i := range b.Rows {
 		row := &b.Rows[i]
-		record := b.Cells[start:row.End]
-		if regular = regular && j.joinRegular(b, record); !regular && !j.joinAny(b, record) {
+		record, first := b.Cells[start:row.End], len(j.flat)
+		j.tables[i] = partOf(record)
+		j.record++
+		if used := j.placePlain(record); used < len(record) && !j.joinRest(b, record, used, first) {
 			return nil, &TooLargeError{*row}
 		}
-		j.tables = append(j.tables, partOf(record))
 		start, row.End = row.End, len(j.flat)
 	}
 	b.Cells, j.flat = j.flat, b.Cells
 	return j.tables, nil
-}
-
-// joinAny flattens a record of any shape, unless its lists are too large.
-func (j *joiner) joinAny(b *udx.Batch, record []udx.Cell) bool {
-	for !j.place(b.Data, record) {
-		j.listRepeats(record)
-	}
-	return len(j.touched) == 0 || j.join(b, len(record))
 }
 
 func (j *joiner) learn(records int) {
@@ -106,25 +96,23 @@ func (j *joiner) learn(records int) {
 		j.record, j.routed, j.nodes, j.lists = 0, 0, nil, nil // before the count wraps
 	}
 	view, known := j.schema.View(), len(j.nodes)
-	for i, f := range view.Fields[known:] {
-		j.nodes = append(j.nodes, node{})
-		j.lists = append(j.lists, list{parent: f.Parent, column: f.Column, binary: f.Type.Kind == udx.Binary, count: 1})
-		id := known + i
-		if len(j.delimiter) == 1 && !j.lists[id].binary {
-			j.lists[id].quickSlots = quickSlots
+	for _, f := range view.Fields[known:] {
+		l := &list{slot: 1, binary: f.Type.Kind == udx.Binary}
+		j.nodes, j.lists = append(j.nodes, node{}), append(j.lists, l)
+		l.parent, l.column = j.lists[f.Parent], j.lists[f.Column]
+		if len(j.delimiter) == 1 && !l.binary {
+			l.quickSlots = quickSlots
 		}
-		if int(f.Column) != id {
-			j.lists[id].shared, j.lists[f.Column].shared = true, true
+		if l.column != l {
+			l.shared, l.column.shared = true, true
 		}
 	}
 	if len(j.nodes) > known {
 		j.spreadListed()
 	}
 	for _, id := range view.Valued[j.routed:] {
-		j.nodes[id].out = j.route(j.lists[id].column)
-	}
-	if len(j.nodes) > known || len(view.Valued) > j.routed {
-		j.giveLanes()
+		out := j.route(view.Fields[id].Column)
+		j.nodes[id].out, j.lists[id].out = out, out
 	}
 	j.routed = len(view.Valued)
 }
@@ -132,122 +120,118 @@ func (j *joiner) learn(records int) {
 func (j *joiner) listRepeats(record []udx.Cell) {
 	j.record++
 	for _, c := range record {
-		n := &j.nodes[c.Field]
-		n.listed, n.seen = n.listed || n.seen == j.record, j.record
+		n, l := &j.nodes[c.Field], j.lists[c.Field]
+		l.listed, n.seen = l.listed || n.seen == j.record, j.record
 	}
+	j.record++
 	j.spreadListed()
-	j.giveLanes()
 }
 
 func (j *joiner) spreadListed() {
-	for id := range j.nodes { // parents come first
-		l := &j.lists[id]
-		j.nodes[id].listed = j.nodes[id].listed || l.shared || j.nodes[l.parent].listed
-	}
-}
-
-// place adds a cell for each field's first value, and keeps the later ones. It
-// fails if a field repeats that is not yet listed.
-func (j *joiner) place(data []byte, record []udx.Cell) bool {
-	j.record++
-	j.touched, j.padding = slices.Grow(j.touched[:0], len(j.nodes)), 0
-	first := len(j.flat)
-	for len(record) > 0 {
-		if record = j.placePlain(record); len(record) == 0 {
-			break
-		}
-		if !j.nodes[record[0].Field].listed {
-			j.flat = j.flat[:first]
-			return false
-		}
-		var slots int
-		if record, slots = j.placeListed(data[:cap(data)], record); slots > 0 {
-			c, l := record[0], &j.lists[record[0].Field]
-			l.tail = slices.Grow(l.appendValue(j.pad(l.tail, slots), data[c.Start:c.End]), 2*block.Size)
-			record = record[1:]
+	for id, l := range j.lists { // parents come first
+		if l.listed = l.listed || l.shared || l.parent.listed; l.listed {
+			j.nodes[id].seen = listed
 		}
 	}
-	return true
 }
 
-// placePlain places cells until one is listed or repeats, and returns the rest.
-func (j *joiner) placePlain(cells []udx.Cell) []udx.Cell {
-	used, placed := routePlain(j.flat[len(j.flat):][:len(cells)], cells, j.nodes, j.record)
-	j.flat = j.flat[:len(j.flat)+placed]
-	return cells[used:]
-}
-
-// routePlain, like the other inner loops here, makes no call and is not inlined
-// among any, which keeps it in registers.
+// placePlain places cells until one is listed or repeats, and says how many. Like
+// placeListed it makes no call and is not inlined among any, to stay in registers.
 //
 //go:noinline
-func routePlain(flat, cells []udx.Cell, nodes []node, record uint32) (used, placed int) {
-	flat = flat[:len(cells)]
+func (j *joiner) placePlain(cells []udx.Cell) (used int) {
+	flat, nodes, record := block.After(j.flat, len(cells)), j.nodes, j.record
+	used = len(cells)
 	for i, c := range cells {
 		n := &nodes[c.Field]
-		if n.listed || n.seen == record {
-			return i, placed
+		if n.seen >= record {
+			used = i
+			break
 		}
 		if c.Field, n.seen = n.out, record; c.Field != 0 && c.Flags&udx.Null == 0 {
-			flat[placed] = c
-			placed++
+			flat = flat.Put(c)
 		}
 	}
-	return len(cells), placed
+	j.flat = flat.Extend(j.flat)
+	return used
 }
 
-// placeListed places cells until one is not listed, and returns the rest. It also
+// joinRest finishes a record, whose row starts at flat[first], unless its lists
+// are too large.
+func (j *joiner) joinRest(b *udx.Batch, record []udx.Cell, used, first int) bool {
+	j.touched, j.padding = slices.Grow(j.touched[:0], len(j.nodes)), 0
+	for used < len(record) {
+		if !j.lists[record[used].Field].listed {
+			for _, l := range j.touched {
+				l.reset()
+			}
+			j.listRepeats(record)
+			j.flat, j.touched, j.padding, used = j.flat[:first], j.touched[:0], 0, 0
+		}
+		more, slots := j.placeListed(b.Data[:cap(b.Data)], record[used:])
+		if used += more; slots > 0 {
+			j.addValue(j.lists[record[used].Field], b.Value(record[used]), slots)
+			used++
+		}
+		used += j.placePlain(record[used:])
+	}
+	return j.join(b, first)
+}
+
+func (l *list) reset() { l.parentSlot, l.extra, l.end, l.filled = 0, 0, 0, 0 }
+
+// placeListed places cells until one is not listed, and says how many. It also
 // stops at a value that it cannot move as a block, and then returns how many slots
 // on from its field's last that value lies.
-func (j *joiner) placeListed(data []byte, cells []udx.Cell) (rest []udx.Cell, slots int) {
-	for i := range cells {
-		c := &cells[i]
-		n, l := &j.nodes[c.Field], &j.lists[c.Field]
-		if !n.listed {
-			return cells[i:], 0
+//
+//go:noinline
+func (j *joiner) placeListed(data []byte, cells []udx.Cell) (used int, slots uint32) {
+	for i, c := range cells {
+		l := j.lists[c.Field]
+		if !l.listed {
+			return i, 0
 		}
-		if n.seen != j.record {
-			n.seen, l.count, l.parents, l.lastParent, l.filled = j.record, 0, 0, 0, 0
+		slot := l.parent.slot
+		if l.parentSlot == slot {
+			l.extra++
+		} else if l.parentSlot == 0 {
 			j.touched = j.touched[:len(j.touched)+1]
-			j.touched[len(j.touched)-1] = c.Field
+			j.touched[len(j.touched)-1] = l
 		}
-		parent := &j.lists[l.parent]
-		if l.lastParent != parent.count {
-			l.lastParent = parent.count
-			l.parents++
-		}
-		l.gaps = parent.gaps + parent.count - l.parents
-		if l.count++; c.Flags&udx.Null != 0 || n.out == 0 {
+		l.parentSlot = slot
+		slot += l.extra
+		if l.slot = slot; c.Flags&udx.Null != 0 || l.out == 0 {
 			continue
 		}
-		filled := l.filled
-		if l.filled = l.count + l.gaps; filled == 0 {
-			l.cell, l.lead, l.tail = len(j.flat), l.filled-1, l.tail[:0]
-			j.flat = j.flat[:l.cell+1]
-			j.flat[l.cell] = udx.Cell{Field: n.out, Flags: c.Flags, Start: c.Start, End: c.End}
-			continue
+		if l.filled == 0 {
+			l.cell, j.flat = len(j.flat), j.flat[:len(j.flat)+1]
+			j.flat[l.cell] = udx.Cell{Field: l.out, Flags: c.Flags, Start: c.Start, End: c.End}
 		}
-		slots, start, size, end := l.filled-filled, int(c.Start), int(c.End-c.Start), len(l.tail)
-		if slots > l.quickSlots || size > block.Size || end+2*block.Size > cap(l.tail) || start+block.Size > len(data) {
-			return cells[i:], slots
+		slots, size := slot-l.filled, c.End-c.Start
+		l.filled = slot
+		if slots > l.quickSlots || size > block.Size || uint(l.end)+2*block.Size > uint(len(l.text)) || uint(c.Start)+block.Size > uint(len(data)) {
+			return i, slots
 		}
-		room := (*[2 * block.Size]byte)(l.tail[end : end+2*block.Size])
-		*(*[quickSlots]byte)(room[:]) = j.delimiters
-		block.Move((*block.Block)(room[slots&(block.Size-1):]), (*block.Block)(data[start:start+block.Size]))
-		l.tail = l.tail[:end+slots+size]
+		*(*[quickSlots]byte)(block.At(l.text, l.end)[:]) = j.delimiters
+		block.Move(block.At(l.text, l.end+slots), block.At(data, c.Start))
+		l.end += slots + size
 	}
-	return nil, 0
+	return len(cells), 0
 }
 
-func (l *list) appendValue(dst, v []byte) []byte {
+func (j *joiner) addValue(l *list, v []byte, slots uint32) {
+	text := j.pad(l.text[:l.end], slots)
 	if l.binary {
-		return base64.StdEncoding.AppendEncode(dst, v)
+		text = base64.StdEncoding.AppendEncode(text, v)
+	} else {
+		text = append(text, v...)
 	}
-	return append(dst, v...)
+	text = slices.Grow(text, 2*block.Size)
+	l.text, l.end = text[:cap(text)], uint32(len(text))
 }
 
-func (j *joiner) pad(dst []byte, slots int) []byte {
-	if j.padding += slots * len(j.delimiter); j.padding > maxFlatBytes {
+func (j *joiner) pad(dst []byte, slots uint32) []byte {
+	if j.padding += int(slots) * len(j.delimiter); j.padding > maxFlatBytes {
 		return dst
 	}
 	for range slots {
@@ -256,36 +240,35 @@ func (j *joiner) pad(dst []byte, slots int) []byte {
 	return dst
 }
 
-// join turns the cells of the fields that have several slots into lists, unless
-// they are too large.
-func (j *joiner) join(b *udx.Batch, cells int) bool {
+// join turns the cells of the fields that have several slots into lists.
+func (j *joiner) join(b *udx.Batch, first int) (fits bool) {
 	merged := false
-	for _, id := range j.touched { // parents come first
-		l := &j.lists[id]
-		parent := &j.lists[l.parent]
-		l.gaps = parent.gaps + parent.count - l.parents
-		if l.filled == 0 {
+	for _, l := range j.touched {
+		l.slot = l.parent.slot + l.extra
+		text, filled := l.text[:l.end], l.filled
+		if l.reset(); filled == 0 {
 			continue
 		}
-		column, start, into := &j.lists[l.column], len(b.Data), l.cell
-		if column.columnSeen == j.record {
+		start, into := len(b.Data), l.cell
+		if column := l.column; column.columnSeen == j.record {
 			// Another field of this column came first, so this one follows it.
-			into, merged = column.columnCell, true
-			b.Data = j.pad(append(b.Data, b.Value(j.flat[into])...), 1)
-		} else if column.columnSeen, column.columnCell = j.record, l.cell; l.count+l.gaps == 1 {
+			into, merged, j.flat[l.cell].Field = column.columnCell, true, 0
+			b.Data = append(b.Data, b.Value(j.flat[into])...)
+		} else if column.columnSeen, column.columnCell = j.record, l.cell; l.slot == 1 {
 			continue
+		} else {
+			text = text[min(len(j.delimiter), len(text)):]
 		}
-		b.Data = l.appendValue(j.pad(b.Data, l.lead), b.Value(j.flat[l.cell]))
-		b.Data = j.pad(append(b.Data, l.tail...), l.count+l.gaps-l.filled)
-		if len(b.Data) > maxFlatBytes || j.padding > maxFlatBytes {
+		if b.Data = append(b.Data, text...); l.slot > filled {
+			b.Data = j.pad(b.Data, l.slot-filled)
+		}
+		if len(b.Data) > maxFlatBytes {
 			return false
 		}
-		j.flat[l.cell].Field = 0
-		j.flat[into] = udx.Cell{Field: j.nodes[id].out, Flags: udx.Joined, Start: uint32(start), End: uint32(len(b.Data))}
+		j.flat[into] = udx.Cell{Field: l.out, Flags: udx.Joined, Start: uint32(start), End: uint32(len(b.Data))}
 	}
 	if merged {
-		first := max(len(j.flat)-cells, 0)
 		j.flat = j.flat[:first+len(slices.DeleteFunc(j.flat[first:], func(c udx.Cell) bool { return c.Field == 0 }))]
 	}
-	return true
+	return j.padding <= maxFlatBytes
 }

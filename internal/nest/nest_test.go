@@ -30,7 +30,7 @@ func drawChildren(t *rapid.T, depth int) []element {
 	for i := range children {
 		children[i] = element{
 			name:     rapid.SampledFrom([]string{"a", "b", "c"}).Draw(t, "name"),
-			value:    rapid.Ptr(rapid.StringMatching(`[x-z"]{0,20}`), true).Draw(t, "value"),
+			value:    rapid.Ptr(rapid.StringMatching(`[x-z"]{0,20}|[x-z]{30,34}`), true).Draw(t, "value"),
 			children: drawChildren(t, depth+1),
 		}
 	}
