@@ -9,6 +9,7 @@ import (
 
 	"github.com/rowchute/rowchute/internal/infer"
 	"github.com/rowchute/rowchute/internal/intake"
+	"github.com/rowchute/rowchute/internal/nest"
 	"github.com/rowchute/rowchute/internal/ordered"
 	"github.com/rowchute/rowchute/internal/plan"
 	"github.com/rowchute/rowchute/internal/schema"
@@ -18,6 +19,14 @@ import (
 
 // tableID is the field of a child table's list, or minus the lead of a part.
 type tableID = int
+
+// idOf takes a part's table by its lead.
+func idOf(table nest.Table) tableID {
+	if table.Child {
+		return tableID(table.Field)
+	}
+	return -tableID(table.Field)
+}
 
 // gathering is flat rows on their way into a spool, and what they have shown.
 type gathering struct {
@@ -33,7 +42,11 @@ type gathering struct {
 	// spooled, by the block of the main table that they come before.
 	rereads map[int][]*intake.Origin
 
+	// splitsAgain is set if each child table's rows are split off the kept records anew.
+	splitsAgain bool
+
 	mu        sync.Mutex
+	gatherers int
 	observers []*infer.Observer
 	rows      map[tableID]int64
 }
@@ -48,9 +61,10 @@ func (t *transaction) newGathering(fields *schema.Schema, s *shape) *gathering {
 // gatherer is one goroutine's share of a gathering.
 type gatherer struct {
 	*gathering
-	flat     func(*piece) error
-	observer *infer.Observer
-	shares   map[tableID]*share
+	number    int
+	flattener nest.Flattener
+	observer  *infer.Observer // nil if the records were observed as they were kept
+	shares    map[tableID]*share
 	// reread is set if the last batch's main rows were left out of the spool.
 	reread *intake.Origin
 }
@@ -58,76 +72,102 @@ type gatherer struct {
 // share is one table's rows from one batch.
 type share struct {
 	rows   int64
-	packed []byte
+	packer spool.Packer
+	block  spool.Block
 }
 
 func (g *gathering) newGatherer() *gatherer {
-	w := &gatherer{gathering: g, shares: map[tableID]*share{}}
-	w.observer = &infer.Observer{Rule: g.ruleOf, CountChars: g.countChars, FindNUL: g.dialect.Limits().NoNUL}
-	g.observers = append(g.observers, w.observer)
-	flattener := g.newFlattener(keepField)
-	w.flat = func(p *piece) error {
-		tables, err := g.flatten(flattener, p)
-		if err != nil {
-			return err
-		}
-		fields := g.fields.View().Fields
-		w.observer.Observe(p.batch, len(fields))
-		if w.reread = nil; g.rereads != nil && len(tables) > 0 {
-			if _, origin := g.intake.Locate(p.batch.Rows[0]); origin.Rereadable {
-				w.reread = origin
-			}
-		}
-		var s *share
-		var keep bool
-		for i, table := range tables {
-			if i == 0 || table != tables[i-1] {
-				id := -tableID(fields[cmp.Or(table.Field, p.part)].Lead)
-				if table.Child {
-					id = tableID(table.Field)
-				}
-				keep = g.keep && (w.reread == nil || id != 0)
-				if s = w.shares[id]; s == nil {
-					s = new(share)
-					w.shares[id] = s
-				}
-			}
-			if s.rows++; keep {
-				s.packed = spool.AppendRow(s.packed, p.batch, i)
-			}
-		}
-		return nil
+	w := &gatherer{gathering: g, number: g.gatherers, flattener: g.newFlattener(keepField), shares: map[tableID]*share{}}
+	if g.gatherers++; g.kept == nil {
+		w.observer = g.newObserver(g.ruleOf, g.countChars)
+		g.observers = append(g.observers, w.observer)
 	}
 	return w
 }
 
+// take flattens a piece, and writes its rows.
+func (w *gatherer) take(p *piece) error {
+	tables, err := w.flatten(w.flattener, p)
+	if err != nil {
+		return err
+	}
+	fields := w.fields.View().Fields
+	if w.observer != nil {
+		w.observer.Observe(p.batch, len(fields))
+	}
+	if w.reread = nil; w.rereads != nil && len(tables) > 0 {
+		if _, origin := w.intake.Locate(p.batch.Rows[0]); origin.Rereadable {
+			w.reread = origin
+		}
+	}
+	idAt := func(row int) tableID {
+		table := tables[row]
+		if !table.Child {
+			table.Field = fields[cmp.Or(table.Field, p.part)].Lead
+		}
+		return idOf(table)
+	}
+	for from, to := 0, 1; from < len(tables); from, to = to, to+1 {
+		id := idAt(from)
+		for to < len(tables) && (tables[to] == tables[to-1] || idAt(to) == id) {
+			to++
+		}
+		if w.shares[id] == nil {
+			w.shares[id] = new(share)
+		}
+		if w.shares[id].rows += int64(to - from); w.keep && (w.reread == nil || id != 0) {
+			w.shares[id].packer.Add(p.batch, from, to)
+		}
+	}
+	for _, s := range w.shares {
+		if s.packer.Size() > 0 && err == nil {
+			s.block, err = w.spool.Write(w.number, &s.packer)
+		}
+	}
+	return err
+}
+
 // hand passes the batch's shares to the gathering.
-func (w *gatherer) hand() error {
+func (w *gatherer) hand() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.reread != nil {
 		w.noteReread(w.reread)
 	}
 	for id, s := range w.shares {
-		if len(s.packed) > 0 {
-			if err := w.spool.Write(id, s.packed); err != nil {
-				return err
-			}
+		if s.block.Size > 0 {
+			w.spool.Add(id, s.block)
 		}
 		w.rows[id] += s.rows
-		s.rows, s.packed = 0, s.packed[:0]
+		s.rows, s.block = 0, spool.Block{}
 	}
-	return nil
 }
 
 // observing is a step that flattens and observes records, and leaves them in their batch.
 func (g *gathering) observing() func(*piece) error {
 	w := g.newGatherer()
-	return func(p *piece) error { return cmp.Or(w.flat(p), w.hand()) }
+	return func(p *piece) error {
+		defer w.hand()
+		return w.take(p)
+	}
 }
+
+// fewTables is how many passes over kept records cost about as much as spooling
+// their rows by table.
+const fewTables = 4
 
 // gather reads all the records.
 func (g *gathering) gather(ctx context.Context) error {
+	if g.kept != nil {
+		counts := g.kept.census.Rows(g.fields.View().Fields, g.lists)
+		g.observers, g.splitsAgain = g.kept.observers, !g.keep || g.Pick != "" || len(counts) <= fewTables
+		if g.splitsAgain {
+			for table, rows := range counts {
+				g.rows[idOf(table)] = rows
+			}
+			return nil
+		}
+	}
 	records := g.shape.records
 	return ordered.Run(ctx, records.produce, func() ordered.Worker[*piece] {
 		fetch, w := records.newFetch(), g.newGatherer()
@@ -137,9 +177,12 @@ func (g *gathering) gather(ctx context.Context) error {
 					return err
 				}
 				defer p.batch.Release()
-				return w.flat(p)
+				return w.take(p)
 			},
-			Finish: func(*piece) error { return w.hand() },
+			Finish: func(*piece) error {
+				w.hand()
+				return nil
+			},
 		}
 	})
 }
@@ -168,7 +211,9 @@ func (g *gathering) tables() []gatheredTable {
 		if !listed[id] && (g.rows[table] > 0 || g.planner.Flat) {
 			listed[id] = true
 			stats := infer.Merge(g.observers, id)
-			stats.Rule = g.ruleOf(id)
+			if stats.Rule = g.ruleOf(id); f.Role == schema.Link {
+				stats.Values, stats.Bytes, stats.Chars = g.rows[table], nest.KeySize, nest.KeySize
+			}
 			inputs[table] = append(inputs[table],
 				plan.Input{ID: id, Field: f.Field, Rule: stats.Rule, Stats: &stats, Always: f.Role == schema.Link})
 		}

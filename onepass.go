@@ -96,9 +96,11 @@ func (t *transaction) onePass(ctx context.Context, existing *udx.Table, closed b
 	// Reading may use the ledger or call for a rejects table, which cannot wait
 	// until a COPY is running.
 	if (t.planning || !t.dialect.Limits().Streaming) && t.Repeats == "join" && !t.planner.Flat {
-		if shape.records, _, err = t.findLists(ctx); err != nil {
+		kept, err := t.keepRecords(ctx)
+		if err != nil {
 			return nil, err
 		}
+		shape.records = kept.supply
 	}
 	live.arrays = shape.arrays
 	first := *live.current()

@@ -190,7 +190,7 @@ func spooled(s *spool.Spool, table int, route []udx.FieldID) supply {
 		newFetch: func() func(*piece) error {
 			return func(p *piece) error {
 				p.batch = udx.NewBatch()
-				return s.Read(p.block, route, p.batch)
+				return p.block.Read(route, p.batch)
 			}
 		},
 	}

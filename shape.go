@@ -7,9 +7,7 @@ import (
 	"strings"
 
 	"github.com/rowchute/rowchute/internal/nest"
-	"github.com/rowchute/rowchute/internal/ordered"
 	"github.com/rowchute/rowchute/internal/schema"
-	"github.com/rowchute/rowchute/internal/spool"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -21,6 +19,9 @@ type shape struct {
 	arrays []bool
 	// lists marks the fields that have child tables.
 	lists nest.Lists
+	// With child tables, these are their keys and the records that they come from.
+	family *nest.Family
+	kept   *keptRecords
 }
 
 // shape returns the job's shape. Arrays and child tables need all the input to be
@@ -29,10 +30,11 @@ func (t *transaction) shape(ctx context.Context) (*shape, error) {
 	if t.Repeats == "join" || t.planner.Flat {
 		return t.joined(t.schema, t.records(t.parts()...)), nil
 	}
-	records, lists, err := t.findLists(ctx)
+	kept, err := t.keepRecords(ctx)
 	if err != nil {
 		return nil, err
 	}
+	lists := kept.census.Lists(t.schema.View().Fields)
 	if err := t.addKnownLists(ctx, lists); err != nil {
 		return nil, err
 	}
@@ -42,7 +44,7 @@ func (t *transaction) shape(ctx context.Context) (*shape, error) {
 		}
 		view := t.schema.View()
 		return &shape{
-			records: records, arrays: lists.Arrays(view.Fields),
+			records: kept.supply, arrays: lists.Arrays(view.Fields),
 			newFlattener: func(route nest.Route) nest.Flattener { return nest.NewArrayer(view, lists, route) },
 		}, nil
 	}
@@ -51,8 +53,8 @@ func (t *transaction) shape(ctx context.Context) (*shape, error) {
 		return nil, err
 	}
 	return &shape{
-		records: records, lists: family.Lists,
-		newFlattener: func(nest.Route) nest.Flattener { return nest.NewSplitter(t.schema.View(), family) },
+		records: kept.supply, kept: kept, family: family, lists: family.Lists,
+		newFlattener: func(route nest.Route) nest.Flattener { return nest.NewSplitter(t.schema.View(), family, route, nil) },
 	}, nil
 }
 
@@ -60,35 +62,6 @@ func (t *transaction) joined(s *schema.Schema, records supply) *shape {
 	return &shape{records: records, newFlattener: func(route nest.Route) nest.Flattener {
 		return nest.NewJoiner(s, route, t.FieldDelimiter)
 	}}
-}
-
-// findLists spools the records as they are, and notes which fields repeat.
-func (t *transaction) findLists(ctx context.Context) (supply, nest.Lists, error) {
-	kept := new(spool.Spool)
-	t.cleanup = append(t.cleanup, kept.Close)
-	var finders []*nest.Finder
-	err := ordered.Run(ctx, t.records("").produce, func() ordered.Worker[*piece] {
-		finder, packed := &nest.Finder{Schema: t.schema}, []byte(nil)
-		finders = append(finders, finder)
-		return ordered.Worker[*piece]{
-			Work: func(p *piece) error {
-				defer p.batch.Release()
-				finder.Find(p.batch)
-				packed = packed[:0]
-				for i := range p.batch.Rows {
-					packed = spool.AppendRow(packed, p.batch, i)
-				}
-				return nil
-			},
-			Finish: func(*piece) error { return kept.Write(0, packed) },
-		}
-	})
-	fields := t.schema.View().Fields
-	same := make([]udx.FieldID, len(fields))
-	for id := range same {
-		same[id] = udx.FieldID(id)
-	}
-	return spooled(kept, 0, same), nest.Found(fields, finders), err
 }
 
 // addKnownLists adds the fields that do not repeat today, but that the user calls

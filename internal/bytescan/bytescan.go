@@ -138,6 +138,9 @@ func (m Marks) Within(i, end int) int {
 	return i
 }
 
+// Near reports whether any of the n positions from i on is marked. n is at most 56.
+func (m Marks) Near(i, n int) bool { return m.from(i)&(1<<(n&63)-1) != 0 }
+
 // Count returns how many positions in [i, end) are marked.
 func (m Marks) Count(i, end int) int {
 	last := uint(end) / 64

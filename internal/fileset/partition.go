@@ -106,7 +106,7 @@ type sorter struct {
 	spool   spool.Spool
 	numbers map[string]int
 	folders []string
-	waiting [][]byte
+	waiting []spool.Packer
 	held    int
 }
 
@@ -116,32 +116,36 @@ func (s *sorter) add(folder []byte, b *udx.Batch, row int) error {
 		if n = len(s.folders); n == maxPartitions {
 			return fmt.Errorf("the rows fall into more than %d partitions, such as %q; partition by a column with fewer values", maxPartitions, folder)
 		}
-		s.folders, s.waiting = append(s.folders, string(folder)), append(s.waiting, nil)
+		s.folders, s.waiting = append(s.folders, string(folder)), append(s.waiting, spool.Packer{})
 		s.numbers[s.folders[n]] = n
 	}
-	s.held -= cap(s.waiting[n])
-	s.waiting[n] = spool.AppendRow(s.waiting[n], b, row)
-	if s.held += cap(s.waiting[n]); s.held >= sortBytes {
+	p := &s.waiting[n]
+	s.held -= p.Size()
+	p.Add(b, row, row+1)
+	if s.held += p.Size(); 2*s.held >= sortBytes { // buffers have up to twice the room they use
 		return s.spill()
 	}
-	if rows := s.waiting[n]; len(rows) >= udx.BatchBytes {
-		s.waiting[n] = rows[:0]
-		return s.spool.Write(n, rows)
+	if p.Size() >= udx.BatchBytes {
+		return s.write(n)
 	}
 	return nil
 }
 
-func (s *sorter) spill() error {
-	for n, rows := range s.waiting {
-		if len(rows) > 0 {
-			if err := s.spool.Write(n, rows); err != nil {
-				return err
-			}
+func (s *sorter) write(n int) error {
+	s.held -= s.waiting[n].Size()
+	block, err := s.spool.Write(0, &s.waiting[n])
+	s.spool.Add(n, block)
+	s.waiting[n] = spool.Packer{}
+	return err
+}
+
+func (s *sorter) spill() (err error) {
+	for n := 0; n < len(s.waiting) && err == nil; n++ {
+		if s.waiting[n].Size() > 0 {
+			err = s.write(n)
 		}
 	}
-	clear(s.waiting)
-	s.held = 0
-	return nil
+	return err
 }
 
 func (w *tableWriter) sort(ctx context.Context, s *sorter) error {
@@ -172,15 +176,11 @@ func (w *tableWriter) writePartitions(ctx context.Context) error {
 	if err := w.sort(ctx, s); err != nil {
 		return err
 	}
-	unchanged := make([]udx.FieldID, len(w.route))
-	for i := range unchanged {
-		unchanged[i] = udx.FieldID(i)
-	}
 	var b udx.Batch
 	for n, folder := range s.folders {
 		for _, block := range s.spool.Blocks(n) {
 			b.Reset()
-			if err := cmp.Or(ctx.Err(), s.spool.Read(block, unchanged, &b)); err != nil {
+			if err := cmp.Or(ctx.Err(), block.Read(nil, &b)); err != nil {
 				return err
 			}
 			if err := w.add(folder, &b); err != nil {

@@ -3,12 +3,12 @@ package infer
 
 import (
 	"bytes"
-	"math/bits"
+	"slices"
 	"sort"
 	"strconv"
 	"unicode/utf8"
 
-	"github.com/rowchute/rowchute/internal/bytescan"
+	"github.com/rowchute/rowchute/internal/block"
 	"github.com/rowchute/rowchute/internal/value"
 	"github.com/rowchute/rowchute/udx"
 )
@@ -62,9 +62,6 @@ type Stats struct {
 	classes class
 	// measured is set once nothing but a value's length can matter.
 	measured bool
-	// numeric is set while the column holds only numbers, and a plain one needs no reading.
-	numeric bool
-	pattern pattern
 }
 
 // Observer is one goroutine's share of the statistics.
@@ -77,37 +74,30 @@ type Observer struct {
 	FindNUL bool
 
 	stats          []Stats
-	nonDigits      bytescan.Marks
+	tallies        []tally
+	known          *patterns
+	moment         value.Moment // the last that was parsed
 	scratch, spare []byte
 }
 
-// Observe takes in flat rows whose fields are all below the given ID.
+// Observe takes in rows or records whose fields are all below the given ID.
 func (o *Observer) Observe(b *udx.Batch, fields int) {
 	for id := len(o.stats); id < fields; id++ {
 		s := Stats{Rule: o.Rule(udx.FieldID(id))}
 		kind := s.Type.Kind
 		s.measured = kind == udx.Text || kind == udx.Binary || s.Promised() && kind != udx.Decimal
-		o.stats = append(o.stats, s)
+		o.stats, o.tallies = append(o.stats, s), append(o.tallies, tally{})
 	}
-	o.nonDigits = append(nonDigits.Mark(o.nonDigits, b.Data), 0)
-	data := b.Data
-	for i := o.skipUsual(b, 0); i < len(b.Cells); i = o.skipUsual(b, i+1) {
-		c := b.Cells[i]
-		s, v := &o.stats[c.Field], b.Value(c)
-		if len(v) > s.Chars {
-			o.measure(s, b, i)
-		}
-		switch {
-		case c.Flags&udx.Joined != 0:
-			s.Joined, s.measured, s.numeric = true, true, false
-			s.classes |= text
-		case len(v) == 0:
-			s.Empty++
-		case !s.measured:
-			o.classify(s, v, c.Flags)
+	if o.known == nil {
+		o.known = new(patterns)
+	}
+	b.Data = slices.Grow(b.Data, block.Size)
+	for i := 0; i < len(b.Cells); i++ {
+		if i += skipUsual(b.Cells[i:], b.Data, o.tallies, o.known); i < len(b.Cells) {
+			o.learn(b, i)
 		}
 	}
-	if o.CountChars || o.FindNUL && bytes.IndexByte(data, 0) >= 0 {
+	if o.CountChars || o.FindNUL && bytes.IndexByte(b.Data, 0) >= 0 {
 		for _, c := range b.Cells {
 			s := &o.stats[c.Field]
 			s.Bytes = max(s.Bytes, int(c.End-c.Start))
@@ -116,42 +106,27 @@ func (o *Observer) Observe(b *udx.Batch, fields int) {
 	}
 }
 
-var nonDigits = bytescan.NewSet(func(c byte) bool { return c < '0' || c > '9' })
-
-// skipUsual counts cells from i on, and stops after the first that may teach
-// something: most are text or numbers no larger than those before them.
-func (o *Observer) skipUsual(b *udx.Batch, i int) int {
-	for ; i < len(b.Cells); i++ {
-		c := &b.Cells[i]
-		s, start, size := &o.stats[c.Field], uint(c.Start), uint(c.End-c.Start)
-		s.Values++
-		if size-1 >= uint(s.Chars) { // empty, or the longest yet
-			break
-		}
-		if s.measured && (s.Joined || c.Flags&udx.Joined == 0) {
-			continue
-		}
-		if !s.numeric || size > 18 || c.Flags != 0 {
-			break
-		}
-		// Signs come at random, so a branch on them would often be guessed wrong.
-		sign := (uint(b.Data[start]^'-') - 1) >> (bits.UintSize - 1)
-		start, size = start+sign, size-sign
-		others := (o.nonDigits[start/64]>>(start%64) | o.nonDigits[start/64+1]<<1<<(^start%64)) & (1<<(size%64) - 1)
-		whole := uint(bits.TrailingZeros64(others | 1<<(size%64)))
-		if whole == 0 || b.Data[start] == '0' && (whole > 1 || others == 0 && start > uint(c.Start)) {
-			break
-		}
-		if others == 0 {
-			if int(whole) > s.Whole || s.classes&integer == 0 {
-				break
-			}
-		} else if scale := int(size - whole - 1); others&(others-1) != 0 || b.Data[start+whole] != '.' ||
-			scale == 0 || scale > s.Scale || int(whole) > max(s.Whole, 1) || int(size) > s.Digits+1 || s.Whole == 0 && b.Data[start] != '0' {
-			break
+// learn takes in a cell that is unlike those before it.
+func (o *Observer) learn(b *udx.Batch, cell int) {
+	c := b.Cells[cell]
+	s, v := &o.stats[c.Field], b.Value(c)
+	if len(v) > s.Chars {
+		o.measure(s, b, cell)
+	}
+	switch {
+	case c.Flags&udx.Joined != 0:
+		s.Joined, s.measured = true, true
+		s.classes |= text
+	case len(v) == 0:
+		s.Empty++
+	case !s.measured:
+		o.classify(s, v, c)
+	}
+	if t := &o.tallies[c.Field]; s.measured {
+		if t.longest, t.flags = uint32(s.Chars), udx.Joined; s.Joined {
+			t.flags = 0
 		}
 	}
-	return i
 }
 
 const sampleBytes = 160
@@ -169,8 +144,9 @@ func (o *Observer) measure(s *Stats, b *udx.Batch, cell int) {
 	}
 }
 
-func (o *Observer) classify(s *Stats, v []byte, flags udx.Flags) {
-	found, ok := text, true
+func (o *Observer) classify(s *Stats, written []byte, c udx.Cell) {
+	v, found, ok := written, text, true
+	o.moment.Kind = udx.Unknown
 	if s.Read != nil {
 		o.scratch, ok = s.Read(o.scratch[:0], v)
 		s.Changed = s.Changed || !bytes.Equal(v, o.scratch)
@@ -186,12 +162,24 @@ func (o *Observer) classify(s *Stats, v []byte, flags udx.Flags) {
 	default:
 		found = o.shape(s, v)
 	}
-	if flags&udx.Quoted != 0 && found < firstMoment && s.Read == nil {
+	if c.Flags&udx.Quoted != 0 && found < firstMoment && s.Read == nil {
 		found = text
 	}
 	s.classes |= found
 	s.measured = found == text && !s.Declared
-	s.numeric = s.classes <= integer|decimal && !s.Declared
+	if len(written) > block.Size || s.Declared {
+		return
+	}
+	number := found&(integer|decimal) != 0 && (len(v) <= 18 || bytes.IndexByte(v, '.') >= 0) && bytes.Equal(v, written)
+	moment := found >= firstMoment && o.moment.Kind != udx.Unknown
+	if number || moment || found == boolean {
+		p := o.known.place(patternKey(c), written)
+		if p.exactly(patternKey(c), written); number {
+			p.widenNumber(v)
+		} else if moment {
+			p.widenMoment(written, v, &o.moment, s.Scale)
+		}
+	}
 }
 
 func (o *Observer) shape(s *Stats, v []byte) class {
@@ -201,7 +189,7 @@ func (o *Observer) shape(s *Stats, v []byte) class {
 			return found
 		}
 	}
-	if found := s.moment(v); found != 0 {
+	if found := s.moment(v, &o.moment); found != 0 {
 		return found
 	}
 	var ok bool
@@ -211,7 +199,7 @@ func (o *Observer) shape(s *Stats, v []byte) class {
 	}
 	s.Respell = true
 	if o.spare, ok = value.ReadOtherTime(o.spare[:0], v); ok {
-		if found := s.moment(o.spare); found != 0 {
+		if found := s.moment(o.spare, new(value.Moment)); found != 0 {
 			return found
 		}
 	}
@@ -245,21 +233,16 @@ func (s *Stats) number(v []byte) class {
 	return integer
 }
 
-func (s *Stats) moment(v []byte) class {
-	if s.pattern.holds(v) {
-		return s.pattern.class
-	}
-	var m value.Moment
+func (s *Stats) moment(v []byte, m *value.Moment) class {
 	if !m.Parse(v) {
+		m.Kind = udx.Unknown
 		return 0
 	}
 	if m.Digits > 9 || !m.Ordinary() {
 		return text
 	}
 	s.Scale = max(s.Scale, m.Digits)
-	found := firstMoment << (m.Kind - udx.Date)
-	s.pattern.note(v, &m, found, s.Scale)
-	return found
+	return firstMoment << (m.Kind - udx.Date)
 }
 
 // Merge sums up what the observers saw of a column.
@@ -273,7 +256,7 @@ func Merge(observers []*Observer, id udx.FieldID) Stats {
 		if s.Sample != nil && (sum.Sample == nil || s.sampleRecord < sum.sampleRecord) {
 			sum.Sample, sum.sampleRecord = s.Sample, s.sampleRecord
 		}
-		sum.Values += s.Values
+		sum.Values += o.tallies[id].values
 		sum.Empty += s.Empty
 		sum.Bytes, sum.Chars = max(sum.Bytes, s.Bytes), max(sum.Chars, s.Chars)
 		sum.Whole, sum.Scale, sum.Digits = max(sum.Whole, s.Whole), max(sum.Scale, s.Scale), max(sum.Digits, s.Digits)

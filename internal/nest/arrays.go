@@ -23,36 +23,38 @@ func (l Lists) Arrays(fields []schema.Field) []bool {
 // NewArrayer returns a flattener that gives a column one level of JSON array for
 // each list on its path, with null where an entry has no value.
 func NewArrayer(view schema.View, lists Lists, route Route) Flattener {
-	a := &arrayer{nodes: make([]arrayNode, len(view.Fields))}
+	a := &arrayer{nodes: []*arrayNode{{}}}
 	arrays := lists.Arrays(view.Fields)
 	for i, f := range view.Fields[1:] {
 		id := udx.FieldID(i + 1)
-		n := &a.nodes[id]
-		*n = arrayNode{above: lists.Above(view.Fields, id), column: f.Column, list: lists[id], array: arrays[f.Column], literal: f.Literal}
+		n := &arrayNode{above: a.nodes[lists.Above(view.Fields, id)], list: lists[id], array: arrays[f.Column], literal: f.Literal}
 		if f.Read == nil {
 			n.kind = f.Type.Kind
 		}
-		n.levels = append(slices.Clone(a.nodes[n.above].levels), n)
+		a.nodes = append(a.nodes, n)
+		n.column, n.levels = a.nodes[f.Column], append(slices.Clone(n.above.levels), n)
 	}
 	for _, id := range view.Valued {
-		a.nodes[id].out = route(a.nodes[id].column)
+		a.nodes[id].out = route(view.Fields[id].Column)
 	}
 	return a
 }
 
 type arrayer struct {
-	nodes   []arrayNode
+	nodes   []*arrayNode
 	record  uint64
 	flat    []udx.Cell
 	tables  []Table
-	touched []udx.FieldID
+	touched []*arrayNode
+	strings rowtext.JSONStrings
 }
 
 type arrayNode struct {
-	above, column, out udx.FieldID
-	list, array        bool
-	literal            bool
-	kind               udx.Kind
+	above, column *arrayNode
+	out           udx.FieldID
+	list, array   bool
+	literal       bool
+	kind          udx.Kind
 	// levels are the lists above the field, outermost first, and the field.
 	levels []*arrayNode
 
@@ -66,19 +68,21 @@ type arrayNode struct {
 
 type occurrence struct {
 	// entry counts the occurrences of the list above, up to the one that holds this.
-	entry int
-	cell  udx.Cell
+	entry      uint32
+	flags      udx.Flags
+	start, end uint32
 }
 
 func (a *arrayer) Flatten(b *udx.Batch) ([]Table, error) {
 	a.flat, a.tables = a.flat[:0], a.tables[:0]
+	a.strings.Mark(b.Data)
 	start := 0
 	for i := range b.Rows {
 		row := &b.Rows[i]
 		record := b.Cells[start:row.End]
 		a.gather(record)
-		for _, id := range a.touched {
-			if n := &a.nodes[id]; n.valued && n.out != 0 {
+		for _, n := range a.touched {
+			if n.valued && n.out != 0 {
 				a.addArray(b, n)
 			}
 			if len(b.Data) > maxFlatBytes {
@@ -94,31 +98,32 @@ func (a *arrayer) Flatten(b *udx.Batch) ([]Table, error) {
 
 // gather adds the record's plain cells, and sorts the others by field.
 func (a *arrayer) gather(record []udx.Cell) {
-	for _, id := range a.touched {
-		a.nodes[id].occurrences, a.nodes[id].valued = a.nodes[id].occurrences[:0], false
+	for _, n := range a.touched {
+		n.occurrences, n.valued = n.occurrences[:0], false
 	}
 	a.touched = a.touched[:0]
 	a.record++
 	for _, c := range record {
-		n := &a.nodes[c.Field]
+		n := a.nodes[c.Field]
 		if !n.array {
-			if n.out != 0 && c.Flags&udx.Null == 0 {
-				c.Field = n.out
+			if c.Field = n.out; c.Field != 0 && c.Flags&udx.Null == 0 {
 				a.flat = append(a.flat, c)
 			}
 			continue
 		}
 		if len(n.occurrences) == 0 {
-			a.touched = append(a.touched, c.Field)
+			a.touched = append(a.touched, n)
 		}
-		n.valued = n.valued || c.Flags&udx.Null == 0
-		n.occurrences = append(n.occurrences, occurrence{len(a.nodes[n.above].occurrences), c})
+		if c.Flags&udx.Null == 0 {
+			n.valued = true
+		}
+		n.occurrences = append(n.occurrences, occurrence{uint32(len(n.above.occurrences)), c.Flags, c.Start, c.End})
 	}
 }
 
 func (a *arrayer) addArray(b *udx.Batch, n *arrayNode) {
 	start := len(b.Data)
-	column := &a.nodes[n.column]
+	column := n.column
 	if column.columnSeen == a.record { // another field of the column came first
 		earlier := a.flat[column.columnCell]
 		b.Data = append(append(b.Data, b.Data[earlier.Start:earlier.End-1]...), ',')
@@ -130,33 +135,49 @@ func (a *arrayer) addArray(b *udx.Batch, n *arrayNode) {
 	for _, level := range n.levels {
 		level.cursor = 0
 	}
-	b.Data = append(appendEntries(b.Data, n.levels, 0), ']')
+	b.Data = append(a.appendEntries(b.Data, n.levels, 0), ']')
 	a.flat[column.columnCell] = udx.Cell{Field: n.out, Start: uint32(start), End: uint32(len(b.Data))}
 }
 
 // appendEntries appends what levels[0] has in one entry of the list above it.
-func appendEntries(data []byte, levels []*arrayNode, entry int) []byte {
+func (a *arrayer) appendEntries(data []byte, levels []*arrayNode, entry uint32) []byte {
 	n, start := levels[0], len(data)
+	first := n.cursor
 	for n.cursor < len(n.occurrences) && n.occurrences[n.cursor].entry == entry {
-		c := n.occurrences[n.cursor].cell
-		if n.cursor++; len(data) > start {
-			data = append(data, ',')
+		n.cursor++
+	}
+	switch {
+	case len(levels) == 1:
+		for _, o := range n.occurrences[first:n.cursor] {
+			data = append(a.appendValue(data, n, o), ',')
 		}
-		switch {
-		case len(levels) > 1 && levels[1].list:
-			data = append(appendEntries(append(data, '['), levels[1:], n.cursor), ']')
-		case len(levels) > 1:
-			data = appendEntries(data, levels[1:], n.cursor)
-		case c.Flags&udx.Null != 0:
-			data = append(data, "null"...)
-		case n.literal && c.Flags&udx.Quoted == 0:
-			data = append(data, data[c.Start:c.End]...)
-		default:
-			data = rowtext.AppendJSON(data, data[c.Start:c.End], n.kind)
+	case levels[1].list:
+		for i := first; i < n.cursor; i++ {
+			data = append(a.appendEntries(append(data, '['), levels[1:], uint32(i+1)), ']', ',')
+		}
+	default: // the field itself, which an entry has once at most
+		leaf := levels[1]
+		for i, rest := first, leaf.occurrences[leaf.cursor:]; i < n.cursor; i++ {
+			if len(rest) == 0 || rest[0].entry != uint32(i+1) {
+				data = append(data, "null,"...)
+				continue
+			}
+			data, rest = append(a.appendValue(data, leaf, rest[0]), ','), rest[1:]
+			leaf.cursor++
 		}
 	}
-	if len(data) == start && !n.list {
+	return data[:max(len(data)-1, start)]
+}
+
+// appendValue appends a value, which lies in data.
+func (a *arrayer) appendValue(data []byte, n *arrayNode, o occurrence) []byte {
+	switch {
+	case o.flags&udx.Null != 0:
 		return append(data, "null"...)
+	case n.literal && o.flags&udx.Quoted == 0:
+		return append(data, data[o.start:o.end]...)
+	case n.kind == udx.Unknown || n.kind == udx.Text:
+		return a.strings.Append(data, o.start, o.end)
 	}
-	return data
+	return rowtext.AppendJSON(data, data[o.start:o.end], n.kind)
 }

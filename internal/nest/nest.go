@@ -49,50 +49,6 @@ func partOf(record []udx.Cell) Table {
 // Lists says which fields are lists, by ID.
 type Lists []bool
 
-// Finder finds the fields that occur twice in one parent.
-type Finder struct {
-	Schema *schema.Schema
-	seen   []sighting
-	clock  uint64
-}
-
-type sighting struct {
-	parent   udx.FieldID
-	repeats  bool
-	openedAt uint64
-}
-
-// Find looks through a batch of records.
-func (f *Finder) Find(b *udx.Batch) {
-	for _, field := range f.Schema.View().Fields[len(f.seen):] {
-		f.seen = append(f.seen, sighting{parent: field.Parent})
-	}
-	for i := range b.Rows {
-		f.clock++
-		f.seen[0].openedAt = f.clock
-		for _, c := range b.Row(i) {
-			s := &f.seen[c.Field]
-			if s.openedAt > f.seen[s.parent].openedAt {
-				s.repeats = true
-			}
-			f.clock++
-			s.openedAt = f.clock
-		}
-	}
-}
-
-// Found returns the lists that were declared, or that any of the finders saw.
-func Found(fields []schema.Field, finders []*Finder) Lists {
-	lists := make(Lists, len(fields))
-	for id, field := range fields {
-		lists[id] = field.Repeats
-		for _, f := range finders {
-			lists[id] = lists[id] || id < len(f.seen) && f.seen[id].repeats
-		}
-	}
-	return lists
-}
-
 // Above returns the nearest list that holds a field, or zero.
 func (l Lists) Above(fields []schema.Field, id udx.FieldID) udx.FieldID {
 	for id = fields[id].Parent; id != 0 && !l[id]; {

@@ -156,7 +156,7 @@ func TestFieldsWithOnePathShareAColumn(t *testing.T) {
 func listsOf(s *schema.Schema, b *udx.Batch) Lists {
 	finder := &Finder{Schema: s}
 	finder.Find(b)
-	return Found(s.View().Fields, []*Finder{finder})
+	return Census{finder}.Lists(s.View().Fields)
 }
 
 // repeating returns the paths that occur twice in one parent.
@@ -249,14 +249,15 @@ func TestChildTablesJoinBackToTheRecord(t *testing.T) {
 
 		b := batchOf(s, records, whole)
 		family, _ := NewFamily(s, listsOf(s, b))
-		tables, err := NewSplitter(s.View(), family).Flatten(b)
+		tables, err := NewSplitter(s.View(), family, same, nil).Flatten(b)
 		if err != nil {
 			t.Fatal(err)
 		}
 		const key, parent, position = "this row's key", "the parent's row_id", "the place in the parent, from 1"
 		rows, places := rowsOf(s, b), map[string]string{}
+		checkEachTableAlone(t, s, records, family, tables, rows)
 		var got []string
-		for i, row := range slices.Backward(rows) { // a row follows its children
+		for i, row := range rows { // parents come first
 			place := row["n"]
 			if tables[i].Child {
 				place = fmt.Sprintf("%s/%s#%s", places[row[parent]], s.View().Fields[tables[i].Field].Path, row[position])
@@ -275,4 +276,23 @@ func TestChildTablesJoinBackToTheRecord(t *testing.T) {
 			t.Fatalf("got %q, want %q", got, want)
 		}
 	})
+}
+
+// checkEachTableAlone checks that a table has the same rows when it is split off
+// alone, and as many as the census says.
+func checkEachTableAlone(t *rapid.T, s *schema.Schema, records []element, family *Family, tables []Table, rows []map[string]string) {
+	want := map[Table][]map[string]string{}
+	for i, table := range tables {
+		want[table] = append(want[table], rows[i])
+	}
+	finder := &Finder{Schema: s}
+	finder.Find(batchOf(s, records, whole))
+	counts := Census{finder}.Rows(s.View().Fields, family.Lists)
+	for table, want := range want {
+		b := batchOf(s, records, whole)
+		_, err := NewSplitter(s.View(), family, same, &table).Flatten(b)
+		if got := rowsOf(s, b); err != nil || !reflect.DeepEqual(got, want) || counts[table] != int64(len(want)) {
+			t.Fatalf("table %v alone has %q (%v), and was counted as %d; want %q", table, got, err, counts[table], want)
+		}
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"fmt"
 
+	"github.com/rowchute/rowchute/internal/block"
 	"github.com/rowchute/rowchute/internal/bytescan"
 	"github.com/rowchute/rowchute/udx"
 )
@@ -28,6 +29,25 @@ func AppendJSONString(dst, text []byte) []byte {
 		}
 	}
 	return append(append(dst, text[start:]...), '"')
+}
+
+// JSONStrings spells the values of a buffer at that buffer's end.
+type JSONStrings struct{ marks bytescan.Marks }
+
+// Mark looks through the values.
+func (s *JSONStrings) Mark(data []byte) { s.marks = jsonEscapes.set.Mark(s.marks, data) }
+
+// Append appends data[start:end], which was marked, as a JSON string.
+func (s *JSONStrings) Append(data []byte, start, end uint32) []byte {
+	n, size := uint32(len(data)), end-start
+	if size >= block.Size || cap(data)-len(data) <= block.Size || s.marks.Near(int(start), int(size)) {
+		return append(jsonEscapes.append(append(data, '"'), data, s.marks, int(start), int(end)), '"')
+	}
+	data = data[:cap(data)]
+	room := block.At(data, n+1)
+	block.Move(room, block.At(data, start)) // the value ends before the room starts
+	data[n], room[size] = '"', '"'
+	return data[:n+size+2]
 }
 
 // AppendJSON appends a value as it is spelled inside JSON.

@@ -20,6 +20,16 @@ func (g *gathering) noteReread(origin *intake.Origin) {
 
 // replay supplies a gathered table's rows in input order, with their fields changed by route.
 func (g *gathering) replay(table tableID, route []udx.FieldID) supply {
+	if g.splitsAgain {
+		return g.kept.then(func() func(*piece) error {
+			only := nest.Table{Field: udx.FieldID(max(table, -table)), Child: table > 0}
+			splitter := nest.NewSplitter(g.fields.View(), g.family, func(id udx.FieldID) udx.FieldID { return route[id] }, &only)
+			return func(p *piece) error {
+				_, err := g.flatten(splitter, p)
+				return err
+			}
+		})
+	}
 	blocks := spooled(&g.spool, table, route)
 	if table != 0 || len(g.rereads) == 0 {
 		return blocks
