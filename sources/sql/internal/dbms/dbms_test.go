@@ -23,7 +23,7 @@ func TestParseLocation(t *testing.T) {
 		`jdbc:sqlserver://h\inst;user=a@b;password={x;}}/?};databaseName=db;`: `sqlserver [h\inst]  a@b x;}/? map[databasename:db]`,
 		"jdbc:hive2://h:10000/db;ssl=true;user=u?spark.x=1":                   "hive2 [h:10000] db u  map[spark.x:1 ssl:true]",
 		"sqlite:a?b.db":                 "sqlite [] a?b.db   map[]",
-		"mysql://h/db?ssl=true&SSL=off": `the source's URL gives "ssl" two values`,
+		"mysql://h/db?ssl=true&SSL=off": `the source's URL gives the property "ssl" two values`,
 		"mysql:h/db":                    malformed().Error(),
 		"jdbc:sqlserver://h;password={": malformed().Error(),
 	} {

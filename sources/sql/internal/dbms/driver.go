@@ -136,6 +136,8 @@ func EachRow(rows driver.Rows, columns []Column, fn func([][]byte) error) error 
 		// Only a bare io.EOF is the end: a wrapped one is a lost connection.
 		if err := rows.Next(values); err == io.EOF { //nolint:errorlint
 			return nil
+		} else if errors.Is(err, driver.ErrBadConn) {
+			return errors.New("lost the connection")
 		} else if err != nil {
 			return err
 		}

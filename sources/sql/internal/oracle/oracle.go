@@ -11,6 +11,7 @@ import (
 	"math"
 	"net"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -35,8 +36,11 @@ func Dialect() *dbms.Dialect {
 }
 
 func moment(kind udx.Kind, text string) string {
-	if kind == udx.TimestampTZ {
+	switch {
+	case kind == udx.TimestampTZ:
 		text += " +00:00"
+	case !strings.Contains(text, "."): // beside a TIMESTAMP, a DATE column is converted and its index goes unused
+		return "TO_DATE(" + dbms.Text(text) + ", 'YYYY-MM-DD HH24:MI:SS')"
 	}
 	return "TIMESTAMP " + dbms.Text(text)
 }
@@ -162,6 +166,18 @@ func (c conn) Describe(ctx context.Context, query string) ([]dbms.Column, error)
 		precision, scale := t.Digits()
 		return column(t.Name, t.Length(), precision, scale)
 	})
+}
+
+func (c conn) Query(ctx context.Context, query string, columns []dbms.Column, fn func([][]byte) error) error {
+	return c.DriverConn.Query(ctx, selecting(query), columns, fn)
+}
+
+// selecting makes a query start with a word by which the driver knows to fetch its rows.
+func selecting(query string) string {
+	if regexp.MustCompile(`(?i)^\s*(select|with)\b`).MatchString(query) {
+		return query
+	}
+	return "SELECT * FROM " + dbms.Subquery(query)
 }
 
 // column maps a type by the driver's name for it. Dates and intervals are read as

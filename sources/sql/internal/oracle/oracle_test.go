@@ -11,6 +11,7 @@ import (
 
 	"github.com/rowchute/rowchute/internal/value"
 	"github.com/rowchute/rowchute/sources/sql/internal/dbms"
+	"github.com/rowchute/rowchute/udx"
 )
 
 func TestTheDriversTypes(t *testing.T) {
@@ -75,6 +76,19 @@ func TestTheDriversNumbersArePlain(t *testing.T) {
 	}
 }
 
+func TestSQL(t *testing.T) {
+	for _, c := range [][2]string{
+		{moment(udx.Timestamp, "2024-01-31 12:00:00"), "TO_DATE('2024-01-31 12:00:00', 'YYYY-MM-DD HH24:MI:SS')"},
+		{moment(udx.Timestamp, "2024-01-31 12:00:00.5"), "TIMESTAMP '2024-01-31 12:00:00.5'"},
+		{selecting("with a as (select 1 from dual) select * from a"), "with a as (select 1 from dual) select * from a"},
+		{selecting("( select 1 from dual )"), "SELECT * FROM (( select 1 from dual )\n)"},
+	} {
+		if c[0] != c[1] {
+			t.Errorf("got %q, want %q", c[0], c[1])
+		}
+	}
+}
+
 func TestURLsReachTheDriver(t *testing.T) {
 	for text, want := range map[string]string{
 		"oracle://u:p%2F@h/svc?SSL=enable":                  "u p/ h:1521 svc  true",
@@ -84,8 +98,9 @@ func TestURLsReachTheDriver(t *testing.T) {
 		"jdbc:oracle:thin:u/p@(DESCRIPTION=(ADDRESS=(PROTOCOL=TCPS)(HOST=h)(PORT=2484))(CONNECT_DATA=(SERVICE_NAME=svc)))": "u p h:2484 svc  true",
 		"jdbc:oracle:thin:u/p@(DESCRIPTION=(SECURITY=(SSL_SERVER_CERT_DN=x)))":                                             "SECURITY section",
 		"jdbc:oracle:thin:u/p@tcps://h/svc?ssl_server_cert_dn=x":                                                           "cannot honour",
-		"oracle://u@h/svc?ssl=yes": "choose from",
-		"jdbc:oracle:oci:u/p@h":    "write jdbc:oracle:thin:",
+		`jdbc:oracle:thin:u/"p@s?s"@//h/svc`:                                                                               "u p@s?s h:1521 svc  false",
+		"oracle://u@h/svc?ssl=yes":                                                                                         "choose from",
+		"jdbc:oracle:oci:u/p@h":                                                                                            "write jdbc:oracle:thin:",
 	} {
 		if got := describeURL(text); !strings.Contains(got, want) {
 			t.Errorf("%s: got %q, want %q", text, got, want)

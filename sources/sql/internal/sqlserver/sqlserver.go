@@ -54,6 +54,10 @@ func constraints(schema, table string) string {
 		WHERE c.object_id = OBJECT_ID(` + literal(quote(schema)+"."+quote(table)) + ", 'U')"
 }
 
+// snapshot is taken where the database allows one. Without it, a scan can miss or
+// repeat a row that is being updated.
+const snapshot = "IF EXISTS (SELECT 1 FROM sys.databases WHERE name = DB_NAME() AND snapshot_isolation_state = 1) SET TRANSACTION ISOLATION LEVEL SNAPSHOT"
+
 func prepare(l *dbms.Location) (dbms.Connector, error) {
 	if len(l.Hosts) > 1 {
 		return nil, udx.Usagef("a SQL Server source's URL takes one host")
@@ -66,8 +70,12 @@ func prepare(l *dbms.Location) (dbms.Connector, error) {
 	l.Override(&host, "servername")
 	l.Override(&port, "port", "portnumber")
 	host, instance, _ := strings.Cut(host, `\`)
-	// In the driver's own URLs, the path is the instance.
-	instance, l.Database = cmp.Or(l.Take("instancename"), instance, l.Database), l.Take("database", "databasename")
+	// In the driver's own URLs the path is the instance, which a port makes needless.
+	path := l.Database
+	instance, l.Database = cmp.Or(l.Take("instancename"), instance, path), l.Take("database", "databasename")
+	if port != "" {
+		l.Database = cmp.Or(l.Database, path)
+	}
 	if port == "" && instance == "" {
 		port = "1433"
 	}
@@ -109,7 +117,7 @@ func prepare(l *dbms.Location) (dbms.Connector, error) {
 	connector.Dialer = dialer{l, host}
 	return func(ctx context.Context) (dbms.Conn, error) {
 		// No transaction can be read-only here, but this one is never committed.
-		c, err := dbms.Connect(ctx, connector, "SET TEXTSIZE -1; BEGIN TRANSACTION")
+		c, err := dbms.Connect(ctx, connector, snapshot, "SET TEXTSIZE -1; BEGIN TRANSACTION")
 		return conn{c}, err
 	}, nil
 }

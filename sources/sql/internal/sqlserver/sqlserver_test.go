@@ -58,6 +58,7 @@ func bytesOf(text string) []byte {
 const done = "fd 0000 0000 0000000000000000"
 
 // serve lets any login in without TLS, and answers every SELECT with wireTypes.
+// If that says "cut", it hangs up before the end of the result.
 func serve(conn net.Conn) {
 	defer conn.Close()
 	for header := make([]byte, 8); ; {
@@ -70,21 +71,23 @@ func serve(conn net.Conn) {
 			return
 		}
 		_, _ = binary.Decode(body, binary.LittleEndian, words) // the sizes match
-		reply := bytesOf(done)
+		reply, last := bytesOf(done), byte(1)
 		switch query := string(utf16.Decode(words)); {
 		case header[0] == 0x12: // PRELOGIN
 			reply = bytesOf("01 0006 0001 ff 02")
 		case header[0] == 0x10: // LOGIN7
 			reply = bytesOf("ad 0a00 01 74000004 00 10000000" + done)
-		case strings.Contains(query, "SELECT"):
+		case strings.Contains(query, "SELECT") && !strings.Contains(query, snapshot):
 			columns, row := "81"+hex.EncodeToString([]byte{byte(len(wireTypes)), 0}), "d1"
 			for _, w := range wireTypes {
 				columns, row = columns+"00000000 0100"+w.info+"01 6300", row+w.data
 			}
-			reply = bytesOf(columns + row + done)
+			if reply = bytesOf(columns + row + done); strings.Contains(query, "cut") {
+				reply, last = bytesOf(columns+row), 0
+			}
 		}
-		packet := binary.BigEndian.AppendUint16([]byte{4, 1}, uint16(8+len(reply)))
-		if _, err := conn.Write(append(append(packet, 0, 0, 1, 0), reply...)); err != nil {
+		packet := binary.BigEndian.AppendUint16([]byte{4, last}, uint16(8+len(reply)))
+		if _, err := conn.Write(append(append(packet, 0, 0, 1, 0), reply...)); err != nil || last == 0 {
 			return
 		}
 	}
@@ -146,6 +149,31 @@ func TestEncryptionIsNeverDropped(t *testing.T) {
 	for _, properties := range []string{"", ";encrypt=true", ";encrypt=true;trustServerCertificate=true", ";encrypt=maybe"} {
 		if _, err := connect(t, properties); err == nil || !strings.Contains(err.Error(), "encrypt") {
 			t.Errorf("%q gave %v", properties, err)
+		}
+	}
+}
+
+func TestALostConnectionIsNotTheEndOfTheRows(t *testing.T) {
+	conn, err := connect(t, ";encrypt=false")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close()
+	if rows, err := dbms.Strings(t.Context(), conn, "SELECT cut"); err == nil {
+		t.Errorf("got %d rows and no error", len(rows))
+	}
+}
+
+func TestWhatThePathMeans(t *testing.T) {
+	for url, want := range map[string]string{
+		"sqlserver://h:1433/shop": "h:1433 shop", "sqlserver://h/express?database=shop": "h:express shop", "sqlserver://h:1/express?database=shop": "h:1 shop",
+	} {
+		l, err := dbms.ParseLocation(url)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, err := prepare(l); err != nil || l.Hosts[0]+" "+l.Database != want {
+			t.Errorf("%s is %s %s (error: %v)", url, l.Hosts[0], l.Database, err)
 		}
 	}
 }
