@@ -123,6 +123,9 @@ func (s *Source) client() *http.Client {
 	}
 	return &http.Client{Transport: transport, CheckRedirect: func(next *http.Request, via []*http.Request) error {
 		next.Header.Del("Referer") // it would carry the query to another host
+		if first := via[0].URL; next.URL.Host == first.Host && next.URL.User == nil {
+			next.URL.User = first.User
+		}
 		err := s.allow(next.URL)
 		switch {
 		case err != nil:

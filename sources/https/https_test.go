@@ -89,10 +89,10 @@ func TestSecretsReachOnlyTheServer(t *testing.T) {
 		if _, password, _ := r.BasicAuth(); password != "hunter2" || r.URL.RawQuery != "sig=hunter2" {
 			t.Errorf("the server got %q and %q", password, r.URL.RawQuery)
 		}
-		http.Redirect(w, r, "/moved", http.StatusFound)
+		http.Redirect(w, r, "https://"+r.Host+"/moved", http.StatusFound)
 	}, func(w http.ResponseWriter, r *http.Request) {
-		if r.Referer() != "" {
-			t.Errorf("the redirect carried %s", r.Referer())
+		if _, password, _ := r.BasicAuth(); r.Referer() != "" || password != "hunter2" {
+			t.Errorf("the redirect to the same host carried %q and %q", r.Referer(), password)
 		}
 		whole(`"1"`)(w, r)
 	})
@@ -112,6 +112,26 @@ func TestSecretsReachOnlyTheServer(t *testing.T) {
 	}
 }
 
+func TestARetryWaitsAsLongAsTheServerAsks(t *testing.T) {
+	start := time.Now()
+	s := serve(t, answer(429, "Retry-After", "1"), func(w http.ResponseWriter, r *http.Request) {
+		if time.Since(start) < time.Second {
+			t.Error("the request came too soon")
+		}
+		whole(`"1"`)(w, r)
+	})
+	if _, err := udxtest.Read(t.Context(), s, udx.Request{}); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestNoContentIsAnEmptyFile(t *testing.T) {
+	out, err := udxtest.Read(t.Context(), serve(t, answer(http.StatusNoContent)), udx.Request{})
+	if err != nil || len(out.Streams[0].Data) > 0 {
+		t.Errorf("got the error %v", err)
+	}
+}
+
 func TestADownloadIsWholeOrFails(t *testing.T) {
 	cut := partial(5000, "ETag", `"1"`, "Content-Length", length)
 	for name, c := range map[string]struct {
@@ -121,7 +141,7 @@ func TestADownloadIsWholeOrFails(t *testing.T) {
 		"cut":               {[]http.HandlerFunc{cut, whole(`"1"`)}, ""},
 		"cut between parts": {[]http.HandlerFunc{partial(5000, "ETag", `"1"`), whole(`"1"`)}, ""},
 		"stalled":           {[]http.HandlerFunc{partial(5000, "ETag", `"1"`, "Stall", "yes"), whole(`"1"`)}, ""},
-		"busy":              {[]http.HandlerFunc{answer(503), cut, answer(429), whole(`"1"`)}, ""},
+		"busy":              {[]http.HandlerFunc{answer(503), answer(408), cut, answer(429), whole(`"1"`)}, ""},
 		"no ranges":         {[]http.HandlerFunc{cut, partial(len(text), "ETag", `"1"`, "Content-Length", length)}, ""},
 		"changed":           {[]http.HandlerFunc{cut, whole(`"2"`)}, "after 5000 bytes: it changed"},
 		"no ETag":           {[]http.HandlerFunc{partial(5000), whole("")}, "no ETag"},

@@ -10,8 +10,11 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
+	"github.com/rowchute/rowchute/internal/follow"
 	"github.com/rowchute/rowchute/internal/streams"
 )
 
@@ -23,7 +26,12 @@ type remote struct {
 	answered       bool
 	etag, modified string
 	size           int64
+	// pause is what the last reply's Retry-After asked for.
+	pause time.Duration
 }
+
+// maxPause keeps a wait that the server asks for within the default --download-timeout.
+const maxPause = 30 * time.Second
 
 // version tells one day's file from another's. A date alone could be the same for
 // the replies to different queries.
@@ -53,8 +61,11 @@ func (r *remote) get(ctx context.Context, offset int64) (io.ReadCloser, int64, e
 		request.Header.Set("Range", fmt.Sprintf("bytes=%d-", offset))
 		request.Header.Set("If-Range", r.etag)
 	}
+	if err := follow.Sleep(ctx, r.pause); err != nil {
+		return nil, 0, err
+	}
 	reply, err := r.client.Do(request)
-	if err != nil {
+	if r.pause = 0; err != nil {
 		return nil, 0, withoutURL(err)
 	}
 	if err := r.accept(reply, offset); err != nil {
@@ -67,9 +78,11 @@ func (r *remote) get(ctx context.Context, offset int64) (io.ReadCloser, int64, e
 // accept checks a reply, and leaves its body at offset.
 func (r *remote) accept(reply *http.Response, offset int64) error {
 	status, etag := reply.StatusCode, reply.Header.Get("ETag")
-	if status != http.StatusOK && (status != http.StatusPartialContent || offset == 0) {
+	empty := status == http.StatusNoContent && !r.answered
+	if status != http.StatusOK && !empty && (status != http.StatusPartialContent || offset == 0) {
 		err := fmt.Errorf("the server answered %d %s", status, http.StatusText(status))
-		if status >= http.StatusInternalServerError || status == http.StatusTooManyRequests {
+		if status >= http.StatusInternalServerError || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout {
+			r.pause = min(retryAfter(reply.Header.Get("Retry-After")), maxPause)
 			return err
 		}
 		return streams.Final(err)
@@ -100,6 +113,15 @@ func (r *remote) accept(reply *http.Response, offset int64) error {
 	}
 	r.size = size
 	return nil
+}
+
+// retryAfter reads a number of seconds or a date. Anything else is in the past.
+func retryAfter(header string) time.Duration {
+	if seconds, err := strconv.ParseUint(header, 10, 31); err == nil {
+		return time.Duration(seconds) * time.Second
+	}
+	date, _ := http.ParseTime(header)
+	return time.Until(date)
 }
 
 // withoutURL drops the URLs that net/http puts in its errors, queries and all.

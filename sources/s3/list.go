@@ -71,6 +71,9 @@ func (b *bucket) list(ctx context.Context, prefix string, wanted func(relative s
 		if err != nil {
 			return nil, fmt.Errorf("cannot list %s: %w", b.url(prefix), brief(err))
 		}
+		if aws.ToBool(page.IsTruncated) && !pages.HasMorePages() {
+			return nil, fmt.Errorf("cannot list all of %s: the store gives no token for the next page, as ListObjectsV2 needs; name a narrower folder", b.url(prefix))
+		}
 		for _, object := range page.Contents {
 			key, size := aws.ToString(object.Key), aws.ToInt64(object.Size)
 			isMarker := size == 0 && (strings.HasSuffix(key, "/") || strings.HasSuffix(key, "_$folder$"))

@@ -110,7 +110,7 @@ func (b *bucket) object(key, relative string, etag *string, size int64) streams.
 		switch code := status(err); {
 		case code == http.StatusPreconditionFailed:
 			return nil, 0, streams.ErrChanged
-		case code/100 == 4 && code != http.StatusTooManyRequests:
+		case code/100 == 4 && code != http.StatusTooManyRequests && code != http.StatusRequestTimeout:
 			return nil, 0, streams.Final(brief(err))
 		case err != nil:
 			return nil, 0, brief(err)

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
@@ -187,5 +189,17 @@ func TestABrokenDownload(t *testing.T) {
 				t.Errorf("%d of %d bytes, and: %v", out.data.Len(), len(data), err)
 			}
 		})
+	}
+}
+
+// A store that knows only the first version of the listing answers in that.
+func TestAListingThatCannotGoOnIsNoEnd(t *testing.T) {
+	store := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, "<ListBucketResult><IsTruncated>true</IsTruncated><NextMarker>d/a</NextMarker><Contents><Key>d/a</Key></Contents></ListBucketResult>")
+	}))
+	defer store.Close()
+	s3test.Isolate(t, store.URL)
+	if _, err := source("s3://bucket/d/").Open(t.Context(), udx.Request{}); err == nil || !strings.Contains(err.Error(), "cannot list all") {
+		t.Errorf("got the error %v", err)
 	}
 }
