@@ -5,7 +5,7 @@
 // again after a rollback.
 //
 // A journal is a file of JSON lines: a [Header], the messages, and a last line
-// that counts them.
+// with a checksum of all the others.
 package journal
 
 import (
@@ -14,6 +14,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash"
+	"hash/crc32"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -39,7 +42,7 @@ type Header struct {
 	Queue string `json:"queue"`
 }
 
-// line is a message or, if Count is set, the end.
+// line is a message or, if Checksum is set, the end.
 type line struct {
 	Name      string     `json:"name,omitempty"`
 	Body      []byte     `json:"body,omitempty"`
@@ -47,7 +50,7 @@ type line struct {
 	Error     string     `json:"error,omitempty"`
 	Constants []constant `json:"constants,omitempty"`
 	Otherwise []constant `json:"otherwise,omitempty"`
-	Count     *int       `json:"count,omitempty"`
+	Checksum  *uint32    `json:"crc32,omitempty"`
 }
 
 type constant struct {
@@ -86,6 +89,7 @@ type Writer struct {
 
 	file    *os.File
 	out     *bufio.Writer
+	sum     hash.Hash32
 	encoder *json.Encoder
 }
 
@@ -100,8 +104,8 @@ func (f Folder) Create(queue string) (*Writer, error) {
 	if err != nil {
 		return nil, explain(err)
 	}
-	w := &Writer{Header: Header{version, id, now, queue}, file: file, out: bufio.NewWriterSize(file, 64<<10)}
-	w.encoder = json.NewEncoder(w.out)
+	w := &Writer{Header: Header{version, id, now, queue}, file: file, out: bufio.NewWriterSize(file, 64<<10), sum: crc32.NewIEEE()}
+	w.encoder = json.NewEncoder(io.MultiWriter(w.out, w.sum))
 	return w, explain(w.encoder.Encode(w.Header))
 }
 
@@ -128,7 +132,7 @@ func (w *Writer) Add(s udx.Stream) error {
 
 // Commit returns once the journal would survive a power cut.
 func (w *Writer) Commit() error {
-	if err := errors.Join(w.encoder.Encode(line{Count: &w.Count}), w.out.Flush(), w.file.Sync()); err != nil {
+	if err := errors.Join(w.encoder.Encode(line{Checksum: new(w.sum.Sum32())}), w.out.Flush(), w.file.Sync()); err != nil {
 		return explain(err)
 	}
 	name := w.file.Name()

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -21,14 +22,14 @@ var messages = []udx.Stream{
 	{Name: "ID:3", Message: &udx.Message{Err: errors.New("an object message")}},
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
 }
 
-func write(t *testing.T, f Folder, commit bool) (id, path string) {
+func write(t testing.TB, f Folder, commit bool) (id, path string) {
 	w, err := f.Create("orders")
 	must(t, err)
 	for _, m := range messages {
@@ -94,4 +95,23 @@ func TestPruneKeepsNewJournalsAndOtherFiles(t *testing.T) {
 	}
 	_, err := os.Stat(other)
 	must(t, err)
+}
+
+// FuzzDamage replaces a part of a journal, which must then be refused or read as before.
+func FuzzDamage(f *testing.F) {
+	folder := Folder(f.TempDir())
+	id, path := write(f, folder, true)
+	whole, err := os.ReadFile(path)
+	must(f, err)
+	f.Add(uint(bytes.Index(whole, []byte("ID:2"))), uint(4), []byte("ID:7"))
+	f.Add(uint(bytes.Index(whole, []byte(`"Kind":5`))), uint(8), []byte(`"Kind":200`))
+	f.Add(uint(0), uint(len(whole)), []byte(`{"version":1,"crc32":0}`+"\n"))
+	f.Fuzz(func(t *testing.T, at, cut uint, added []byte) {
+		at = min(at, uint(len(whole)))
+		cut = min(cut, uint(len(whole))-at)
+		must(t, os.WriteFile(path, slices.Concat(whole[:at], added, whole[at+cut:]), 0o600))
+		if got, err := read(folder, id); err == nil && !reflect.DeepEqual(got, messages) {
+			t.Errorf("got %+v", got)
+		}
+	})
 }

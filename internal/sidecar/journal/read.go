@@ -1,11 +1,16 @@
 package journal
 
 import (
+	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
+	"io"
 	"io/fs"
+	"math"
 	"os"
 	"strings"
 
@@ -16,8 +21,7 @@ import (
 type Reader struct {
 	Header
 
-	file    *os.File
-	decoder *json.Decoder
+	file *os.File
 }
 
 // Open opens a finished journal. The ID may come from SQL.
@@ -28,8 +32,8 @@ func (f Folder) Open(id string) (*Reader, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	r := &Reader{file: file, decoder: json.NewDecoder(file)}
-	if err = r.decoder.Decode(&r.Header); err != nil {
+	r := &Reader{file: file}
+	if err = json.NewDecoder(file).Decode(&r.Header); err != nil {
 		err = fmt.Errorf("journal %s is damaged: %w", id, err)
 	} else if r.Version != version {
 		err = fmt.Errorf("journal %s has version %d, and this rowchute reads version %d", id, r.Version, version)
@@ -40,17 +44,23 @@ func (f Folder) Open(id string) (*Reader, error) {
 	return r, nil
 }
 
-// Each calls fn with each message in order, and returns how many there are.
+// Each calls fn with each message in order, and returns how many there are. Only
+// then is it known that they were undamaged.
 func (r *Reader) Each(fn func(udx.Stream) error) (int, error) {
-	for n := 0; ; n++ {
+	lines, sum := bufio.NewReader(io.NewSectionReader(r.file, 0, math.MaxInt64)), uint32(0)
+	for n := -1; ; n++ {
 		var l line
-		if err := r.decoder.Decode(&l); err != nil {
-			return n, fmt.Errorf("journal %s is damaged after %d messages: %w", r.ID, n, err)
+		text, err := lines.ReadBytes('\n')
+		if err = cmp.Or(err, json.Unmarshal(text, &l)); err != nil {
+			return 0, fmt.Errorf("journal %s is damaged in line %d: %w", r.ID, n+2, err)
 		}
-		if l.Count != nil && *l.Count != n {
-			return n, fmt.Errorf("journal %s is damaged: it holds %d of its %d messages", r.ID, n, *l.Count)
-		} else if l.Count != nil {
+		if l.Checksum != nil && (*l.Checksum != sum || n < 0) {
+			return 0, fmt.Errorf("journal %s is damaged: its checksum is wrong", r.ID)
+		} else if l.Checksum != nil {
 			return n, nil
+		}
+		if sum = crc32.Update(sum, crc32.IEEETable, text); n < 0 {
+			continue // the header
 		}
 		m := &udx.Message{Body: l.Body, Decoded: l.Decoded, Otherwise: restore(l.Otherwise)}
 		if l.Error != "" {
@@ -67,6 +77,10 @@ func (r *Reader) Describe() udx.Description { return udx.Description{Name: "mess
 
 // Read implements [udx.Feed].
 func (r *Reader) Read(ctx context.Context, _ string, out udx.Output) error {
+	// The engine trusts the stored types, so it must never see damaged ones.
+	if _, err := r.Each(func(udx.Stream) error { return ctx.Err() }); err != nil {
+		return err
+	}
 	_, err := r.Each(func(s udx.Stream) error { return out.Parse(ctx, s) })
 	return err
 }
