@@ -75,6 +75,9 @@ func Head(head []byte) []byte {
 	return bytes.TrimLeft(head, BOM)
 }
 
+// IsWide reports whether a stream that starts so is in UTF-16 or UTF-32.
+func IsWide(head []byte) bool { return wide(head) != nil }
+
 // wide knows UTF-16 and UTF-32 by their mark, or by the zero bytes in a first
 // character from ASCII, as XML 1.0 appendix F does.
 func wide(head []byte) transform.Transformer {

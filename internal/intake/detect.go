@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rowchute/rowchute/internal/charset"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -60,7 +61,7 @@ func (u unpacking) unpack(ctx context.Context, input udx.Input, filters []udx.Fi
 	}
 	input.Reader = rest
 	if filter, left := chooseFilter(filters, input.Name, head, depth); filter != nil {
-		u.stream.filtered = true
+		u.stream.costly = true
 		err := filter.Apply(ctx, input, func(inner udx.Input) error { return u.unpack(ctx, inner, left, depth+1) })
 		return locate(err, input.Name, 0)
 	}
@@ -74,7 +75,7 @@ func (u unpacking) unpack(ctx context.Context, input udx.Input, filters []udx.Fi
 	if err != nil {
 		return err
 	}
-	u.hadContent = true
+	u.hadContent, u.stream.costly = true, u.stream.costly || charset.IsWide(head)
 	input.Message = u.stream.Message != nil
 	return locate(u.use(parsing, input), input.Name, u.stream.Line)
 }

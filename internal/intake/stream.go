@@ -20,9 +20,9 @@ import (
 type stream struct {
 	Origin
 	// replay is set if the stream is fleeting.
-	replay   *replay
-	parsed   bool // a parser has had some of it
-	filtered bool
+	replay *replay
+	parsed bool // a parser has had some of it
+	costly bool // to read again, since it is unpacked or transcoded
 	// counted is set once the stream has been through whole, so that a second
 	// time adds nothing to the summary.
 	counted bool
@@ -136,7 +136,7 @@ func (in *Intake) parseBytes(ctx context.Context, s *stream) error {
 		if member, ok := strings.CutPrefix(input.Name, s.Name); ok {
 			in.sink.origin.Constants = streams.Inside(s.Constants, member)
 		}
-		if _, local := input.Reader.(randomAccess); local && !s.filtered && !s.Fleeting {
+		if _, local := input.Reader.(randomAccess); local && !s.costly && !s.Fleeting {
 			in.sink.origin.parsing = p
 		}
 		err := p.Parse(ctx, input)

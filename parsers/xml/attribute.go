@@ -14,7 +14,7 @@ func (s *scanner) attributes(n *node, i int) (variant *node, end int, qualified 
 	data, first := s.data, len(s.cells)
 	s.tag = s.tag[:0]
 	s.tags++
-	plain := !s.dtd.shapesAttributes()
+	plain := !s.dtd.shapesAttributes() && !n.loose
 	next := &n.firstAttribute
 	for {
 		a, start := next.likely, i
@@ -59,14 +59,21 @@ func (s *scanner) attributeAt(n *node, next *guess[attribute], i int) (a *attrib
 	if name == i {
 		s.unexpected(i, "a space or the end of the tag")
 	}
-	if a = n.attributes[string(s.word(name))]; a == nil {
-		a = s.attribute(n, s.newName(name), name)
+	written := s.word(name)
+	key, folded := written, false
+	if s.folding && n.role != skipped {
+		key, folded = s.fold(written)
 	}
-	value = s.equals(name+len(a.name)) + 1
-	if s.quote(value - 1); a.opening.Text == "" {
-		a.opening = literal.New(string(s.data[i:value]))
+	if a = n.attributes[string(key)]; a == nil {
+		s.newName(name)
+		a = s.attribute(n, string(key), name)
 	}
-	next.learn(a)
+	value = s.equals(name+len(written)) + 1
+	if s.quote(value - 1); !folded {
+		if next.learn(a); a.opening.Text == "" {
+			a.opening = literal.New(string(s.data[i:value]))
+		}
+	}
 	return a, value
 }
 
@@ -123,7 +130,12 @@ func (s *scanner) refine(base *node, first, at int) (n *node, qualified bool) {
 	value := func(k int) []byte { return s.values[cells[k].Start:cells[k].End] }
 	s.key = s.key[:0]
 	for k, a := range s.tag {
-		s.key = a.appendSetting(s.key, value(k))
+		if s.key = a.appendSetting(s.key, value(k)); a.loose {
+			s.bindLoose(a.name)
+		}
+	}
+	if base.loose {
+		s.bindLoose(base.name.Text)
 	}
 	n = base
 	if len(s.key) > 0 {

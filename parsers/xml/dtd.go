@@ -41,6 +41,7 @@ func (d *dtd) entity(name []byte) *entity {
 
 func (s *scanner) doctype(start int) int {
 	s.startDocument(start, afterDoctype, "a DOCTYPE")
+	s.folding = false // its declarations go by names as they are written
 	s.dtd = &dtd{
 		entities: map[string]*entity{}, parameters: map[string]*entity{},
 		attributes: map[string]*attributeList{}, declared: map[[2]string]bool{},

@@ -39,14 +39,16 @@ func (s *scanner) element(start int) int {
 	data := s.data
 	name := data[start+1:]
 	n := s.next.likely
-	if n == nil || !n.name.Leads(name) || !endsName(name[len(n.name.Text)]) {
-		n = s.childAt(start + 1)
+	i := start + 1
+	if n != nil && n.name.Leads(name) && endsName(name[len(n.name.Text)]) {
+		i += len(n.name.Text)
+	} else {
+		n, i = s.childAt(i)
 	}
-	i := start + 1 + len(n.name.Text)
 
 	cell, qualified := len(s.cells), false
 	s.cells = append(s.cells, udx.Cell{Field: n.field, Flags: udx.Null})
-	if data[i] != '>' || s.dtd.shapesAttributes() {
+	if data[i] != '>' || s.dtd.shapesAttributes() || n.loose {
 		n, i, qualified = s.attributes(n, i)
 	}
 	n.cell, n.qualified = cell, qualified
@@ -62,6 +64,8 @@ func (s *scanner) element(start int) int {
 		s.addRun(from, to)
 		s.fill(n, from, to)
 		i = end + len(n.endTag.Text)
+	} else if s.surveying && n.count >= skimAfter && s.skim(n, i) {
+		i = s.skimmed
 	} else {
 		n.firstRun, n.hasText = len(s.runs), false
 		s.open, s.next = n, &n.first
@@ -75,17 +79,21 @@ func (s *scanner) element(start int) int {
 }
 
 // childAt finds the element whose name starts at i, when the first guess is wrong.
-func (s *scanner) childAt(i int) *node {
+func (s *scanner) childAt(i int) (n *node, end int) {
 	name := s.data[i:]
-	if n := s.next.other; n != nil && n.name.Leads(name) && endsName(name[len(n.name.Text)]) {
-		return n
+	if n = s.next.other; n != nil && n.name.Leads(name) && endsName(name[len(n.name.Text)]) {
+		return n, i + len(n.name.Text)
 	}
-	n := s.open.children[string(s.word(i))]
-	if n == nil {
+	if name = s.word(i); s.folding {
+		if n = s.foldedChild(name, i); n != nil {
+			return n, i + len(name)
+		}
+	}
+	if n = s.open.children[string(name)]; n == nil {
 		n = s.child(s.open, s.newName(i), i)
 	}
 	s.next.learn(n)
-	return n
+	return n, i + len(name)
 }
 
 // word returns what stands at i in place of a name, unchecked.
@@ -126,7 +134,7 @@ func (s *scanner) checkEndTag(start int) int {
 	switch {
 	case s.open.depth == 0 || len(s.entities) > 0 && s.open == s.entities[len(s.entities)-1].open:
 		s.fail(start, "</%s> has no start tag", name)
-	case string(name) != s.open.name.Text:
+	case string(name) != s.open.name.Text && !s.isFoldedName(name):
 		s.fail(start, "expected %s but found </%s>", s.open.endTag.Text, name)
 	}
 	return s.expect(s.skipSpace(i), ">")
@@ -169,7 +177,9 @@ func (s *scanner) leave(n *node, end int) {
 	switch n.role {
 	case skipped:
 	case record:
-		s.endRecord(n, s.inChunk(end))
+		if s.endRecord(n, s.inChunk(end)); s.folding {
+			clear(s.slots)
+		}
 	default:
 		s.moves = append(s.moves, move{node: n, leaving: true, at: s.inChunk(end)})
 	}

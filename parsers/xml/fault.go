@@ -27,7 +27,7 @@ func (s *scanner) newFault(i int, reason, fix string) *fault {
 	if len(s.entities) > 0 {
 		reason += " (in the entity " + s.entities[len(s.entities)-1].name + ")"
 	}
-	return &fault{at: s.inChunk(i), reason: reason, fix: fix}
+	return &fault{at: s.inChunk(i), reason: s.unfold(reason), fix: fix}
 }
 
 func (s *scanner) fail(i int, format string, args ...any) {
@@ -70,7 +70,7 @@ func (s *scanner) flawed(end int) bool { return s.flaw != nil || s.illegal < end
 // checkOuter fails on a flaw before end, where there is no record to reject. A
 // survey carries on, since it cannot tell where the records are.
 func (s *scanner) checkOuter(end int, loaded bool) {
-	if flaw := s.takeFlaw(end); flaw != nil && (loaded || !flaw.excusable) && len(s.job.record.steps) > 0 {
+	if flaw := s.takeFlaw(end); flaw != nil && (loaded || !flaw.excusable) && !s.surveying {
 		panic(flaw)
 	}
 }
@@ -106,7 +106,7 @@ func (s *scanner) unfinished() *fault {
 	f := &fault{at: s.chunk.Size, fix: "check that it was copied whole"}
 	switch {
 	case s.open.depth > 0:
-		f.reason = "the input ends before " + s.open.endTag.Text
+		f.reason = "the input ends before " + s.unfold(s.open.endTag.Text)
 	case s.done.at < s.chunk.Size:
 		f.reason = "the input ends in the middle of markup"
 	default:

@@ -70,13 +70,12 @@ func (j *job) elementField(n *node) (udx.Field, error) {
 	return j.finishField(field)
 }
 
-func (j *job) attributeField(n *node, name string) (udx.Field, error) {
+func (j *job) attributeField(n *node, name, namespace string) (udx.Field, error) {
 	j.lineage.found |= j.lineage.wants(n, name)
 	path, stem := j.locate(n)
 	prefix, local := splitName(name)
 	step, column := local, local
 	if prefix != "" {
-		namespace := n.resolve(prefix)
 		step = "{" + namespace + "}" + local
 		// An attribute with no prefix is in no namespace, so this one keeps its own.
 		if column = j.spell(namespace, prefix, local); column == local && !j.DropPrefixes {

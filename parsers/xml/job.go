@@ -23,8 +23,10 @@ type job struct {
 	// Of the stream that is being read:
 	head     *bufio.Reader
 	encoding encoding
-	// outlook is the one thing that changes and may be read out of turn.
+
+	// These change, and yet may be read out of turn.
 	outlook atomic.Pointer[outlook]
+	folds   atomic.Bool
 
 	// Only a scanner whose turn it is touches these.
 	progress progress

@@ -26,10 +26,12 @@ type checker interface {
 }
 
 // parseCut parses an input whole, and checks that chunks of each size give the same.
+// Odd sizes also fold prefixes.
 func parseCut(t checker, p Parser, input string, sizes ...int) (*udxtest.Recorder, error) {
 	t.Helper()
 	whole, wholeErr := udxtest.Parse(context.Background(), &p, []byte(input))
 	for _, p.chunkSize = range sizes {
+		p.foldEarly = p.chunkSize%2 == 1
 		got, err := udxtest.Parse(context.Background(), &p, []byte(input))
 		if fmt.Sprint(err) != fmt.Sprint(wholeErr) {
 			t.Fatalf("%q in chunks of %d gave the error %v, and whole: %v", input, p.chunkSize, err, wholeErr)
@@ -103,14 +105,14 @@ func TestSamplesMatchTheOracle(t *testing.T) {
 }
 
 var (
-	someNames = []string{"r", "r", "r", "a", "a", "b", "rx", "p:r", "p:a", "q:a", "имя", "a-very-long-element-name", "a-very-long-element-name2"}
+	someNames = []string{"r", "r", "r", "a", "a", "b", "rx", "p:r", "p:a", "q:a", "p1:r", "p1:a", "p22:a", "имя", "a-very-long-element-name", "a-very-long-element-name2"}
 	someTexts = []string{
 		"x", "007", " ", "\n  ", "\r\n", "\r", "\t", "é", "日本語", "（𝄞）", "&amp;", "&lt;r&gt;", "&#32;", "&#13;", "&#x1F600;", "&eacute;", "a>b", "]",
 		"text that is long enough to cross from one word of marks into the next one, and then some",
 	}
 	someMarkup     = []string{"<!-- <r> -->", "<?pi <r/>?>", "<![CDATA[<r>]]>", "<![CDATA[]]>", "<![CDATA[ \r\n]] ]]>", `"`, "'"}
 	someAttributes = [][]string{
-		{"k"}, {"kk"}, {"p:k"}, {"an-attribute-with-a-long-name"},
+		{"k"}, {"kk"}, {"p:k"}, {"p1:k"}, {"xmlns:p1", "u", "v"}, {"xmlns:p22", "u", "v"}, {"an-attribute-with-a-long-name"},
 		{"xmlns", "u", "v", ""}, {"xmlns:p", "u", "v"}, {"xmlns:q", "u", "v"},
 		{"xml:space", "preserve", "default"}, {"xsi:nil", "true", "false"},
 	}

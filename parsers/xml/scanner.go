@@ -60,6 +60,11 @@ type scanner struct {
 	suspects bytescan.Marks
 	illegal  int // the next character in text that XML forbids
 
+	// A survey has skimmed up to skimmed. nameStarts marks each "<" and ":".
+	surveying  bool
+	skimmed    int
+	nameStarts bytescan.Marks
+
 	chunk   chunk.Chunk
 	assumed state
 	// line is how many of lineFeeds come before lineAt, where the last record starts.
@@ -75,6 +80,7 @@ type scanner struct {
 	spareCells []udx.Cell
 
 	tree
+	folder
 	job  *job
 	sets byteSets
 	html map[string]string // the HTML entities met so far
@@ -89,7 +95,7 @@ type checkpoint struct {
 }
 
 func newScanner(j *job, fields *chunk.Fields) *scanner {
-	return &scanner{job: j, tree: tree{fields: fields}, sets: newByteSets(), html: map[string]string{}}
+	return &scanner{job: j, surveying: len(j.record.steps) == 0, tree: tree{fields: fields}, sets: newByteSets(), html: map[string]string{}}
 }
 
 // Scan implements chunk.Scanner.
@@ -121,6 +127,10 @@ func (s *scanner) begin(c chunk.Chunk) {
 	s.whole, s.flaw, s.expanded, s.entered, s.done = nil, nil, 0, s.entered[:0], checkpoint{}
 	s.load(data, 0, &s.sets)
 	s.checkChars()
+	s.beginFolding()
+	if s.surveying {
+		s.nameStarts, s.skimmed = s.sets.nameStarts.Mark(s.nameStarts, data), 0
+	}
 }
 
 func withoutPartialRune(data []byte) []byte {
@@ -193,7 +203,7 @@ func (s *scanner) Settle(c chunk.Chunk, line int64) error {
 	if j.records+p.records == 0 {
 		j.census.add(s.met)
 	}
-	if len(j.record.steps) == 0 && j.census.hasItem {
+	if s.surveying && j.census.hasItem {
 		return errSurveyed
 	}
 	place := cursor{data: c.Data, line: line, column: p.column}

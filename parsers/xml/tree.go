@@ -12,10 +12,11 @@ import (
 
 // tree is the element paths that one scanner has met.
 type tree struct {
-	root   *node // stands for the stream; its children are root elements
-	size   int   // nodes and attributes
-	fields *chunk.Fields
-	key    []byte // scratch for a variant's key
+	root     *node // stands for the stream; its children are root elements
+	size     int   // nodes and attributes
+	numbered int   // attributes that bind a prefix which ends in a digit
+	fields   *chunk.Fields
+	key      []byte // scratch for a variant's key
 	// parentName is the field for --ancestors .., once there is one.
 	parentName udx.FieldID
 }
@@ -48,6 +49,7 @@ type node struct {
 	field          udx.FieldID
 	role           role
 	preserve       bool // xml:space
+	loose          bool // its prefix is folded, and not bound
 
 	// A path is open at most once at a time, so this is the stack too.
 	qualified bool // it has attributes or xsi:nil, so is NULL if empty
@@ -93,6 +95,7 @@ type attribute struct {
 	name string
 	// isData is false for xmlns, xsi:nil and the name of a pivot.
 	isData, isNil bool
+	loose         bool // as in node
 	// decisive marks one whose every value makes a variant; tests are the values that do otherwise.
 	decisive bool
 	tests    []test
@@ -184,7 +187,7 @@ func (s *scanner) newNode(parent *node, name, key string, at int) *node {
 		put(&n.settings, parts[0], parts[1])
 	}
 	n.prefix, n.local = splitName(name)
-	n.namespace = n.resolve(n.prefix)
+	n.prefix, n.namespace, n.loose = s.unfold(n.prefix), n.resolve(n.prefix), n.isLoose(name)
 	space := n.settings["xml:space"]
 	n.preserve = space == "preserve" || parent.preserve && space != "default"
 
@@ -215,7 +218,7 @@ func (j *job) classify(n *node) {
 
 func (s *scanner) newAttribute(n *node, name string, at int) *attribute {
 	s.grow(at)
-	a := &attribute{name: name}
+	a := &attribute{name: name, loose: n.isLoose(name)}
 	prefix, local := splitName(name)
 	binds := name == "xmlns" || prefix == "xmlns"
 	names := n.pivot != nil && n.pivot.key == name
@@ -225,14 +228,20 @@ func (s *scanner) newAttribute(n *node, name string, at int) *attribute {
 	if xsi && n.role == skipped {
 		a.isData = false // a schemaLocation does not make an empty export a record
 	}
+	if prefix == "xmlns" && local[len(local)-1]-'0' < 10 {
+		if s.numbered++; s.numbered == foldAfter && s.job.mayFold() {
+			s.job.folds.Store(true)
+		}
+	}
 	a.decisive = binds || names || name == "xml:space"
 	if n.role != inner {
 		a.tests = slices.Concat(s.job.record.testsOf(n, name), s.job.lineage.selector.testsOf(n, name))
 	}
 	if a.isData && (n.role == inner || n.role == record || s.job.lineage.wants(n, name) != 0) {
-		a.field = s.addField(func() (udx.Field, error) { return s.job.attributeField(n, name) }, at)
+		written, namespace := s.unfold(name), n.resolve(prefix)
+		a.field = s.addField(func() (udx.Field, error) { return s.job.attributeField(n, written, namespace) }, at)
 	}
-	a.plain = a.isData && !a.decisive && len(a.tests) == 0 && (a.field != 0 || n.role == skipped)
+	a.plain = a.isData && !a.loose && !a.decisive && len(a.tests) == 0 && (a.field != 0 || n.role == skipped)
 	return a
 }
 

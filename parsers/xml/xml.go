@@ -45,7 +45,9 @@ type Parser struct {
 	// DropPrefixes leaves namespace prefixes out of column names.
 	DropPrefixes bool
 
-	chunkSize int // tests make it tiny
+	// Tests make chunks tiny, and fold prefixes from the start.
+	chunkSize int
+	foldEarly bool
 }
 
 // New returns a parser with the default settings.
@@ -75,6 +77,7 @@ func (p *Parser) Spec() udx.Spec {
 // Open implements udx.Parser.
 func (p *Parser) Open(out udx.Sink) (udx.Parsing, error) {
 	j := &job{Parser: *p, out: out, prefixes: map[string]string{}}
+	j.folds.Store(p.foldEarly && p.mayFold())
 	var err error
 	if j.pivots, err = parsePivots(p.Pivot); err != nil {
 		return nil, err

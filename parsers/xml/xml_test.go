@@ -236,6 +236,37 @@ func TestGuessing(t *testing.T) {
 	}
 }
 
+func TestSkimmingMissesNothingThatDecidesTheRecord(t *testing.T) {
+	many := strings.Repeat("<a><b>1:2</b><items/><ab/></a>", 2*skimAfter)
+	for odd, want := range map[string]string{
+		"<a><b><item/></b></a>":               "item",
+		"<a><p:item\n/></a>":                  "item",
+		"<a><!-- <item/></a><c/><c/> --></a>": "a",
+		"<a><![CDATA[</a><c/><c/>]]></a>":     "a",
+		"<a><?pi </a><c/><c/>?></a>":          "a",
+		"<a><a><b/></a><c/><c/></a>":          "a",
+		"<a><b/>line:item one</a>":            "a",
+		"<a><b/></a ><c><b/></c><c><b/></c>":  "",
+		"<a><b/></a></d><d><a><b>1</b></a>":   "d",
+	} {
+		if out, err := parseCut(t, Parser{}, "<d>"+many+odd+many+"</d>", 900); out.Notes["record"] != want || (err != nil) != (want == "") {
+			t.Errorf("%s gave the record %q, and: %v", odd, out.Notes["record"], err)
+		}
+	}
+}
+
+func TestMadeUpPrefixesShareColumnsAndNodes(t *testing.T) {
+	const n = 20_000
+	input := "<d>" + numbered(`<r><ns%[1]d:a xmlns:ns%[1]d="u" ns%[1]d:k="v"><ns%[1]d:b>%[1]d</ns%[1]d:b></ns%[1]d:a></r>`, n) + "</d>"
+	out, err := udxtest.Parse(t.Context(), &Parser{Document: "r"}, []byte(input))
+	if err != nil || len(out.Records) != n || fmt.Sprint(out.Records[n-1].Texts()) != "map[ns0_a_attr_ns0_k:[v] ns0_a_ns0_b_text:[19999]]" {
+		t.Fatalf("got %d records with the fields %v, and: %v", len(out.Records), out.Fields, err)
+	}
+	if each := testing.AllocsPerRun(1, func() { _, _ = measure(t, Parser{Document: "r"}, input) }) / n; each > 30 {
+		t.Errorf("each record took %.0f allocations", each)
+	}
+}
+
 func TestNoRecords(t *testing.T) {
 	const atom = `<feed xmlns="http://www.w3.org/2005/Atom"><link href="a"/><link href="b"/>`
 	for _, c := range []struct{ document, input, holds string }{
