@@ -22,9 +22,10 @@ import (
 const maxHops = 64
 
 // Load returns a struct of the file at path, or of a file that it includes, as in
-// "shared.Address". The name may be empty if the file has one struct.
-func Load(path, name string) (*Type, error) {
-	file, err := load(filepath.Clean(path), map[string]*parser.Thrift{})
+// "shared.Address". The name may be empty if the file has one struct. If allow
+// is not nil, it is asked before each include is opened.
+func Load(path, name string, allow func(path string) error) (*Type, error) {
+	file, err := load(path, allow, map[string]*parser.Thrift{})
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +41,7 @@ func Parse(text, name string) (*Type, error) {
 	return find(file, name)
 }
 
-func load(path string, loaded map[string]*parser.Thrift) (*parser.Thrift, error) {
+func load(path string, allow func(string) error, loaded map[string]*parser.Thrift) (*parser.Thrift, error) {
 	if file := loaded[path]; file != nil {
 		return file, nil
 	}
@@ -54,11 +55,17 @@ func load(path string, loaded map[string]*parser.Thrift) (*parser.Thrift, error)
 	}
 	loaded[path] = file
 	for _, include := range file.Includes {
-		// An IDL that SQL names must not open up other kinds of file.
 		if filepath.Ext(include.Path) != ".thrift" {
 			return nil, fmt.Errorf("%s includes %q, whose name does not end in .thrift", path, include.Path)
 		}
-		if include.Reference, err = load(filepath.Join(filepath.Dir(path), include.Path), loaded); err != nil {
+		included := filepath.Join(filepath.Dir(path), include.Path)
+		if allow != nil {
+			err = allow(included)
+		}
+		if err == nil {
+			include.Reference, err = load(included, allow, loaded)
+		}
+		if err != nil {
 			return nil, fmt.Errorf("an include of %s: %w", path, err)
 		}
 	}

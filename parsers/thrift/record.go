@@ -7,7 +7,8 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"unicode/utf8"
+
+	"github.com/segmentio/asm/utf8"
 
 	"github.com/rowchute/rowchute/internal/block"
 	"github.com/rowchute/rowchute/internal/seqfile"

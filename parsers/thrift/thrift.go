@@ -26,6 +26,8 @@ type Parser struct {
 	Protocol string
 	// KeyColumn, if set, names a column for the SequenceFile's keys.
 	KeyColumn string
+
+	allowInclude func(path string) error
 }
 
 // New returns a parser with the default settings.
@@ -64,6 +66,9 @@ func sniff(head []byte) bool {
 	return ok && len(rest) > 0 && rest[0] < '\t'
 }
 
+// Confine keeps the IDL's includes to the paths that the guard allows.
+func (p *Parser) Confine(guard udx.Guard) { p.allowInclude = guard.Path }
+
 // Open implements udx.Parser.
 func (p *Parser) Open(out udx.Sink) (udx.Parsing, error) {
 	j := &job{Parser: *p, out: out, types: map[string]string{}}
@@ -71,7 +76,7 @@ func (p *Parser) Open(out udx.Sink) (udx.Parsing, error) {
 		return j, err
 	}
 	var err error
-	if j.record, err = idl.Load(p.IDL, p.Struct); err != nil {
+	if j.record, err = idl.Load(p.IDL, p.Struct, p.allowInclude); err != nil {
 		return nil, udx.Usagef("--idl: %w", err)
 	}
 	return j, nil

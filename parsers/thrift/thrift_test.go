@@ -137,6 +137,35 @@ func TestBadIDL(t *testing.T) {
 	}
 }
 
+// noFiles is a guard that allows no path.
+type noFiles struct{ udx.Guard }
+
+func (noFiles) Path(path string) error { return errors.New("not allowed: " + path) }
+
+func TestAConfinedParserAsksBeforeEachInclude(t *testing.T) {
+	p := parser("Order", "auto")
+	p.Confine(noFiles{})
+	if _, err := udxtest.Parse(t.Context(), p); err == nil || !strings.Contains(err.Error(), "not allowed: testdata/common.thrift") {
+		t.Error(err)
+	}
+}
+
+// FuzzCarriedIDL wants any IDL in a file's header to give an error, or else a row
+// or a reject for the record.
+func FuzzCarriedIDL(f *testing.F) {
+	f.Add("enum E { A = 1 } typedef list<E> L const i32 N = 3 struct S { 1: L l, 2: i32 n = N, map<string, S> m, 4: E e = E.A }", "\x19\x15\x02\x00")
+	f.Add(`union U { 1: string s = "a\n" (rowchute.name = "%41"), 2: set<list<uuid>> u, -3: double d = 1e3 }`, "\x18\x01a\x00")
+	f.Fuzz(func(t *testing.T, text, record string) {
+		out, err := udxtest.Parse(t.Context(), thrift.New(), sequence(text, record))
+		if err == nil && len(out.Records)+len(out.Rejects) != 1 {
+			t.Fatalf("%d rows and %d rejects", len(out.Records), len(out.Rejects))
+		}
+		if err != nil && strings.Contains(err.Error(), "a cell ") {
+			t.Fatal(err)
+		}
+	})
+}
+
 // FuzzRecord wants each record to end as one row or one reject, in which the
 // Recorder finds no broken rule.
 func FuzzRecord(f *testing.F) {
