@@ -163,6 +163,8 @@ func (b *bucket) stage(ctx context.Context, name string, content *io.SectionRead
 	return u, nil
 }
 
+func (u *upload) ready() error { return nil }
+
 // reveal outlasts an interrupt, which could only hide whether the object is there.
 func (u *upload) reveal(ctx context.Context, overwrite bool) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTime)

@@ -123,6 +123,10 @@ func (l *load) ownFiles(ctx context.Context, table string) ([]string, error) {
 }
 
 func (l *load) reveal(ctx context.Context, hidden []staged) error {
+	// A kill shows a part of the load only between the first reveal and the last.
+	if err := cmp.Or(each(ctx, len(hidden), func(_ context.Context, i int) error { return hidden[i].ready() }), l.store.sync()); err != nil {
+		return err
+	}
 	err := each(ctx, len(hidden), func(ctx context.Context, i int) error { return hidden[i].reveal(ctx, l.files[i].overwrite) })
 	for _, t := range l.tables {
 		if err == nil && t.manifest != nil && !bytes.Equal(t.manifest, t.found) {

@@ -3,7 +3,6 @@ package fileset
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -11,7 +10,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -29,11 +27,9 @@ type disk struct {
 	// changed holds the folders that wait for sync, so that a commit's files can
 	// all appear within moments of each other.
 	changed sync.Map
+	// newFolders holds a *newFolder under the name that it is to get.
+	newFolders sync.Map
 }
-
-// maxNameless bounds the staged files that have no name. A kill leaves nothing
-// of those, but each has to stay open.
-const maxNameless = 200
 
 func openDisk(root, name string) (*disk, error) {
 	d := &disk{root: cmp.Or(root, "."), hiddenPrefix: "." + name + ".staged-"}
@@ -77,7 +73,7 @@ func (d *disk) lock(ctx context.Context) (func(), error) {
 	}
 	for _, name := range names {
 		if strings.HasPrefix(name, d.hiddenPrefix) {
-			err = cmp.Or(err, os.Remove(d.path(name)))
+			err = cmp.Or(err, os.RemoveAll(d.path(name)))
 		}
 	}
 	if err != nil {
@@ -140,101 +136,18 @@ func (d *disk) remove(_ context.Context, name string) error {
 	return nil
 }
 
-type diskFile struct {
-	disk         *disk
-	name, hidden string
-	// nameless is the open file, if it is not under its hidden name yet.
-	nameless *os.File
-}
-
-func (d *disk) stage(ctx context.Context, name string, content *io.SectionReader) (_ staged, err error) {
-	s := &diskFile{disk: d, name: name, hidden: d.path(d.hiddenPrefix + rand.Text())}
-	if d.nameless.Add(1) <= maxNameless {
-		s.nameless = createNameless(d.root)
-	}
-	f := s.nameless
-	if f == nil {
-		if f, err = os.OpenFile(s.hidden, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
-			return nil, err
-		}
-		defer f.Close()
-	}
-	// A file that is replaced stays as private as it was.
-	if old, missing := os.Stat(d.path(name)); missing == nil {
-		err = f.Chmod(old.Mode().Perm())
-	}
-	if err == nil {
-		_, err = io.CopyBuffer(struct{ io.Writer }{f}, content, make([]byte, min(content.Size()+1, 1<<20)))
-	}
-	if err = cmp.Or(err, f.Sync()); err != nil {
-		s.discard(ctx)
-		return nil, fmt.Errorf("cannot write %s: %w", d.path(name), err)
-	}
-	return s, nil
-}
-
-func (s *diskFile) reveal(_ context.Context, overwrite bool) error {
-	target := s.disk.path(s.name)
-	if _, err := os.Lstat(target); err == nil && !overwrite {
-		return fmt.Errorf("%s: %w", target, fs.ErrExist)
-	}
-	if err := s.disk.makeFolder(path.Dir(s.name)); err != nil {
-		return err
-	}
-	if s.nameless != nil {
-		if err := link(s.nameless, s.hidden); err != nil {
-			return fmt.Errorf("cannot create %s: %w", target, err)
-		}
-	}
-	s.disk.changed.Store(path.Dir(s.name), nil)
-	return os.Rename(s.hidden, target)
-}
-
-func (s *diskFile) discard(context.Context) {
-	if s.nameless != nil {
-		s.nameless.Close()
-	}
-	os.Remove(s.hidden)
-}
-
-func (d *disk) makeFolder(name string) error {
-	if name == "." {
-		return nil
-	}
-	parent := path.Dir(name)
-	if err := d.makeFolder(parent); err != nil {
-		return err
-	}
-	d.changed.Store(parent, nil)
-	if err := os.Mkdir(d.path(name), 0o777); !errors.Is(err, fs.ErrExist) {
-		return err
-	}
-	return d.checkCase(name)
-}
-
-// checkCase refuses a partition's folder if the file system ignores case and the
-// folder is really that of another value.
-func (d *disk) checkCase(name string) error {
-	parent, base := path.Split(name)
-	if _, err := os.Lstat(d.path(parent + strings.ToUpper(base))); err != nil || parent == "" {
-		return nil
-	}
-	entries, err := os.ReadDir(d.path(parent))
-	if err == nil && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == base }) {
-		err = fmt.Errorf("this file system cannot tell %s from a folder that differs only in case; partition by another column", d.path(name))
-	}
-	return err
-}
-
 func (d *disk) sync() error {
+	var names []string
 	for name := range d.changed.Range {
-		folder, err := os.Open(d.path(name.(string)))
-		if err == nil {
-			err = cmp.Or(folder.Sync(), folder.Close())
-		}
-		if d.changed.Delete(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		names = append(names, name.(string))
+	}
+	return each(context.Background(), len(names), func(_ context.Context, i int) error {
+		folder, err := os.Open(d.path(names[i]))
+		if d.changed.Delete(names[i]); errors.Is(err, fs.ErrNotExist) {
+			return nil
+		} else if err != nil {
 			return err
 		}
-	}
-	return nil
+		return cmp.Or(folder.Sync(), folder.Close())
+	})
 }

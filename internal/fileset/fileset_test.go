@@ -424,6 +424,29 @@ func TestTheNextLoadClearsUpAfterAKill(t *testing.T) {
 	refused(t, run(t, s, udx.Append), "outside the destination")
 }
 
+func TestANewFolderAppearsWithAllItsFiles(t *testing.T) {
+	p := onDisk(t)
+	d, err := openDisk(p.root, "x.txt")
+	must(t, err)
+	var files []staged
+	for _, name := range []string{"x.txt/day=1/k=1/a", "x.txt/day=1/k=2/b", "x.txt/day=2/k=1/c"} {
+		must(t, os.MkdirAll(p.root+"x.txt", 0o777))
+		file, err := d.stage(t.Context(), name, io.NewSectionReader(strings.NewReader("row"), 0, 3))
+		must(t, err)
+		must(t, file.ready())
+		files = append(files, file)
+	}
+	if got := p.files()["x.txt"]; got != "an empty folder" {
+		t.Errorf("something shows early: %q", p.files())
+	}
+	must(t, files[0].reveal(t.Context(), false))
+	unlock, err := d.lock(t.Context()) // as the load after a kill does
+	must(t, err)
+	unlock()
+	p.expect(t, "x.txt/day=1/k=1/a row", "x.txt/day=1/k=2/b row")
+	discard(t.Context(), files)
+}
+
 func TestNothingShowsBeforeTheCommit(t *testing.T) {
 	everywhere(t, func(t *testing.T, p place) {
 		s, d := Settings{Path: p.root + "new/x.txt/"}, rowsOf("", "a", []any{"1"})

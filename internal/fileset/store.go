@@ -34,6 +34,8 @@ type store interface {
 }
 
 type staged interface {
+	// ready does ahead of time all that reveal can do out of sight.
+	ready() error
 	// reveal gives the file its name in one step, or fails with fs.ErrExist.
 	reveal(ctx context.Context, overwrite bool) error
 	// discard frees whatever was not revealed.
