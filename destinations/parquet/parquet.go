@@ -55,7 +55,7 @@ func (d *Destination) Begin(ctx context.Context, opts udx.LoadOptions) (udx.Load
 	codec := map[string]compress.Codec{"zlib": &parquet.Gzip, "snappy": &parquet.Snappy, "zstd": &parquet.Zstd, "none": &parquet.Uncompressed}[d.Compression]
 	newFile := func(out io.Writer, columns []udx.Column, maxBuffer int) fileset.File {
 		limit := min(groupBytes, maxBuffer)
-		return columnar.NewWriter(columns, newEncoder(out, columns, codec, limit), limit, nil)
+		return columnar.NewWriter(columns, &encoder{out: out, columns: columns, codec: codec, groupBytes: limit}, limit, nil)
 	}
 	return d.Settings.Begin(ctx, fileset.Format{Extension: ".parquet", NewFile: newFile}, opts)
 }

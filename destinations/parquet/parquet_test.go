@@ -110,3 +110,18 @@ func TestNanosecondsAreKeptAsText(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestLongTextStaysOutOfTheFooter(t *testing.T) {
+	d, long := at(filepath.Join(t.TempDir(), "x.parquet")), strings.Repeat("long", 1<<18)
+	must(udxtest.Load(t.Context(), d, notes, udx.Append, &udxtest.Rows{Values: [][]any{{long, "1"}, {nil, "2"}, {"", "3"}}}))
+	content := must(os.ReadFile(d.Path))
+	got := must(parquetgo.Read[note](bytes.NewReader(content), int64(len(content))))
+	if len(got) != 3 || *got[0].Note != long || got[1].Note != nil || *got[2].Note != "" {
+		t.Error("the rows differ")
+	}
+	file := must(parquetgo.OpenFile(bytes.NewReader(content), int64(len(content))))
+	index := must(file.RowGroups()[0].ColumnChunks()[0].ColumnIndex())
+	if len(content) > len(long)/4 || index.MinValue(0).String() != "" || index.MaxValue(0).String() < "\U0010FFFF" || !strings.Contains(file.Schema().String(), "note (STRING)") {
+		t.Errorf("%d bytes, the range %.20q to %.20q, and %s", len(content), index.MinValue(0), index.MaxValue(0), file.Schema())
+	}
+}

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"bytes"
 	"cmp"
 	"math"
 
@@ -27,9 +28,8 @@ func groupOf(members []udx.Member) parquet.Node {
 	return g
 }
 
-// unbounded is a float type whose pages are indexed with the widest range. A true
-// range leaves NaN out, so a filter that NaN passes would lose it; and told only
-// to skip the range, parquet-go indexes every page as holding just zero.
+// unbounded is a type whose pages are indexed with the widest range. Told only to
+// skip the range, parquet-go indexes every page as holding just zero.
 type unbounded struct {
 	parquet.Type
 	low, high parquet.Value
@@ -57,7 +57,7 @@ func nodeOf(t udx.Type) parquet.Node {
 		return parquet.Leaf(parquet.BooleanType)
 	case udx.Integer:
 		return withDictionary(parquet.Int(cmp.Or(t.Bits, 64)))
-	case udx.Float:
+	case udx.Float: // a true range leaves NaN out, so a filter that NaN passes would lose it
 		if t.Bits == 32 {
 			return parquet.Leaf(unbounded{parquet.FloatType, parquet.FloatValue(float32(math.Inf(-1))), parquet.FloatValue(float32(math.NaN()))})
 		}
@@ -71,7 +71,7 @@ func nodeOf(t udx.Type) parquet.Node {
 		}
 		return parquet.Decimal(t.Scale, t.Precision, parquet.FixedLenByteArrayType(16))
 	case udx.Binary:
-		return withDictionary(parquet.Leaf(parquet.ByteArrayType))
+		return textNode(parquet.Leaf(parquet.ByteArrayType), t.Length)
 	case udx.Date:
 		return withDictionary(parquet.Date())
 	case udx.Timestamp, udx.TimestampTZ:
@@ -83,7 +83,19 @@ func nodeOf(t udx.Type) parquet.Node {
 	case udx.Struct:
 		return groupOf(t.Members)
 	}
-	return withDictionary(parquet.String())
+	return textNode(parquet.String(), t.Length)
+}
+
+// longText is the length past which a column gets no range. parquet-go would keep
+// the least and greatest values whole, in memory and in the footer.
+const longText = 64 << 10
+
+func textNode(leaf parquet.Node, length int) parquet.Node {
+	if length <= longText {
+		return withDictionary(leaf)
+	}
+	greatest := bytes.Repeat([]byte{0xFF}, parquet.DefaultColumnIndexSizeLimit)
+	return parquet.Encoded(parquet.Leaf(unbounded{leaf.Type(), parquet.ByteArrayValue([]byte{}), parquet.ByteArrayValue(greatest)}), &parquet.Plain)
 }
 
 func withDictionary(leaf parquet.Node) parquet.Node {

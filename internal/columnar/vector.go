@@ -3,6 +3,7 @@
 package columnar
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"slices"
@@ -139,14 +140,15 @@ func (v *Vector) addNested(text []byte) error {
 	return nil
 }
 
+// Flags views booleans as bytes of 0 and 1, which can be scanned many at a time.
+func Flags(slots []bool) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(slots))), len(slots))
+}
+
 // extent returns how many values the given slots have, and the sum of their
 // lengths, where the values are those at the start or the end of Ints.
 func (v *Vector) extent(slots []bool, atEnd bool) (values, length int) {
-	for _, present := range slots {
-		if present {
-			values++
-		}
-	}
+	values = bytes.Count(Flags(slots), []byte{1})
 	if v.Type.Kind != udx.Text && v.Type.Kind != udx.Binary && v.Members == nil {
 		return values, 0
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"runtime"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -113,9 +114,14 @@ func (w *Writer) Close() error {
 // Parallel calls work with each number below n, on all cores.
 func Parallel(n int, work func(i int) error) error {
 	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range n {
-		group.Go(func() error { return work(i) })
+	var taken atomic.Int64
+	for range min(n, runtime.GOMAXPROCS(0)) {
+		group.Go(func() (err error) {
+			for i := int(taken.Add(1)); i <= n && err == nil; i = int(taken.Add(1)) {
+				err = work(i - 1)
+			}
+			return err
+		})
 	}
 	return group.Wait()
 }

@@ -1,5 +1,11 @@
 package orcfile
 
+import (
+	"encoding/binary"
+
+	"github.com/rowchute/rowchute/internal/columnar"
+)
+
 // The kinds of stream.
 const (
 	presentStream    = 0
@@ -70,11 +76,13 @@ func (b *bitset) add(bit bool) {
 	b.count++
 }
 
-// addAll is add for many bits, and is quick where they are all set.
+// addAll is add for many bits.
 func (b *bitset) addAll(bits []bool) {
 	for len(bits) > 0 {
-		if b.count%8 == 0 && len(bits) >= 8 && [8]bool(bits) == [8]bool{true, true, true, true, true, true, true, true} {
-			b.bytes, b.count, bits = append(b.bytes, 0xFF), b.count+8, bits[8:]
+		if b.count%8 == 0 && len(bits) >= 8 {
+			// The product gathers each byte's low bit in the top byte, the first one highest.
+			packed := binary.LittleEndian.Uint64(columnar.Flags(bits)) * 0x8040201008040201 >> 56
+			b.bytes, b.count, bits = append(b.bytes, byte(packed)), b.count+8, bits[8:]
 		} else {
 			b.add(bits[0])
 			bits = bits[1:]
