@@ -75,7 +75,7 @@ func newJob(t *testing.T, xml, to string) *rowchute.Job {
 func TestChildTablesGoBesideTheMainOneInS3(t *testing.T) {
 	b := s3test.New(t)
 	must(newJob(t, `<item n="007"><line>1.5</line><line>2</line></item>`, b.URL("lake/x.orc")).Run(t.Context()))
-	expect(t, strings.Join(b.Keys(), " "), "lake/x.orc lake/x_line.orc")
+	expect(t, strings.Join(b.Keys(), " "), "lake/.x.orc.lineage lake/x.orc lake/x_line.orc")
 	if main, child := contentsOf(t, b.Get("lake/x.orc")), contentsOf(t, b.Get("lake/x_line.orc")); !strings.Contains(main, `"attr_n": "007"`) ||
 		!strings.Contains(child, `"1.5"`) || strings.Count(child, "\n") != 2 {
 		t.Error(main, child)
