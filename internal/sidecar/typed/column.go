@@ -7,6 +7,9 @@
 package typed
 
 import (
+	"fmt"
+	"math"
+
 	"github.com/rowchute/rowchute/internal/sidecar/wire"
 	"github.com/rowchute/rowchute/udx"
 )
@@ -29,12 +32,17 @@ var kinds = map[string]udx.Kind{
 	"interval": udx.Interval, "intervalym": udx.Interval,
 }
 
+const maxPrecision = 1024
+
 // Describe reads the shim's description of the column at index.
 func Describe(index int, c wire.Column) (Column, error) {
 	t := udx.Type{Kind: kinds[c.Type]}
 	switch {
 	case t.Kind == udx.Unknown:
 		return Column{}, udx.Usagef("a parser cannot fill column %q of type %s; load it through a filler: COPY t (…, raw FILLER VARCHAR, %[1]s AS raw::%[2]s), with rename='%[1]s=raw'", c.Name, c.Type)
+	case index > math.MaxUint16-1, t.Kind == udx.Decimal && (c.Size < 1 || c.Size > maxPrecision || c.Scale < 0 || c.Scale > c.Size),
+		(t.Kind == udx.Text || t.Kind == udx.Binary) && c.Size < 1:
+		return Column{}, fmt.Errorf("column %d, %q, is %s(%d,%d), which is beyond what rowchute knows of Vertica", index+1, c.Name, c.Type, c.Size, c.Scale)
 	case t.Kind == udx.Decimal:
 		t.Precision, t.Scale = c.Size, c.Scale
 	case t.Kind.HasFraction():

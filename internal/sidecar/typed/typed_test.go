@@ -14,7 +14,7 @@ import (
 )
 
 func column(t testing.TB, index int, typ string) Column {
-	c, err := Describe(index, wire.Column{Name: typ, Type: typ, Scale: -1})
+	c, err := Describe(index, wire.Column{Name: typ, Type: typ, Size: 80, Scale: -1})
 	if err != nil {
 		t.Fatal(err)
 	}

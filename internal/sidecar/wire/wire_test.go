@@ -36,6 +36,15 @@ func encode(version int, c *Call) []byte {
 	return resized(frame)
 }
 
+// These let the session's tests play the shim.
+var (
+	Encode     = encode
+	Header     = header
+	ReadHeader = readHeader
+)
+
+const RingBytes = ringBytes
+
 func resized(frame []byte) []byte {
 	return append(header(Type(frame[0]), len(frame)-headerBytes), frame[headerBytes:]...)
 }
@@ -97,7 +106,7 @@ func TestFramesOutOfTurnEndTheCall(t *testing.T) {
 	}
 }
 
-func FuzzConnection(f *testing.F) {
+func FuzzFrames(f *testing.F) {
 	f.Add(append(encode(Version, sample), frames...))
 	f.Add(encode(Version, &Call{}))
 	f.Fuzz(func(t *testing.T, data []byte) {
