@@ -3,12 +3,14 @@ package rowchute
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/rowchute/rowchute/internal/lineage"
 	"github.com/rowchute/rowchute/internal/nest"
 	"github.com/rowchute/rowchute/internal/plan"
+	"github.com/rowchute/rowchute/internal/sqldialect"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -119,6 +121,26 @@ func (t *transaction) keepArrays(ctx context.Context, lists nest.Lists) error {
 		lists[id] = lists[id] || !arrays[f.Column] && !f.Hollow && t.planner.Arrays[f.Column].IsArray()
 	}
 	return nil
+}
+
+// warnOfMove tells of a new child table whose fields an older table used to hold.
+func (t *transaction) warnOfMove(child target, targets []target) {
+	if child.Change == nil || !child.Change.Create {
+		return
+	}
+	for _, old := range targets {
+		if old.Change != nil && old.Change.Create {
+			continue
+		}
+		for _, column := range child.Columns {
+			was, now := t.planner.Lineage[old.Suffix][column.Name], child.Origins[column.Name]
+			if was.Path != "" && was.Path == now.Path && was.Part == now.Part && !slices.Contains(sqldialect.Names(old.Columns), column.Name) {
+				t.log.Warn(fmt.Sprintf("%s now repeats, so it goes to %s, and its earlier values stay in %s; --lists on a table's first load avoids this",
+					now.Path, child.Name, old.Name))
+				return
+			}
+		}
+	}
 }
 
 // newLineage returns what the targets add to the record.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -164,7 +165,16 @@ func (r *Registry) Destination(location string) (udx.Destination, error) {
 	if location == "" {
 		location = DefaultDestination
 	}
-	return locate[udx.Destination](r, location)
+	to, err := locate[udx.Destination](r, location)
+	if extension := filepath.Ext(location); err != nil && !strings.Contains(location, ":") {
+		switch strings.ToLower(extension) {
+		case ".db", ".sqlite", ".sqlite3":
+			return nil, udx.Usagef("an SQLite file is written as sqlite:%s", location)
+		case ".csv", ".jsonl":
+			return nil, udx.Usagef(`text files are written by "rowchute rows SOURCE --format %s -o %s"`, extension[1:], location)
+		}
+	}
+	return to, err
 }
 
 // locate returns the plugin with the location's extension, or else with its longest scheme.

@@ -68,13 +68,13 @@ func (t *transaction) joined(s *schema.Schema, records supply) *shape {
 // lists or an earlier load stored as such.
 func (t *transaction) addKnownLists(ctx context.Context, lists nest.Lists) error {
 	fields := t.schema.View().Fields
-	for id, f := range fields {
-		group := cmp.Or(f.Group, f.Name)
-		if id == 0 || lists[id] || f.Role != schema.Content {
-			continue
+	for _, name := range t.Lists {
+		if !markLists(fields, lists, name) && !t.draining && len(fields) > 1 {
+			t.log.Warn("--lists names " + name + ", which the input does not have")
 		}
-		lists[id] = slices.ContainsFunc(t.Lists, func(name string) bool { return udx.SameName(name, group) })
-		if lists[id] || t.Repeats != "tables" {
+	}
+	for id, f := range fields {
+		if id == 0 || lists[id] || f.Role != schema.Content || t.Repeats != "tables" {
 			continue
 		}
 		ending := tableEnding(fields, lists, f.Part, udx.FieldID(id))
@@ -87,7 +87,22 @@ func (t *transaction) addKnownLists(ctx context.Context, lists nest.Lists) error
 			return udx.SameName(c.Name, nest.ParentKey)
 		})
 	}
+	if t.Repeats == "tables" && !t.draining && len(fields) > 1 && !slices.Contains(lists, true) {
+		t.intake.Note("no child tables", "nothing repeats in this input; --lists NAME makes one for an element that may")
+	}
 	return nil
+}
+
+// markLists marks the fields that have a name, in full or as the last step of
+// their path, and reports whether there are any.
+func markLists(fields []schema.Field, lists nest.Lists, name string) (found bool) {
+	for id, f := range fields {
+		step := f.Path[strings.LastIndexAny(f.Path, "/.")+1:]
+		if id > 0 && f.Role == schema.Content && (udx.SameName(name, cmp.Or(f.Group, f.Name)) || udx.SameName(name, step)) {
+			lists[id], found = true, true
+		}
+	}
+	return found
 }
 
 // tableEnding is what follows the main table's name in that of a part, or of a

@@ -251,6 +251,7 @@ func (t *transaction) report(targets []target) {
 		for _, warning := range to.Warnings {
 			t.log.Warn(warning)
 		}
+		t.warnOfMove(to, targets)
 	}
 }
 

@@ -64,6 +64,8 @@ func Main(version string, plugins ...func() udx.Plugin) int {
 	case ctx.Err() != nil && errors.Is(err, context.Canceled):
 		fmt.Fprintln(a.stderr, "rowchute: interrupted")
 		return exitInterrupted
+	case !cmd.HasParent() && len(os.Args) > 1:
+		err = suggestCommand(err, os.Args[1])
 	}
 	fmt.Fprintln(a.stderr, "rowchute:", safe(strings.ReplaceAll(err.Error(), "\n\t", "\n  "))) // cobra indents its suggestions
 	if a.running && !errors.As(err, &usage) {
@@ -104,6 +106,7 @@ func (a *app) root(args ...string) *cobra.Command {
 		SilenceUsage:     true,
 		PersistentPreRun: func(*cobra.Command, []string) { a.running = true },
 	}
+	root.SetFlagErrorFunc(suggestFlag)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	root.PersistentFlags().StringVar(&a.configPath, "config", "",

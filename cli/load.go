@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -27,6 +28,9 @@ func (a *app) loadCommand() *cobra.Command {
 	show := cmd.Flags().Int("show", 0, "after loading into a database, read `N` rows back from each table and print them")
 	c := a.newJobCommand(cmd, func(p udx.Plugin) bool { _, printed := p.(*text.Destination); return !printed })
 	cmd.RunE = func(cmd *cobra.Command, sources []string) error {
+		if err := a.checkForgottenTo(sources); err != nil {
+			return c.report(rowchute.Summary{}, err, "")
+		}
 		job, err := c.newJob(rowchute.Settings{Sources: sources, To: *to})
 		if err != nil {
 			return c.report(rowchute.Summary{}, err, "")
@@ -52,10 +56,15 @@ func (c *jobCommand) show(ctx context.Context, database string, table rowchute.T
 	}
 	out := text.New()
 	out.Writer, out.Format, out.Width = c.stdout, "table", cmp.Or(terminalWidth(c.stdout), 120)
-	job, err := c.newJob(rowchute.Settings{
-		Sources: []string{database}, Destination: out,
-		Params: map[string][]string{"from_table": {table.Name}, "limit": {strconv.Itoa(rows)}},
-	})
+	params := map[string][]string{"from_table": {table.Name}, "limit": {strconv.Itoa(rows)}}
+	// The destination is now the source, and must get its own password and no other.
+	if file := c.flags.given["password_file"]; file != nil {
+		params["source_password_file"] = file
+	}
+	if err := os.Setenv("ROWCHUTE_SOURCE_PASSWORD", os.Getenv("ROWCHUTE_PASSWORD")); err != nil {
+		return err
+	}
+	job, err := c.newJob(rowchute.Settings{Sources: []string{database}, Destination: out, Params: params})
 	if err == nil {
 		_, err = job.Run(ctx)
 	}

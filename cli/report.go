@@ -75,7 +75,7 @@ func (c *jobCommand) printSummary(s rowchute.Summary, destination string) {
 		if took > 50*time.Millisecond {
 			facts = append(facts, humanize.Bytes(uint64(float64(s.Bytes)/s.Seconds))+"/s")
 		}
-	case took > 50*time.Millisecond:
+	case took > 50*time.Millisecond && s.Rows > 0:
 		facts = append(facts, humanize.Comma(int64(float64(s.Rows)/s.Seconds))+" rows/s")
 	}
 	if s.Inputs > 1 {

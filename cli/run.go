@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -41,6 +40,9 @@ func (a *app) checkedConfig() (*config.Config, error) {
 	if err != nil {
 		return nil, err
 	}
+	if cfg.Path == "" {
+		return nil, config.ErrNone()
+	}
 	return cfg, cfg.CheckParams(a.registry.HasParam)
 }
 
@@ -51,21 +53,22 @@ func (a *app) namedJob(name string) (*rowchute.Job, string, error) {
 		return nil, "", err
 	}
 	declared, found := cfg.Jobs[name]
-	switch {
-	case cfg.Path == "":
-		return nil, "", udx.Usagef("there is no config file; name one with --config")
-	case !found:
+	if !found {
 		return nil, "", udx.Usagef("%s has no job %q; it has %q", cfg.Path, name, slices.Sorted(maps.Keys(cfg.Jobs)))
 	}
 	declared.Continuous = false
 	job, err := a.configuredJob(cfg, declared)
-	return job, cmp.Or(declared.To, rowchute.DefaultDestination), err
+	return job, declared.To, err
 }
 
 func (a *app) configuredJob(cfg *config.Config, declared config.Job) (*rowchute.Job, error) {
 	sources, to, params, err := cfg.Resolve(declared.From, declared.To, declared.Params)
 	if err != nil {
 		return nil, err
+	}
+	// A queue must not drain into a file in whatever folder the service runs in.
+	if to == "" {
+		return nil, udx.Usagef(`the job needs a "to" key that names its destination, such as "@warehouse" or sqlite:shop.db`)
 	}
 	if params[follow.Name] != nil {
 		return nil, udx.Usagef(`in the config file, "continuous: true" takes the place of %s`, follow.Name)

@@ -52,7 +52,7 @@ func (a *app) serveCommand() *cobra.Command {
 			return err
 		}
 		if *check {
-			fmt.Fprintf(a.stdout, "%s is valid.\n%s", safe(cmp.Or(cfg.Path, "Having no config file")), safe(listing))
+			fmt.Fprintf(a.stdout, "%s is valid.\n%s", safe(cfg.Path), safe(listing))
 			return nil
 		}
 		if scheduler.Len() == 0 && cfg.Sidecar == nil {

@@ -48,11 +48,16 @@ func TestServeCheck(t *testing.T) {
 		"{from: a.xml, cron: '61 * * * *'}":            "line 3: job a: cron",
 		"{from: a.xml, continuous: true}":              "watch:FOLDER or tail:LOG",
 		"{from: 'tail:a.log', follow: true}":           "continuous: true",
+		"{from: a.xml, to: ''}":                        `needs a "to" key`,
+		"{from: a.xml, cron: */5 * * * *}":             "starts with * or & needs quotes",
 		"{from: '@absent'}":                            "no such connection",
 		"{from: a.xml, type: {n: nonsense}}":           "nonsense",
 		"{from: a.xml, selector: x}":                   "activemq source",
 		"{from: a.xml, to: 'nowhere://me:hush@db/db'}": "no plugin takes",
 	} {
+		if !strings.Contains(job, "to:") {
+			job = "{to: 'sqlite:a.db', " + job[1:]
+		}
 		inServiceFolder(t, map[string]string{"rowchute.yaml": "version: 1\njobs:\n  a: " + job})
 		out, err := runService(t.Context(), "serve", "--check")
 		if want == "" && (err != nil || !strings.Contains(out, "is valid.\n  a: ")) ||
@@ -64,7 +69,7 @@ func TestServeCheck(t *testing.T) {
 
 func TestRunEndsAContinuousJob(t *testing.T) {
 	inServiceFolder(t, map[string]string{
-		"rowchute.yaml": "version: 1\njobs:\n  a: {from: 'tail:events.log', continuous: true}",
+		"rowchute.yaml": "version: 1\njobs:\n  a: {from: 'tail:events.log', to: 'sqlite:a.db', continuous: true}",
 		"events.log":    "{\"n\": 1}\n{\"n\": 2}\n{\"n\":",
 	})
 	for _, want := range []string{"Loaded 2 rows into events", "Loaded 0 rows"} {

@@ -80,7 +80,7 @@ func (d *Destination) Begin(ctx context.Context, opts udx.LoadOptions) (udx.Load
 			err = explain(refusal)
 		default: // pgconn has a line for each attempt, with TLS and without
 			lines := strings.Split(cmp.Or(errors.Unwrap(err), err).Error(), "\n")
-			err = errors.New(strings.Join(slices.Compact(lines), "; "))
+			err = errors.New(strings.Join(slices.Compact(lines), "; ") + "; check the host and port, and that the server is running")
 		}
 		return nil, fmt.Errorf("cannot connect to %s: %w", secret.RedactLocation(d.URL), err)
 	}

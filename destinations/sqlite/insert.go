@@ -34,14 +34,13 @@ type inserter struct {
 	// memory is SQLite's view of the batch, with respelled values after it.
 	memory   uintptr
 	data     []byte
-	row      []udx.Cell
 	kept     []int
 	accepted int64
 }
 
 func (c *conn) Copy(ctx context.Context, into sqlload.Table, rows udx.Rows) (int64, error) {
 	width := len(into.Columns)
-	in := &inserter{conn: c, table: into, perInsert: max(1, valuesPerInsert/width), row: make([]udx.Cell, width)}
+	in := &inserter{conn: c, table: into, perInsert: max(1, valuesPerInsert/width)}
 	defer in.close()
 	defer c.interruptOn(ctx)()
 	var guarded []udx.FieldID
@@ -127,14 +126,12 @@ func (in *inserter) insert(b *udx.Batch) error {
 			statement, n = in.one, 1
 		}
 		in.data = in.data[:len(b.Data)]
-		place := int32(1)
-		for _, row := range rows[:n] {
-			b.Spread(row, in.row)
-			for i, cell := range in.row {
-				if err := in.bind(statement, place, i, cell); err != nil {
-					return fmt.Errorf("column %s: %w", in.table.Columns[i].Name, err)
+		lib.Xsqlite3_clear_bindings(in.tls, statement) // to NULL
+		for i, row := range rows[:n] {
+			for _, cell := range b.Row(row) {
+				if err := in.bind(statement, int32(i*len(in.kinds))+int32(cell.Field), cell); err != nil {
+					return fmt.Errorf("column %s: %w", in.table.Columns[cell.Field-1].Name, err)
 				}
-				place++
 			}
 		}
 		if err := in.check(lib.Xsqlite3_step(in.tls, statement)); err != nil {
@@ -147,11 +144,9 @@ func (in *inserter) insert(b *udx.Batch) error {
 	return nil
 }
 
-func (in *inserter) bind(statement uintptr, place int32, column int, cell udx.Cell) error {
+func (in *inserter) bind(statement uintptr, place int32, cell udx.Cell) error {
 	tls, start, v := in.tls, int(cell.Start), in.data[cell.Start:cell.End]
-	switch kind := in.kinds[column]; {
-	case cell.Field == 0:
-		return in.check(lib.Xsqlite3_bind_null(tls, statement, place))
+	switch kind := in.kinds[cell.Field-1]; {
 	case kind == udx.Text:
 	case kind == udx.Boolean:
 		return in.check(lib.Xsqlite3_bind_int(tls, statement, place, libc.Bool32(string(v) == "true")))

@@ -38,7 +38,7 @@ type Config struct {
 }
 
 // Load reads a config file. An empty path means the file that ROWCHUTE_CONFIG
-// names, or else the first of DefaultPaths that exists, or else no file.
+// names, or else the first of defaultPaths that exists, or else no file.
 // Secrets are not read until they are needed.
 func Load(path string) (*Config, error) {
 	if path == "" {
@@ -58,8 +58,13 @@ func Load(path string) (*Config, error) {
 	return c, nil
 }
 
-// DefaultPaths are the places where Load looks, in order.
-func DefaultPaths() []string {
+// ErrNone is for those who need a config file where Load found none.
+func ErrNone() error {
+	return udx.Usagef("there is no config file; give --config, or write one of %s", strings.Join(defaultPaths(), ", "))
+}
+
+// defaultPaths are the places where Load looks, in order.
+func defaultPaths() []string {
 	const name = "rowchute.yaml"
 	paths := []string{name}
 	if dir, err := os.UserConfigDir(); err == nil {
@@ -72,7 +77,7 @@ func find() string {
 	if path := os.Getenv("ROWCHUTE_CONFIG"); path != "" {
 		return path
 	}
-	for _, path := range DefaultPaths() {
+	for _, path := range defaultPaths() {
 		if _, err := os.Stat(path); err == nil {
 			return path
 		}
@@ -115,10 +120,11 @@ func (c *Config) decode(data []byte) error {
 func explain(err error) string {
 	text := strings.NewReplacer("yaml: unmarshal errors:\n  ", "", "yaml: ", "", "\n  ", "\n",
 		"found character that cannot start any token", "a value that starts with @ needs quotes, and indents cannot be tabs",
+		"did not find expected alphabetic or numeric character", "a value that starts with * or & needs quotes",
 	).Replace(err.Error())
 	text = regexp.MustCompile(`field (.+) not found in type \S+`).ReplaceAllString(text, `unknown key "$1"`)
-	text = regexp.MustCompile("cannot unmarshal .* into time.Duration").ReplaceAllString(text, "expected a duration with its unit, such as 30s, 5m or 2h")
-	text = regexp.MustCompile(`cannot unmarshal .* into (map|config\.)\S*`).ReplaceAllString(text, "expected keys with values")
+	text = regexp.MustCompile("cannot unmarshal .* into time.Duration").ReplaceAllString(text, "expected a duration with its unit, such as 30s, 5m or 24h")
+	text = regexp.MustCompile(`cannot unmarshal .* into (map|config\.)\S*`).ReplaceAllString(text, "expected keys with values, as in \"name: value\", with no dash before them")
 	text = regexp.MustCompile(`cannot unmarshal .* into (\S+)`).ReplaceAllString(text, "expected a value of type $1")
 	return secret.Redact(text)
 }

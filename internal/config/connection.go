@@ -97,7 +97,9 @@ func (c *Config) resolve(reference, passwordParam string) (string, map[string][]
 	conn, found := c.Connections[name]
 	switch {
 	case !found && c.Path == "":
-		return "", nil, fmt.Errorf("there is no config file; give --config, or write one of %s", strings.Join(DefaultPaths(), ", "))
+		return "", nil, ErrNone()
+	case !found && len(c.Connections) == 0:
+		return "", nil, fmt.Errorf(`%s has no such connection; add "%s: URL" under "connections:"`, c.Path, name)
 	case !found:
 		return "", nil, fmt.Errorf("%s has no such connection; it has %q", c.Path, slices.Sorted(maps.Keys(c.Connections)))
 	}

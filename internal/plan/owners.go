@@ -23,14 +23,14 @@ func (b *builder) origin(in Input) lineage.Origin {
 // those fields are in this input.
 func (b *builder) findOwners() error {
 	b.owners, b.awaited = map[string]lineage.Origin{}, map[string]bool{}
-	byPath := map[string][]string{}
+	b.byPath = map[string][]string{}
 	for _, c := range b.Existing.Columns {
 		if o, ok := b.Lineage[b.Suffix][c.Name]; ok {
-			b.owners[c.Name], byPath[o.Path] = o, append(byPath[o.Path], c.Name)
+			b.owners[c.Name], b.byPath[o.Path] = o, append(b.byPath[o.Path], c.Name)
 		}
 	}
 	for _, in := range b.Inputs {
-		for _, column := range byPath[in.Field.Path] {
+		for _, column := range b.byPath[in.Field.Path] {
 			o := b.owners[column]
 			if o.Repeats != "" && o.Repeats != b.Repeats {
 				return udx.Usagef("table %s was loaded with --repeats %s; give that again, or load into another --table", b.table.Name, o.Repeats)
@@ -53,7 +53,7 @@ func (b *builder) name(in Input) string {
 		}
 		return barred
 	}
-	name := b.names.Name(b.nameOf(in.Field), in.Field.Path)
+	name := b.names.Name(cmp.Or(b.formerName(in), b.nameOf(in.Field)), in.Field.Path)
 	b.names.barred = nil
 	if _, exists := b.existing[name]; exists || passed == "" {
 		return name
@@ -67,6 +67,21 @@ func (b *builder) name(in Input) string {
 	}
 	b.table.Warnings = append(b.table.Warnings, warning)
 	return name
+}
+
+// formerName is the column of a field that is known by a key, and named in another
+// way today: a FIX tag with and without its dictionary's name.
+func (b *builder) formerName(in Input) string {
+	field := b.origin(in)
+	if in.Field.Key == "" || field.Named || len(b.Columns) > 0 || len(b.names.free[udx.FoldName(in.Field.Name)]) > 0 {
+		return ""
+	}
+	for _, column := range b.byPath[field.Path] {
+		if o := b.owners[column]; o.Holds(field) && !o.Named {
+			return column
+		}
+	}
+	return ""
 }
 
 // own gives a column to an input, unless it only borrows the column.

@@ -96,8 +96,9 @@ type builder struct {
 	// error if a renamed field and another both did.
 	claims map[string]udx.Field
 	clash  error
-	// owners has the origins of the existing columns, and awaited marks those
-	// whose fields are among the inputs.
+	// owners has the origins of the existing columns, byPath those columns, and
+	// awaited marks the ones whose fields are among the inputs.
+	byPath  map[string][]string
 	owners  map[string]lineage.Origin
 	awaited map[string]bool
 	// schemaless is set if the table takes any column, with no DDL.

@@ -106,6 +106,7 @@ func (j *job) repeat(ctx, lenient context.Context) {
 	due := time.Now()
 	if j.cron != nil {
 		due = j.cron.Next(due)
+		j.log.Info("waiting for the first run", "at", due)
 	}
 	for sleepUntil(ctx, due) == nil {
 		j.retry(ctx, lenient)

@@ -81,6 +81,12 @@ func TestAFieldKeepsItsColumn(t *testing.T) {
 		db.day(`<r n="1"><a_b>flat</a_b></r>`).ends(0, "1 row")
 		db.day(`<r n="2"><a><b>deep</b></a><a_b>flat</a_b></r>`).ends(0, "1 row")
 		db.expect("SELECT a_b_text FROM notes", [][]any{{"flat"}, {"flat"}})
+
+		db.query("DROP TABLE notes")
+		log := db.file("1.fix", "8=FIX.4.2|9=20|35=D|55=IBM|10=000|\n")
+		db.command("", log, "--names=dictionary").ends(0, "1 row")
+		db.command("", log).ends(0, "1 row")
+		db.expect("SELECT Symbol FROM notes", [][]any{{"IBM"}, {"IBM"}})
 	})
 }
 
@@ -159,6 +165,17 @@ func TestRowsThatOnlyPostgreSQLRefusesAreRejects(t *testing.T) {
 		db.query("ALTER TABLE notes_a ADD CHECK (a_text <> 'bad')")
 		db.day(`<r n="2"><a>x</a><a>bad</a></r><r n="3"><a>z</a></r>`, "--repeats=tables", "--max-rejects=1").ends(3, "2 rows")
 		db.expect("SELECT attr_n FROM notes ORDER BY 1", [][]any{{"1"}, {"3"}})
+	})
+}
+
+func TestShowLogsInAsTheLoadDid(t *testing.T) {
+	on(t, "postgres", func(db database) {
+		db.url = strings.Replace(db.url, ":"+pgtest.Password, "", 1)
+		for shell, flag := range map[string]string{"export ROWCHUTE_PASSWORD=" + pgtest.Password: "--quiet", "": "--password-file=" + db.file("p", pgtest.Password)} {
+			p := db.command("export ROWCHUTE_SOURCE_PASSWORD=other\n"+shell, db.file("a.csv", "word\nshown\n"), "--show=1", flag)
+			p.Stdout = &p.stderr
+			p.ends(0, "\nshown")
+		}
 	})
 }
 
