@@ -12,14 +12,20 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/rowchute/rowchute/internal/testenv"
+	"github.com/rowchute/rowchute/internal/testenv/pgtest"
 	"github.com/rowchute/rowchute/plugins"
 )
 
 var update = flag.Bool("update", false, "rewrite the scripts' expected files and the reference page")
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"rowchute": func() { os.Exit(Main("1.2.3", plugins.All()...)) }})
+	testscript.Main(withPostgres{m}, map[string]func(){"rowchute": func() { os.Exit(Main("1.2.3", plugins.All()...)) }})
 }
+
+// withPostgres stops the server after the tests.
+type withPostgres struct{ m *testing.M }
+
+func (w withPostgres) Run() int { return pgtest.Main(w.m) }
 
 func TestScripts(t *testing.T) {
 	testenv.Need(t, "sqlite3")
