@@ -42,6 +42,8 @@ install_test_services() {
   program javac default-jdk-headless
   program npm npm
   program sqlite3 sqlite3
+  program bzip2 bzip2
+  program xz xz-utils
   debian postgresql
   debian mariadb-server
   debian activemq libxstream-java libjettison-java
