@@ -207,11 +207,24 @@ func (s *session) localise(args []string) []string {
 			args[i] = s.postgres("destination")
 		case strings.HasPrefix(arg, "vertica://"):
 			args[i] = verticatest.URL(s)
+			if schema, _, ok := strings.Cut(tableIn(args), "."); ok {
+				verticatest.Query(s, args[i], "CREATE SCHEMA "+schema)
+				s.Cleanup(func() { verticatest.Query(s, args[i], "DROP SCHEMA "+schema+" CASCADE") })
+			}
 		case strings.Contains(arg, "://"), strings.Contains(arg, "jdbc:"), strings.HasPrefix(arg, "@"), filepath.IsAbs(arg):
 			return nil
+		case i > 0 && args[i-1] == "--to":
+			os.Remove(filepath.Join(s.dir, arg)) // another example's input may have the name
 		}
 	}
 	return args
+}
+
+func tableIn(args []string) string {
+	if i := slices.Index(args, "--table"); i >= 0 {
+		return args[i+1]
+	}
+	return ""
 }
 
 func (s *session) postgres(role string) string {
@@ -247,7 +260,7 @@ func pattern(shown []string) *regexp.Regexp {
 }
 
 func TestTheManualsExamplesRun(t *testing.T) {
-	for _, program := range []string{"sqlite3", "bzip2", "xz"} {
+	for _, program := range []string{"sqlite3", "bzip2", "xz", "zstd", "zip"} {
 		testenv.Need(t, program)
 	}
 	inputs := &session{T: t, dir: t.TempDir()}

@@ -44,6 +44,8 @@ install_test_services() {
   program sqlite3 sqlite3
   program bzip2 bzip2
   program xz xz-utils
+  program zstd zstd
+  program zip zip
   debian postgresql
   debian mariadb-server
   debian activemq libxstream-java libjettison-java
