@@ -18,6 +18,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
 	"github.com/rowchute/rowchute/internal/awsconfig"
+	"github.com/rowchute/rowchute/internal/follow"
 	"github.com/rowchute/rowchute/internal/kv"
 	"github.com/rowchute/rowchute/udx"
 )
@@ -114,7 +115,7 @@ func (c *Client) Inspect(ctx context.Context) (_ *udx.Table, items int64, _ erro
 			}
 			return c.keyOf(out.Table), items, nil
 		}
-		if err := kv.Sleep(ctx, kv.Backoff(min(wait, 6))); err != nil {
+		if err := follow.Sleep(ctx, kv.Backoff(min(wait, 6))); err != nil {
 			return nil, 0, err
 		}
 	}
@@ -162,7 +163,7 @@ func (c *Client) create(ctx context.Context, shape udx.Table) (*udx.Table, error
 		if table, err := c.Describe(ctx); table != nil || err != nil {
 			return table, err
 		}
-		if err := kv.Sleep(ctx, kv.Backoff(n)); err != nil {
+		if err := follow.Sleep(ctx, kv.Backoff(n)); err != nil {
 			return nil, err
 		}
 	}
@@ -186,7 +187,7 @@ func (c *Client) spend(ctx context.Context, used ...types.ConsumedCapacity) erro
 	}
 	wait := time.Until(c.paidOff)
 	c.mu.Unlock()
-	return kv.Sleep(ctx, wait)
+	return follow.Sleep(ctx, wait)
 }
 
 func (c *Client) write(ctx context.Context, requests []types.WriteRequest) error {
@@ -207,7 +208,7 @@ func (c *Client) write(ctx context.Context, requests []types.WriteRequest) error
 		if stalls++; stalls == attempts {
 			return c.fail("write to", errors.New("it keeps leaving items unprocessed; raise its capacity, or set --max-capacity"))
 		}
-		if err := kv.Sleep(ctx, kv.Backoff(stalls)); err != nil {
+		if err := follow.Sleep(ctx, kv.Backoff(stalls)); err != nil {
 			return err
 		}
 		requests = left

@@ -21,6 +21,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/rowchute/rowchute/internal/follow"
 	"github.com/rowchute/rowchute/internal/kv"
 	"github.com/rowchute/rowchute/internal/secret"
 	"github.com/rowchute/rowchute/udx"
@@ -187,7 +188,7 @@ func retry(ctx context.Context, attempts int, try func() error) error {
 		if err := try(); err == nil || final(err) || n == attempts {
 			return err
 		}
-		if err := kv.Sleep(ctx, kv.Backoff(n)); err != nil {
+		if err := follow.Sleep(ctx, kv.Backoff(n)); err != nil {
 			return err
 		}
 	}

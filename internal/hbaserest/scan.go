@@ -6,10 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"path"
 	"slices"
 	"time"
+	"unicode/utf8"
 
+	"github.com/rowchute/rowchute/internal/follow"
 	"github.com/rowchute/rowchute/internal/kv"
 	"github.com/rowchute/rowchute/udx"
 )
@@ -108,6 +111,8 @@ type scan struct {
 	held      Row
 	heldBytes int
 	pageCells int
+	// complete says that the gateway has vouched for the end of the rows.
+	complete bool
 	// stop is an error that no new scanner can cure.
 	stop error
 }
@@ -116,8 +121,9 @@ type scan struct {
 // families are given, it visits only those cells, and the rows that have any.
 //
 // A scanner moves on with each request, so after a failure a new one starts at
-// the last row seen. The gateway reports some errors as the end of the rows, so
-// an end counts only when a new scanner finds that last row again and no other.
+// the last row seen. The gateway reports a scanner's I/O errors as the end of the
+// rows, so an end counts only when checkEnd proves it or, where that cannot, when
+// a new scanner finds the last row again and no other.
 func (c *Client) Scan(ctx context.Context, keys Range, columns [][]byte, visit func(Row) error) error {
 	s := &scan{Client: c, keys: keys, columns: columns, visit: visit, pageCells: firstPageCells}
 	for failures, ended := 0, false; ; {
@@ -135,12 +141,12 @@ func (c *Client) Scan(ctx context.Context, keys Range, columns [][]byte, visit f
 			if failures++; failures == attempts || final(err) && !hasStatus(err, http.StatusNotFound) {
 				return c.fail("scan", err)
 			}
-			if err := kv.Sleep(ctx, kv.Backoff(failures)); err != nil {
+			if err := follow.Sleep(ctx, kv.Backoff(failures)); err != nil {
 				return err
 			}
-		case moved || !ended:
+		case !s.complete && (moved || !ended):
 			ended = true
-		case last != nil:
+		case s.held.Key != nil:
 			return visit(s.held)
 		default:
 			return nil
@@ -148,26 +154,43 @@ func (c *Client) Scan(ctx context.Context, keys Range, columns [][]byte, visit f
 	}
 }
 
-// checkEnd looks for signs that a scanner's end was an error.
+// checkEnd asks for the next row by a scan with no scanner, which does report its
+// errors. That takes its keys and columns only as text.
 func (s *scan) checkEnd(ctx context.Context) error {
-	if s.held.Cells != nil {
-		return nil
-	} else if s.held.Key != nil {
+	rest := s.keys
+	if s.held.Key != nil && s.held.Cells == nil {
 		return fmt.Errorf("the row %q was there a moment ago; its region is down, or it was just deleted", s.held.Key)
+	} else if s.held.Key != nil {
+		rest.Start = After(s.held.Key)
 	}
-	// Unlike a scanner, a request for one row tells of a region that is down.
-	key := s.keys.Start
-	if len(key) == 0 {
-		key = []byte("!")
+	query := url.Values{"startrow": {string(rest.Start)}, "limit": {"1"}}
+	if utf8.Valid(rest.Stop) {
+		query.Set("endrow", string(rest.Stop))
 	}
-	if !addressable(key) || (Range{key, s.keys.Stop}).empty() {
+	for _, column := range s.columns {
+		if !plainColumn(column) {
+			return nil
+		}
+		query.Add("column", string(column))
+	}
+	if s.complete = rest.empty(); s.complete || !utf8.Valid(rest.Start) || len(query.Encode()) > maxQueryBytes {
 		return nil
 	}
-	found, err := s.multiget(ctx, [][]byte{key})
-	if s.stop = s.fail("scan", err); len(found) > 0 && len(s.columns) == 0 {
-		return fmt.Errorf("the row %q exists, but scanners do not find it", key)
+	var next cellSet
+	if _, err := s.send(ctx, http.MethodGet, "*?"+query.Encode(), nil, &next); err != nil {
+		return err
 	}
-	return err
+	if len(next.Rows) > 0 && !(Range{next.Rows[0].Key, rest.Stop}).empty() {
+		return fmt.Errorf("the row %q exists, but scanners do not find it", next.Rows[0].Key)
+	}
+	s.complete = true
+	return nil
+}
+
+// plainColumn reports whether a name outlasts the gateway's trimming and splitting of it.
+func plainColumn(name []byte) bool {
+	return utf8.Valid(name) && bytes.Count(name, []byte(":")) < 2 && !bytes.HasSuffix(name, []byte(":")) &&
+		!bytes.ContainsFunc(name, func(r rune) bool { return r <= ' ' })
 }
 
 // run reads one scanner to its end, starting with the held row if there is one.

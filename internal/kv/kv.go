@@ -132,14 +132,3 @@ func Backoff(n int) time.Duration {
 	most := min(20*time.Millisecond<<min(n, 10), 10*time.Second)
 	return most/2 + rand.N(most/2)
 }
-
-// Sleep waits, unless ctx ends first.
-func Sleep(ctx context.Context, d time.Duration) error {
-	if d > 0 {
-		select {
-		case <-time.After(d):
-		case <-ctx.Done():
-		}
-	}
-	return ctx.Err()
-}

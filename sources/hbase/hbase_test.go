@@ -101,31 +101,25 @@ func TestAnErrorThatPassesForTheEnd(t *testing.T) {
 	}
 }
 
-func TestARegionThatStaysDownIsNoEnd(t *testing.T) {
-	for _, good := range []int{0, 1} {
+func TestAnErrorThatStrikesEveryScannerIsNoEnd(t *testing.T) {
+	for _, key := range []string{"k0000", "k0200", "k0399"} {
 		g, _ := numbered(t, 400)
 		g.NeedStandIn()
 		g.Split()
+		g.Corrupt(key)
 		// Giving up takes a while, so the test only sees that it does not end in success.
 		ctx, cancel := context.WithCancel(t.Context())
-		failures := 0
-		g.OnRequest(func(operation string, r *http.Request) hbasetest.Fault {
-			fault := hbasetest.Unavailable
-			if operation == hbasetest.Page {
-				if good--; good >= 0 {
-					return ""
+		scanners := 0
+		g.OnRequest(func(operation string, _ *http.Request) hbasetest.Fault {
+			if operation == http.MethodPut {
+				if scanners++; scanners == 4 {
+					cancel()
 				}
-				fault = hbasetest.FalseEnd
-			} else if !strings.Contains(r.URL.Path, "multiget") {
-				return ""
 			}
-			if failures++; failures == 6 {
-				cancel()
-			}
-			return fault
+			return ""
 		})
 		if out, err := udxtest.Read(ctx, source(g), udx.Request{}); !errors.Is(err, context.Canceled) {
-			t.Errorf("got %d rows and %v", len(out.Records), err)
+			t.Errorf("damage at %s gave %d rows and %v", key, len(out.Records), err)
 		}
 		cancel()
 	}

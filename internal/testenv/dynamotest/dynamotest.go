@@ -33,6 +33,14 @@ var shared struct {
 // Main runs a package's tests, and then stops the server if they started it.
 func Main(m *testing.M) {
 	m.Run()
+	Stop()
+}
+
+// Endpoint is the server's own URL, past the proxy.
+func Endpoint() string { return shared.endpoint }
+
+// Stop ends the server.
+func Stop() {
 	if shared.process != nil {
 		shared.process.Stop(syscall.SIGKILL)
 	}

@@ -49,6 +49,7 @@ type fake struct {
 	scanners map[string]*scanner
 	opened   int
 	splits   []string
+	corrupt  string
 	hook     func(operation string, r *http.Request) Fault
 	struck   map[Fault]int
 }
@@ -154,6 +155,8 @@ func (f *fake) route(r request) (status int, model any) {
 		return f.open(r), nil
 	case strings.HasPrefix(r.resource, "scanner/"):
 		return f.page(r)
+	case r.resource == "*":
+		return r.table.scan(r, f.corrupt)
 	case strings.HasPrefix(r.resource, "multiget"):
 		return r.table.get(r.URL.Query()["row"]...)
 	case r.Method == http.MethodGet:
@@ -207,13 +210,7 @@ func (f *fake) open(r request) int {
 	if !r.read(&model) {
 		return http.StatusBadRequest
 	}
-	s := &scanner{table: r.table, columns: model.Column, batch: model.Batch}
-	for key := range r.table.rows {
-		if key >= string(model.StartRow) && (len(model.EndRow) == 0 || key < string(model.EndRow)) {
-			s.keys = append(s.keys, key)
-		}
-	}
-	slices.Sort(s.keys)
+	s := &scanner{table: r.table, columns: model.Column, batch: model.Batch, keys: r.table.keys(string(model.StartRow), string(model.EndRow))}
 	f.opened++
 	resource := fmt.Sprint("scanner/", f.opened)
 	f.scanners[resource] = s
@@ -246,7 +243,7 @@ func (f *fake) page(r request) (int, any) {
 		if len(s.row.Cells) == 0 {
 			if s.fault == Expired {
 				return http.StatusInternalServerError, nil
-			} else if s.fault == FalseEnd || len(s.keys) == 0 {
+			} else if s.fault == FalseEnd || len(s.keys) == 0 || s.keys[0] == f.corrupt {
 				break
 			}
 			s.row, s.keys = s.table.row(s.keys[0], s.columns), s.keys[1:]
@@ -260,6 +257,37 @@ func (f *fake) page(r request) (int, any) {
 		return http.StatusNoContent, nil
 	}
 	return http.StatusOK, set
+}
+
+// scan is the kind that needs no scanner. It lets an I/O error end the request.
+func (t *table) scan(r request, corrupt string) (int, any) {
+	query, set := r.URL.Query(), cellSet{Rows: []row{}}
+	var columns [][]byte
+	for _, column := range query["column"] {
+		columns = append(columns, []byte(column))
+	}
+	limit, _ := strconv.Atoi(query.Get("limit")) // without one, there is none
+	for _, key := range t.keys(strings.ToValidUTF8(query.Get("startrow"), "\uFFFD"), strings.ToValidUTF8(query.Get("endrow"), "\uFFFD")) {
+		if key == corrupt {
+			return http.StatusInternalServerError, nil
+		}
+		if found := t.row(key, columns); found.Cells != nil {
+			if set.Rows = append(set.Rows, found); len(set.Rows) == limit {
+				break
+			}
+		}
+	}
+	return http.StatusOK, set
+}
+
+func (t *table) keys(start, stop string) (keys []string) {
+	for key := range t.rows {
+		if key >= start && (stop == "" || key < stop) {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	return keys
 }
 
 func (t *table) row(key string, chosen [][]byte) row {

@@ -60,6 +60,13 @@ func (g *Gateway) Split(keys ...string) {
 	g.fake.splits = keys
 }
 
+// Corrupt makes every scan meet an I/O error at the row, as a damaged store file would.
+func (g *Gateway) Corrupt(key string) {
+	g.fake.mu.Lock()
+	defer g.fake.mu.Unlock()
+	g.fake.corrupt = key
+}
+
 // OnRequest lets hook choose each request's fault, one request at a time, until
 // the test itself next uses the gateway.
 func (g *Gateway) OnRequest(hook func(operation string, r *http.Request) Fault) {
