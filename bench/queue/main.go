@@ -95,7 +95,9 @@ func (s servers) race(count, rounds int) {
 	parsed := "select count(distinct id) from bench where message_id like 'ID:%' and account = 'ACC-' || id and price = 101.25"
 	results := harness.Race(fmt.Sprintf("%d persistent messages of 300 bytes, into PostgreSQL", count), float64(count), "messages", rounds,
 		contender("JMS, a commit and an ack for each", "body text", whole, jms("1")),
-		contender("JMS, one for each 1,000", "body text", whole, jms("1000")),
+		// A larger batch would not fill: the broker sends a page of 200, and then waits
+		// for an acknowledgement or for a timer of 30 seconds.
+		contender("JMS, one for each 200", "body text", whole, jms("200")),
 		contender("rowchute", "body text", whole, append(load[:len(load):len(load)], "--body", "text")),
 		contender("rowchute, parsing the JSON", "id bigint, account text, price numeric, placed timestamptz, note text", parsed, load),
 	)
