@@ -152,7 +152,10 @@ func (c *Client) send(ctx context.Context, method, resource string, request, rep
 	if err != nil {
 		return nil, err
 	}
-	r.Header.Set("Accept", "application/json")
+	asPage, _ := reply.(*page)
+	if r.Header.Set("Accept", "application/json"); asPage != nil {
+		r.Header.Set("Accept", protobuf)
+	}
 	r.Header.Set("X-XSRF-HEADER", "rowchute")
 	if r.ContentLength = int64(len(body)); request != nil {
 		r.Header.Set("Content-Type", "application/json")
@@ -169,7 +172,13 @@ func (c *Client) send(ctx context.Context, method, resource string, request, rep
 	case response.StatusCode >= http.StatusMultipleChoices:
 		text, _ := io.ReadAll(io.LimitReader(response.Body, 300)) // the status says enough without it
 		return nil, &refusal{response.StatusCode, strings.TrimSpace(string(text))}
-	case reply != nil && response.StatusCode != http.StatusNoContent:
+	case reply == nil || response.StatusCode == http.StatusNoContent:
+	case asPage != nil:
+		message := bytes.NewBuffer(make([]byte, 0, min(max(response.ContentLength, 0), 2*pageBytes)+bytes.MinRead))
+		if _, err = message.ReadFrom(response.Body); err == nil {
+			err = asPage.decode(message.Bytes())
+		}
+	default:
 		err = json.UnmarshalRead(response.Body, reply)
 	}
 	return response.Header, err

@@ -218,15 +218,17 @@ func (s *scan) run(ctx context.Context) error {
 		_, _ = s.send(ctx, http.MethodDelete, scanner, nil, nil) // it expires in any case
 	}()
 	for {
-		var page cellSet
-		if _, err := s.send(ctx, http.MethodGet, fmt.Sprint(scanner, "?c=", s.pageCells), nil, &page); err != nil {
+		asked := s.pageCells
+		p := page{cells: make([]Cell, 0, asked)}
+		if _, err := s.send(ctx, http.MethodGet, fmt.Sprint(scanner, "?c=", asked), nil, &p); err != nil {
 			return err
 		}
-		if len(page.Rows) == 0 {
-			return s.checkEnd(ctx)
-		}
-		if s.stop = s.take(page.Rows); s.stop != nil {
+		if s.stop = s.take(p.rows); s.stop != nil {
 			return s.stop
+		}
+		// The gateway fills a page unless it has met the end, or an error.
+		if len(p.cells) < asked {
+			return s.checkEnd(ctx)
 		}
 	}
 }
@@ -253,6 +255,8 @@ func (s *scan) take(rows []Row) error {
 			return s.fail("scan", fmt.Errorf("the row %q is over %d MiB; choose cells with --hbase-columns", row.Key, udx.MaxRecordBytes>>20))
 		}
 	}
-	s.pageCells = min(max(cells*pageBytes/size, 1), maxPageCells, 8*s.pageCells)
+	if cells > 0 {
+		s.pageCells = min(max(cells*pageBytes/size, 1), maxPageCells, 8*s.pageCells)
+	}
 	return nil
 }

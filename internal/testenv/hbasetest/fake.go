@@ -13,6 +13,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"google.golang.org/protobuf/encoding/protowire"
 )
 
 // Fault is something that goes wrong with one request.
@@ -127,9 +129,30 @@ func (f *fake) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if req.fault == Lost {
 		panic(http.ErrAbortHandler)
 	}
-	if w.WriteHeader(status); model != nil {
-		_ = json.NewEncoder(w).Encode(model) // the client may have gone
+	w.WriteHeader(status)
+	if set, ok := model.(cellSet); ok && r.Header.Get("Accept") == protobuf {
+		_, _ = w.Write(set.message()) // the client may have gone
+	} else if model != nil {
+		_ = json.NewEncoder(w).Encode(model)
 	}
+}
+
+const protobuf = "application/x-protobuf"
+
+// message is the set as CellSetMessage.proto lays it out.
+func (s cellSet) message() (out []byte) {
+	field := func(dst []byte, number protowire.Number, data []byte) []byte {
+		return protowire.AppendBytes(protowire.AppendTag(dst, number, protowire.BytesType), data)
+	}
+	for _, r := range s.Rows {
+		cells := field(nil, 1, r.Key)
+		for _, c := range r.Cells {
+			stamped := protowire.AppendVarint(protowire.AppendTag(field(nil, 2, c.Column), 3, protowire.VarintType), uint64(c.Timestamp))
+			cells = field(cells, 2, field(stamped, 4, c.Value))
+		}
+		out = field(out, 1, cells)
+	}
+	return out
 }
 
 func (f *fake) route(r request) (status int, model any) {
@@ -138,7 +161,7 @@ func (f *fake) route(r request) (status int, model any) {
 		return http.StatusServiceUnavailable, nil
 	case r.fault == Forbidden:
 		return http.StatusForbidden, nil
-	case r.Header.Get("Accept") != "application/json":
+	case r.Header.Get("Accept") != "application/json" && (r.Header.Get("Accept") != protobuf || !strings.HasPrefix(r.resource, "scanner/")):
 		return http.StatusNotAcceptable, nil
 	case r.resource == "schema":
 		return f.schema(r)
