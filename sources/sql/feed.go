@@ -3,6 +3,7 @@ package sql
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -32,7 +33,7 @@ func (f *feed) open(ctx context.Context) (err error) {
 	}
 	conn, err := f.connect(ctx)
 	if err != nil {
-		return fmt.Errorf("cannot open the source %s: %w", f.place(), err)
+		return fmt.Errorf("cannot open the source %s: %w%s", f.place(), err, advice(err))
 	}
 	f.conn = conn
 	relations, err := f.relations(ctx)
@@ -55,6 +56,17 @@ func (f *feed) open(ctx context.Context) (err error) {
 		return udx.Usagef("the tables have %d columns in all, and one load takes %d; narrow the pattern", n, udx.MaxFields)
 	}
 	return nil
+}
+
+// advice goes by an error's words, since each driver has its own types and codes.
+func advice(err error) string {
+	switch text := err.Error(); {
+	case regexp.MustCompile(`(?i)password|access denied|login failed|logon denied|validating the login`).MatchString(text):
+		return "; a source's password goes in ROWCHUTE_SOURCE_PASSWORD, --source-password-file or the URL"
+	case strings.Contains(text, "connection refused"):
+		return "; check the host and the port, and that the server is running"
+	}
+	return ""
 }
 
 // place names the database, in the same way whoever logs in and however the URL

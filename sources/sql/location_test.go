@@ -63,6 +63,7 @@ func TestPasswords(t *testing.T) {
 				t.Errorf("the password %s gave: %v", wrong, err)
 			}
 		}
+		expectError(t, at(bare, "SELECT 1"), udx.Request{}, "goes in ROWCHUTE_SOURCE_PASSWORD")
 		t.Setenv("ROWCHUTE_SOURCE_PASSWORD", password)
 		t.Setenv("PGPASSWORD", password)
 		expect(t, read(t, at(bare, "SELECT 1"), udx.Request{}), "1")

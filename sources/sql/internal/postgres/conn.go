@@ -1,9 +1,11 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -26,8 +28,11 @@ type conn struct {
 
 func connect(ctx context.Context, config *pgconn.Config, setup, snapshot string) (dbms.Conn, error) {
 	pg, err := pgconn.ConnectConfig(ctx, config)
-	if err != nil {
-		return nil, err
+	// The error has a line for each attempt, with TLS and without.
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return nil, refusal
+	} else if err != nil {
+		return nil, errors.New(strings.Join(slices.Compact(strings.Split(cmp.Or(errors.Unwrap(err), err).Error(), "\n")), "; "))
 	}
 	c := &conn{pg, config, setup}
 	begin := "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;"
