@@ -10,6 +10,7 @@ import (
 	"github.com/rowchute/rowchute/internal/lineage"
 	"github.com/rowchute/rowchute/internal/nest"
 	"github.com/rowchute/rowchute/internal/plan"
+	"github.com/rowchute/rowchute/internal/schema"
 	"github.com/rowchute/rowchute/internal/sqldialect"
 	"github.com/rowchute/rowchute/udx"
 )
@@ -60,6 +61,48 @@ func (t *transaction) offerEndings(names *plan.Namer) *plan.Namer {
 	return names
 }
 
+// keepChildren adds to lists the fields whose child tables exist. A catalog is
+// slow, so it asks only for those that the lineage has, or that a user may have made.
+func (t *transaction) keepChildren(ctx context.Context, lists nest.Lists) error {
+	fields := t.schema.View().Fields
+	find := func(part string, list udx.FieldID, path string) (name, suffix string) {
+		return t.nameTable(t.offerEndings(t.namer(t.table)), tableEnding(fields, lists, part, list), path)
+	}
+	hasTable, hasColumn := map[string]bool{}, map[place]bool{}
+	for _, f := range fields[1:] {
+		if _, asked := hasTable[f.Part]; !asked {
+			name, _ := find(f.Part, 0, f.Part)
+			table, err := t.existing(ctx, name)
+			if hasTable[f.Part] = table != nil; err != nil {
+				return err
+			}
+		}
+	}
+	for _, origins := range t.planner.Lineage {
+		for _, o := range origins {
+			hasColumn[place{o.Part, o.Path}] = true
+		}
+	}
+	for id, f := range fields {
+		if id == 0 || lists[id] || f.Role != schema.Content {
+			continue
+		}
+		name, suffix := find(f.Part, udx.FieldID(id), f.Path)
+		if t.planner.Lineage[suffix] == nil && (!hasTable[f.Part] || hasColumn[place{f.Part, f.Path}]) {
+			continue
+		}
+		table, err := t.existing(ctx, name)
+		if err != nil {
+			return err
+		}
+		lists[id] = table != nil && slices.ContainsFunc(table.Columns, func(c udx.Column) bool { return udx.SameName(c.Name, nest.ParentKey) })
+	}
+	return nil
+}
+
+// place is where a field lies in the input.
+type place struct{ part, path string }
+
 // storedArrays returns the origins of the columns that hold arrays.
 func (t *transaction) storedArrays(ctx context.Context) (arrays []lineage.Origin, _ error) {
 	if _, err := t.existing(ctx, t.mainTable()); err != nil {
@@ -89,7 +132,6 @@ func (t *transaction) keepArrays(ctx context.Context, lists nest.Lists) error {
 	if err != nil {
 		return err
 	}
-	type place struct{ part, path string }
 	wasList, wasArray := map[place]bool{}, map[place]bool{}
 	for _, o := range stored {
 		wasArray[place{o.Part, o.Path}] = true

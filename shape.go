@@ -73,21 +73,13 @@ func (t *transaction) addKnownLists(ctx context.Context, lists nest.Lists) error
 			t.log.Warn("--lists names " + name + ", which the input does not have")
 		}
 	}
-	for id, f := range fields {
-		if id == 0 || lists[id] || f.Role != schema.Content || t.Repeats != "tables" {
-			continue
-		}
-		ending := tableEnding(fields, lists, f.Part, udx.FieldID(id))
-		name, _ := t.nameTable(t.offerEndings(t.namer(t.table)), ending, f.Path)
-		table, err := t.existing(ctx, name)
-		if err != nil {
-			return err
-		}
-		lists[id] = table != nil && slices.ContainsFunc(table.Columns, func(c udx.Column) bool {
-			return udx.SameName(c.Name, nest.ParentKey)
-		})
+	if t.Repeats != "tables" || len(fields) == 1 {
+		return nil
 	}
-	if t.Repeats == "tables" && !t.draining && len(fields) > 1 && !slices.Contains(lists, true) {
+	if err := t.keepChildren(ctx, lists); err != nil {
+		return err
+	}
+	if !t.draining && !slices.Contains(lists, true) {
 		t.intake.Note("no child tables", "nothing repeats in this input; --lists NAME makes one for an element that may")
 	}
 	return nil

@@ -50,7 +50,8 @@ func (c *conn) Describe(ctx context.Context, name string) (*sqlload.Table, error
 	if schema, _ := d.Split(name); schema != "" {
 		table.Name = rows[0][0] + "." + table.Name
 	}
-	place, r := map[string]int{}, rules{types: map[string]string{}, picky: map[string]bool{}, checks: map[string][]string{}}
+	place := map[string]int{}
+	r := rules{types: map[string]string{}, picky: map[string]bool{}, filled: map[string]bool{}, checks: map[string][]string{}}
 	c.rules[table.Name] = r
 	for _, row := range rows {
 		modifier, _ := strconv.Atoi(row[5]) // the catalog's numbers are numbers
@@ -59,7 +60,8 @@ func (c *conn) Describe(ctx context.Context, name string) (*sqlload.Table, error
 		column.NotNull, column.Default = row[6] == "t", row[7] == "t"
 		column.Fixed = column.Fixed || row[8] == "t"
 		table.Columns = append(table.Columns, column)
-		r.types[column.Name], r.picky[column.Name] = row[10], row[11] == "t" || column.Type.Kind == udx.Other || row[4] == "jsonb"
+		r.types[column.Name], r.filled[column.Name] = row[10], column.Default
+		r.picky[column.Name] = row[11] == "t" || column.Type.Kind == udx.Other || row[4] == "jsonb"
 		var checks []string
 		_ = json.Unmarshal([]byte(row[12]), &checks) // NULL if there are none
 		for _, check := range checks {

@@ -25,28 +25,33 @@ type tryingLoad struct {
 
 // rules are what only the server can check of a table's rows.
 type rules struct {
-	// types has each column's type in SQL, and picky marks those that have rules.
-	types map[string]string
-	picky map[string]bool
+	// types has each column's type in SQL. Picky marks the types that have rules,
+	// and filled the columns that have defaults.
+	types         map[string]string
+	picky, filled map[string]bool
 	// checks has the columns of each CHECK constraint, by its SQL.
 	checks map[string][]string
 }
 
-// checksOf returns the constraints that need no other columns than the table's.
-func (r rules) checksOf(table udx.Table) (checks []string) {
-	names := sqldialect.Names(table.Columns)
+// checksOf returns the constraints that the loaded columns alone decide, and the
+// other columns that they name, which will be NULL.
+func (r rules) checksOf(table udx.Table) (checks, absent []string) {
+	loaded := sqldialect.Names(table.Columns)
 	for sql, columns := range r.checks {
-		if !slices.ContainsFunc(columns, func(name string) bool { return !slices.Contains(names, name) }) {
-			checks = append(checks, sql)
+		others := slices.DeleteFunc(slices.Clone(columns), func(name string) bool { return slices.Contains(loaded, name) })
+		if !slices.ContainsFunc(others, func(name string) bool { return table.Partial || r.filled[name] }) {
+			checks, absent = append(checks, sql), append(absent, others...)
 		}
 	}
-	return checks
+	slices.Sort(absent)
+	return checks, slices.Compact(absent)
 }
 
 // Picky reports whether the server may refuse rows that fit the table's types.
 func (l tryingLoad) Picky(table udx.Table) bool {
 	r := l.conn.rules[table.Name]
-	return len(r.checksOf(table)) > 0 || slices.ContainsFunc(table.Columns, func(c udx.Column) bool { return r.picky[c.Name] })
+	checks, _ := r.checksOf(table)
+	return len(checks) > 0 || slices.ContainsFunc(table.Columns, func(c udx.Column) bool { return r.picky[c.Name] })
 }
 
 // Try rejects the rows that the server would refuse.
@@ -60,14 +65,19 @@ func (l tryingLoad) Try(ctx context.Context, table udx.Table, rows udx.Rows) err
 		}
 		parts = append(parts, sqldialect.Quote(c.Name)+" "+declared)
 	}
-	create := fmt.Sprintf("BEGIN; CREATE TEMPORARY TABLE rowchute_trial (%s); SAVEPOINT trial", strings.Join(append(parts, r.checksOf(table)...), ", "))
+	checks, absent := r.checksOf(table)
+	for _, name := range absent {
+		parts = append(parts, sqldialect.Quote(name)+" "+r.types[name])
+	}
+	create := fmt.Sprintf("BEGIN; CREATE TEMPORARY TABLE rowchute_trial (%s); SAVEPOINT trial", strings.Join(append(parts, checks...), ", "))
 	if _, err := l.conn.Query(ctx, create); err != nil {
 		return fmt.Errorf("cannot create a temporary table to try the rows of %s: %w", table.Name, err)
 	}
 	encode, text := rowtext.Postgres(table.Columns), []byte(nil)
+	sql := fmt.Sprintf("COPY rowchute_trial (%s) FROM STDIN", sqldialect.QuoteAll(sqldialect.Names(table.Columns)))
 	err := rows.Each(ctx, func(b *udx.Batch) error {
 		text = encode(text[:0], b)
-		return l.conn.sift(ctx, text, 0, func(row int, reason error) error { return rows.Reject(b, row, reason) })
+		return l.conn.sift(ctx, sql, text, 0, func(row int, reason error) error { return rows.Reject(b, row, reason) })
 	})
 	if err == nil {
 		_, err = l.conn.Query(ctx, "ROLLBACK")
@@ -77,10 +87,10 @@ func (l tryingLoad) Try(ctx context.Context, table udx.Table, rows udx.Rows) err
 
 // sift finds the refused rows by halving, since the server tells of the line only
 // in words of its own language. The text has a line for each row, from first.
-func (c *conn) sift(ctx context.Context, text []byte, first int, reject func(row int, reason error) error) error {
+func (c *conn) sift(ctx context.Context, sql string, text []byte, first int, reject func(row int, reason error) error) error {
 	waiting, cancel := c.server.Waiting(ctx)
 	defer cancel()
-	_, err := c.pg.CopyFrom(waiting, bytes.NewReader(text), "COPY rowchute_trial FROM STDIN")
+	_, err := c.pg.CopyFrom(waiting, bytes.NewReader(text), sql)
 	var refusal *pgconn.PgError
 	if err != nil && (!errors.As(err, &refusal) || !blamesRow(refusal.Code)) {
 		return failure(waiting, err)
@@ -94,10 +104,10 @@ func (c *conn) sift(ctx context.Context, text []byte, first int, reject func(row
 	}
 	switch {
 	case half < len(text):
-		if err := c.sift(ctx, text[:half], first, reject); err != nil {
+		if err := c.sift(ctx, sql, text[:half], first, reject); err != nil {
 			return err
 		}
-		return c.sift(ctx, text[half:], first+bytes.Count(text[:half], []byte{'\n'}), reject)
+		return c.sift(ctx, sql, text[half:], first+bytes.Count(text[:half], []byte{'\n'}), reject)
 	case refusal.ConstraintName != "":
 		return reject(first, fmt.Errorf("the row breaks the constraint %s", refusal.ConstraintName))
 	}

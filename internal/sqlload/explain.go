@@ -27,6 +27,8 @@ func Explain(err error, state string, details ...string) error {
 		return fmt.Errorf("%w; to overwrite rows that have the same key, use --mode merge", err)
 	case "22P02", "23514": // a value that its type cannot read, and a CHECK
 		return fmt.Errorf("%w; in PostgreSQL, --max-rejects N finds such records and sets up to N aside", err)
+	case "54000":
+		return fmt.Errorf("%w; for smaller rows, choose columns with --columns, or use --repeats tables", err)
 	case "3D000", "3F000":
 		return fmt.Errorf("%w; check the name, or create it first: rowchute makes only tables", err)
 	case "42501":

@@ -74,7 +74,7 @@ func (l *Load) Empty(ctx context.Context, was udx.Table) (bool, error) {
 			kept++
 		}
 	}
-	if 2*kept < len(was.Columns) {
+	if 2*kept <= min(len(was.Columns), len(table.Columns)) {
 		return false, nil
 	}
 	return true, l.deleteRows(ctx, table.Name)

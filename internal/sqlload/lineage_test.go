@@ -141,23 +141,24 @@ func TestALoadNeedsNoPrivilegeOutsideItsTable(t *testing.T) {
 func TestRowsThatOnlyPostgreSQLRefusesAreRejects(t *testing.T) {
 	on(t, "postgres", func(db database) {
 		db.query(`CREATE DOMAIN even AS int CHECK (VALUE % 2 = 0);
-			CREATE TABLE notes (attr_n int PRIMARY KEY CHECK (attr_n <> 700), attr_ip inet, attr_e even, attr_note varchar(1), other int, CHECK (other < attr_n))`)
+			CREATE TABLE notes (attr_n int PRIMARY KEY CHECK (attr_n <> 700), attr_ip inet, attr_e even, attr_note varchar(1), 
+				absent int, CHECK (absent IS NOT NULL OR attr_n <> 9), filled int DEFAULT 1 CHECK (filled IS NOT NULL))`)
 		var records strings.Builder
 		for n := range 2000 {
 			extra := map[int]string{0: `ip="no"`, 1: `ip="::1" note="a&#10;b" new="1"`, 1500: `e="3"`, 1999: `ip="300.0.0.1"`}[n]
 			fmt.Fprintf(&records, "<r n='%d' %s/>\n", n, extra)
 		}
 		db.day(records.String()).ends(1, "--max-rejects")
-		db.day(records.String(), "--max-rejects=3").ends(1, "line 2000, record 2000: PostgreSQL refuses a value: invalid input syntax for type inet")
+		db.day(records.String(), "--max-rejects=4").ends(1, "line 2000, record 2000: PostgreSQL refuses a value: invalid input syntax for type inet")
 		for _, mode := range []string{"--mode=append", "--mode=merge"} {
-			p := db.day(records.String(), "--max-rejects=4", mode)
-			p.ends(3, "1,996 rows")
+			p := db.day(records.String(), "--max-rejects=5", mode)
+			p.ends(3, "1,995 rows")
 			kept, err := os.ReadFile(p.Dir + "/notes.rejects.jsonl")
 			if err != nil || !strings.Contains(string(kept), `"line":701,"record":701,"reason":"the row breaks the constraint notes_attr_n_check"`) {
 				db.Errorf("the rejects are %s (error: %v)", kept, err)
 			}
 		}
-		db.expect("SELECT COUNT(*), SUM(attr_n), MAX(attr_note) FROM notes", [][]any{{"1996", fmt.Sprint(1999*1000 - 700 - 1500 - 1999), "a\nb"}})
+		db.expect("SELECT COUNT(*), SUM(attr_n), MAX(attr_note) FROM notes", [][]any{{"1995", fmt.Sprint(1999*1000 - 9 - 700 - 1500 - 1999), "a\nb"}})
 		db.command("", db.url, "--query=SELECT n AS attr_n FROM generate_series(700, 701) n", "--mode=replace", "--max-rejects=1").ends(3, "1 row")
 
 		db.query("DROP TABLE notes")
