@@ -64,8 +64,7 @@ const (
 
 // beginBefore returns the start of the BeginString field that ends at end, or -1.
 func beginBefore(data []byte, from, end int) int {
-	const fix4 = "8=FIX.4."
-	if at := end - len("8=FIX.4.4"); at >= from && binary.LittleEndian.Uint64(data[at:]) == binary.LittleEndian.Uint64([]byte(fix4)) {
+	if at := end - len("8=FIX.4.4"); at >= from && binary.LittleEndian.Uint64(data[at:]) == beginFIX4 {
 		return at
 	}
 	from = max(from, end-len("8=FIXT.5.0SP2")-2)

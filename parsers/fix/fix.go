@@ -3,7 +3,7 @@
 //
 // A message passes through three steps: the finder sees where it starts, the
 // lexer cuts it into tokens, and placement hangs the tokens on the message's
-// groups as cells.
+// groups as cells. A usual message takes all three at once.
 package fix
 
 import (
@@ -39,7 +39,9 @@ type Parser struct {
 	// MaskTags are more tags to mask.
 	MaskTags []string
 
-	chunkSize int // zero but in tests
+	// Tests set these.
+	chunkSize int
+	thorough  bool // take no short cut
 }
 
 // New returns a parser with the default settings.

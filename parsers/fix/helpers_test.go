@@ -45,7 +45,20 @@ func parse(t testing.TB, p *Parser, input string, sizes ...int) (*udxtest.Record
 			t.Fatalf("chunks of %d bytes gave\n%+v\nbut one chunk gave\n%+v\nfor %q", size, a, b, input)
 		}
 	}
+	checkShortCut(t, p, strings.Repeat(input+"\n", 3))
 	return want, wantErr
+}
+
+// checkShortCut checks that usual messages come out as they do without the short
+// cut, which is taken only for tags that have been met before.
+func checkShortCut(t testing.TB, p *Parser, input string) {
+	t.Helper()
+	thorough := *p
+	thorough.thorough = true
+	got, want := result(udxtest.Parse(t.Context(), p, []byte(input))), result(udxtest.Parse(t.Context(), &thorough, []byte(input)))
+	if !reflect.DeepEqual(got, want) {
+		t.Fatalf("the short cut gave\n%+v\nin place of\n%+v\nfor %q", got, want, input)
+	}
 }
 
 func result(r *udxtest.Recorder, err error) []any {

@@ -78,13 +78,10 @@ func (l *lexer) readFields(start int, sep separator, through int) outcome {
 	l.begin, l.msgType, l.applVer, l.encoding, l.checkSum = -1, -1, -1, -1, -1
 	l.tokens, l.odd = l.tokens[:0], l.odd[:0]
 	data, width, cache := l.data, sep.width(), l.tags.cache(sep)
-	for field := l.readHeader(); ; {
+	for field := start; ; {
 		if field > start && l.readPlain(cache, field-width) {
 			// Its last value ends at a mark, which need not be the separator.
 			t := &l.tokens[len(l.tokens)-1]
-			if l.readTrailer(int(t.end)) {
-				return whole
-			}
 			if l.endValue(t, through); separatorAt(data, int(t.end)) != sep {
 				return l.noTrailer(int(t.end), false, lineBreak)
 			}
@@ -144,6 +141,26 @@ func (l *lexer) readFields(start int, sep separator, through int) outcome {
 		}
 		field = int(t.end) + width
 	}
+}
+
+// readPlain reads the fields after the separator at i for as long as their tags
+// are cached, and reports whether there were any.
+func (l *lexer) readPlain(cache *tagCache, i int) bool {
+	l.nextMark(i)
+	data, tokens := l.data, l.tokens
+	for _, end := range l.marks[l.cursor+1:] {
+		if i+8 > len(data) {
+			break
+		}
+		found := cache.find(data[i:])
+		if found == nil {
+			break
+		}
+		tokens, i = append(tokens, token{found.tag, uint32(i) + found.length, end}), int(end)
+	}
+	more := len(tokens) - len(l.tokens)
+	l.tokens, l.cursor = tokens, l.cursor+more
+	return more > 0
 }
 
 // endValue moves the end of the last token, which is at a mark, past any marks

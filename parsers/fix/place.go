@@ -3,6 +3,7 @@ package fix
 import (
 	"slices"
 
+	"github.com/rowchute/rowchute/internal/block"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -29,39 +30,38 @@ const maxDepth = 16
 // number of entries than their count said.
 func (p *placer) place(b *udx.Batch, root *scope, tokens []token) int64 {
 	// Each token makes a cell, and may open an entry.
-	p.data, p.tokens, p.cells = b.Data, tokens, slices.Grow(b.Cells, 2*len(tokens))
+	cells, i := placePlain(slices.Grow(b.Cells, 2*len(tokens)+1), tokens, root.slots)
+	if b.Cells = cells; i == len(tokens) {
+		return 0
+	}
+	p.data, p.tokens, p.cells = b.Data, tokens, cells
 	p.next, p.wrongCounts = p.next[:0], 0
-	for i := 0; i < len(tokens); {
-		if i = p.placePlain(root, i); i < len(tokens) {
-			i = p.placeOne(root, i, &run{})
-		}
+	for more := 0; i < len(tokens); i += more {
+		i = p.placeOne(root, i, &run{})
+		p.cells, more = placePlain(p.cells, tokens[i:], root.slots)
 	}
 	b.Cells = p.cells
 	return p.wrongCounts
 }
 
-// placePlain places top-level tokens from i until one needs a closer look.
-func (p *placer) placePlain(root *scope, i int) int {
-	tokens := p.tokens[i:]
-	n := plainCells(p.cells[len(p.cells):][:len(tokens)], tokens, root.slots)
-	p.cells = p.cells[:len(p.cells)+n]
-	return i + n
-}
-
-// plainCells is a function of its own so that it stays in registers.
+// placePlain places top-level tokens until one needs a closer look, and says how
+// many. It is a function of its own so that it stays in registers.
 //
 //go:noinline
-func plainCells(cells []udx.Cell, tokens []token, slots []slot) int {
-	cells = cells[:len(tokens)]
-	for k := range tokens {
-		t := &tokens[k]
-		if int(t.tag) >= len(slots) || slots[t.tag].role != plain {
-			return k
+func placePlain(cells []udx.Cell, tokens []token, slots []slot) ([]udx.Cell, int) {
+	out := block.After(cells, len(tokens))
+	for _, t := range tokens {
+		if uint(t.tag) >= uint(len(slots)) {
+			break
 		}
-		c := &cells[k]
-		c.Field, c.Flags, c.Start, c.End = slots[t.tag].field, 0, t.start, t.end
+		s := &slots[t.tag]
+		if s.role != plain {
+			break
+		}
+		out = out.Put(udx.Cell{Field: s.field, Start: t.start, End: t.end})
 	}
-	return len(tokens)
+	placed := out.Extend(cells)
+	return placed, len(placed) - len(cells)
 }
 
 // run is one occurrence of a group, or the zero value for the top level.
@@ -198,43 +198,34 @@ func (p *placer) placeGroup(g *scope, i int, r *run) int {
 
 // placeMembers is the common case of placeGroup: plain members, each once in an
 // entry, and no more entries than were counted.
-func (p *placer) placeMembers(g *scope, i int, r *run) int {
-	for i < len(p.tokens) {
-		if tag := p.tokens[i].tag; tag == r.leader {
-			if r.left <= 0 || int(tag) >= len(g.slots) || !g.slots[tag].member {
-				break
-			}
-			g.entries++
-			r.left, r.led = r.left-1, i
-			p.cells = append(p.cells, udx.Cell{Field: g.entry, Flags: udx.Null})
-		}
-		tokens := p.tokens[i:]
-		n := memberCells(p.cells[len(p.cells):][:len(tokens)], tokens, g.slots, g.entries)
-		if p.cells, i = p.cells[:len(p.cells)+n], i+n; n == 0 {
-			break
-		}
-	}
-	return i
-}
-
-// memberCells places plain members until one comes again in the entry, as its
-// leader does at the start of the next.
 //
 //go:noinline
-func memberCells(cells []udx.Cell, tokens []token, slots []slot, entry uint64) int {
-	cells = cells[:len(tokens)]
-	for k := range tokens {
-		t := &tokens[k]
-		if int(t.tag) >= len(slots) {
-			return k
+func (p *placer) placeMembers(g *scope, i int, r *run) int {
+	tokens, slots, leader, entry := p.tokens[i:], g.slots, r.leader, g.entries
+	out := block.After(p.cells, 2*len(tokens))
+	for _, t := range tokens {
+		if uint(t.tag) >= uint(len(slots)) {
+			break
 		}
-		s, c := &slots[t.tag], &cells[k]
-		if !s.member || s.seen == entry {
-			return k
+		s := &slots[t.tag]
+		if !s.member {
+			break
 		}
-		s.seen, c.Field, c.Flags, c.Start, c.End = entry, s.field, 0, t.start, t.end
+		if t.tag == leader {
+			if r.left <= 0 {
+				break
+			}
+			entry++
+			r.left, r.led = r.left-1, i
+			out = out.Put(udx.Cell{Field: g.entry, Flags: udx.Null})
+		} else if s.seen == entry {
+			break
+		}
+		s.seen, out = entry, out.Put(udx.Cell{Field: s.field, Start: t.start, End: t.end})
+		i++
 	}
-	return len(tokens)
+	g.entries, p.cells = entry, out.Extend(p.cells)
+	return i
 }
 
 // stays reports whether token i, which does not start an entry, is part of the

@@ -23,6 +23,10 @@ type plan struct {
 	root            *scope
 	prefix          udx.FieldID
 	codes           []*codes // by tagIndex
+	// framed means that a message of the type had tags 8, 9, 35 and 10 as plain
+	// fields. misses grows with each message that is not usual.
+	framed bool
+	misses int
 }
 
 // scope is a place where tags occur: a message's top level, or a group's entries.
@@ -136,11 +140,14 @@ func versionOf(l *lexer) versionIndex {
 
 // of returns the plan for the message that l has read.
 func (p *planner) of(l *lexer) *plan {
-	version := versionOf(l)
 	var msgType []byte
 	if l.msgType >= 0 {
 		msgType = l.value(l.msgType)
 	}
+	return p.ofType(versionOf(l), msgType)
+}
+
+func (p *planner) ofType(version versionIndex, msgType []byte) *plan {
 	if len(msgType) != 1 {
 		return p.lookUp(version, msgType)
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/rowchute/rowchute/internal/chunk"
 	"github.com/rowchute/rowchute/udx"
@@ -38,6 +39,7 @@ type scanner struct {
 	joined    lexer // for a message that was wrapped over several lines
 	plans     planner
 	placer    placer
+	walk      walk
 	validator validator
 	batch     *udx.Batch
 	// These hold a value while it is masked, and while it is decoded.
@@ -59,7 +61,7 @@ type scanner struct {
 
 func newScanner(j *job, fields *chunk.Fields) *scanner {
 	s := &scanner{job: j, otherTypes: map[string]bool{}}
-	s.tags.job, s.tags.high = j, map[int]tagIndex{}
+	s.tags.init(j)
 	s.lexer.tags, s.joined.tags = &s.tags, &s.tags
 	s.plans.init(j, &s.tags, fields)
 	s.placer.planner, s.validator.planner = &s.plans, &s.plans
@@ -97,7 +99,15 @@ func (s *scanner) Scan(c chunk.Chunk) int {
 // of the line. It returns where it ended, or -1 if it needs more data.
 func (s *scanner) scanNext(i int) int {
 	l := &s.lexer
+	if end := s.tryUsual(i, i); end > 0 {
+		return end
+	}
 	start := l.find(i)
+	if start.found && start.at > i && start.fault == "" {
+		if end := s.tryUsual(i, start.at); end > 0 {
+			return end
+		}
+	}
 	if !start.found {
 		if start.at == len(l.data) && !l.last {
 			return -1
@@ -134,6 +144,14 @@ func (s *scanner) scanNext(i int) int {
 		}
 	}
 	return l.end
+}
+
+func (s *scanner) tryUsual(from, start int) (end int) {
+	if !s.job.Strict && !s.job.thorough {
+		end = s.scanUsual(from, start)
+	}
+	s.used = s.used || end > 0
+	return end
 }
 
 // accept makes a row of the message that l has read, after the prefix at from.
@@ -176,10 +194,18 @@ func (s *scanner) accept(l *lexer, from int) {
 	}
 	first := len(b.Cells)
 	s.tally[wrongCounts] += s.placer.place(b, plan.root, l.tokens)
-	if s.job.Enums == "names" {
-		s.nameValues(plan, b.Cells[first:])
+	if slots := plan.root.slots; !plan.framed && len(slots) > int(checkSumIndex) {
+		plan.framed = !slices.ContainsFunc(slots[:checkSumIndex+1], func(s slot) bool { return s.role != plain })
 	}
-	b.EndRow(s.line)
+	s.endRow(plan, first)
+}
+
+// endRow ends the row of a message whose cells start at first.
+func (s *scanner) endRow(plan *plan, first int) {
+	if s.job.Enums == "names" {
+		s.nameValues(plan, s.batch.Cells[first:])
+	}
+	s.batch.EndRow(s.line)
 }
 
 // reject sets aside the main lexer's message.

@@ -25,6 +25,21 @@ type tagIndex uint32
 
 const noTag = ^tagIndex(0)
 
+// The tags that frame a message have the first indexes.
+const (
+	beginStringIndex tagIndex = iota
+	bodyLengthIndex
+	msgTypeIndex
+	checkSumIndex
+)
+
+func (t *tagTable) init(j *job) {
+	t.job, t.high = j, map[int]tagIndex{}
+	for _, number := range [...]int{tagBeginString, tagBodyLength, tagMsgType, tagCheckSum} {
+		t.add(number)
+	}
+}
+
 type tagInfo struct {
 	dictionary.Field
 	number int
@@ -42,7 +57,7 @@ type tagInfo struct {
 type tagTable struct {
 	job  *job
 	list []tagInfo
-	// low has the indexes, plus one, of the standard's tags, and high the others.
+	// These have indexes plus one: low those of the standard's tags, and high the others.
 	low  [2048]tagIndex
 	high map[int]tagIndex
 	// caches has one for each separator.
@@ -74,6 +89,16 @@ const cacheMultiplier uint64 = 0xe116d8a878800ecf
 
 func cachePlace(key uint64) uint64 { return key * cacheMultiplier >> (64 - cacheBits) }
 
+// find returns the slot of the tag after the separator that starts data, which has
+// eight bytes at least.
+func (c *tagCache) find(data []byte) *cacheSlot {
+	key := cacheKey(binary.LittleEndian.Uint64(data))
+	if slot := &c[cachePlace(key)]; slot.key == key {
+		return slot
+	}
+	return nil
+}
+
 func (t *tagTable) cache(sep separator) *tagCache {
 	c := &t.caches[0]
 	switch sep {
@@ -97,28 +122,33 @@ func (c *tagCache) add(sep separator, number int, tag tagIndex) {
 }
 
 func (t *tagTable) index(number int) tagIndex {
-	if number < len(t.low) && t.low[number] != 0 {
-		return t.low[number] - 1
+	if index := t.known(number); index != noTag {
+		return index
 	}
 	return t.add(number)
 }
 
-func (t *tagTable) add(number int) tagIndex {
-	index, ok := t.high[number]
-	if ok {
-		return index
+// known returns noTag for a tag that has not been met.
+func (t *tagTable) known(number int) tagIndex {
+	if number < len(t.low) {
+		return t.low[number] - 1
 	}
+	return t.high[number] - 1
+}
+
+func (t *tagTable) add(number int) tagIndex {
 	info := tagInfo{Field: t.job.dictionary.Field(number), number: number, secret: slices.Contains(t.job.secrets, number)}
 	info.read = reader(info.Type.Kind())
 	info.named = t.job.Enums == "names" && info.Coded && info.Type.Kind() != udx.Boolean && !info.secret
 	info.suspect = info.secret || info.Length != 0 || number == tagText
 	info.special = info.suspect ||
 		slices.Contains([]int{tagBeginString, tagBodyLength, tagCheckSum, tagMsgType, tagMessageEncoding, tagApplVerID}, number)
-	index, t.list = tagIndex(len(t.list)), append(t.list, info)
+	index := tagIndex(len(t.list))
+	t.list = append(t.list, info)
 	if number < len(t.low) {
 		t.low[number] = index + 1
 	} else {
-		t.high[number] = index
+		t.high[number] = index + 1
 	}
 	return index
 }

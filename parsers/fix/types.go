@@ -169,29 +169,29 @@ func readZonedTime(dst, v []byte) ([]byte, bool) {
 	return checked(dst, append(out, zone...))
 }
 
-// readUsualTimestamp is a short cut for YYYYMMDD-HH:MM:SS.sss on days 1 to 28,
-// which checks eight bytes at a time.
+// readUsualTimestamp is a short cut for YYYYMMDD-HH:MM:SS.sss on days 1 to 28.
 func readUsualTimestamp(dst []byte, v *[21]byte) ([]byte, bool) {
-	word := func(s string) uint64 { return binary.LittleEndian.Uint64([]byte(s)) }
-	// within reports whether each byte lies between those of low and high.
-	within := func(b []byte, low, high uint64) bool {
-		const tops = 0x8080808080808080
-		x := binary.LittleEndian.Uint64(b)
-		return ^x&((x|tops)-low)&((high|tops)-x)&tops == tops
-	}
-	if !within(v[:], word("10000000"), word("99991929")) || !within(v[8:], word("-00:00:0"), word("-29:59:5")) ||
-		!within(v[13:], word("0:00.000"), word("9:59.999")) ||
-		(v[4]-'0')*10+v[5]-'1' >= 12 || (v[6]-'0')*10+v[7]-'1' >= 28 || v[9] == '2' && v[10] > '3' {
+	date, clock, rest := binary.BigEndian.Uint64(v[:]), binary.BigEndian.Uint64(v[8:]), binary.BigEndian.Uint64(v[13:])
+	if !within(date, 0x31303030_30303030, 0x39393939_31393239) || // 10000000 to 99991929
+		!within(clock, 0x2d30303a_30303a30, 0x2d32393a_35393a35) || // -00:00:0 to -29:59:5
+		!within(rest, 0x303a3030_2e303030, 0x393a3539_2e393939) || // 0:00.000 to 9:59.999
+		uint16(date>>16)-0x3031 > 0x3132-0x3031 || uint16(date)-0x3031 > 0x3238-0x3031 || uint16(clock>>40) > 0x3233 {
 		return dst, false
 	}
 	const size = len("2006-01-02 15:04:05.000+00:00")
 	dst = slices.Grow(dst, size)[:len(dst)+size]
 	out := (*[size]byte)(dst[len(dst)-size:])
-	*(*[4]byte)(out[0:]), out[4], out[5], out[6] = [4]byte(v[0:]), '-', v[4], v[5]
-	out[7], out[8], out[9], out[10] = '-', v[6], v[7], ' '
-	*(*[8]byte)(out[11:]), *(*[4]byte)(out[19:]) = [8]byte(v[9:]), [4]byte(v[17:])
-	copy(out[23:], "+00:00")
+	binary.BigEndian.PutUint64(out[:], date&0xffffffff_00000000|'-'<<24|date>>8&0xffff00|'-')
+	binary.BigEndian.PutUint64(out[8:], date<<48|' '<<40|clock>>16&0xff_ffffffff)
+	binary.BigEndian.PutUint64(out[15:], rest)
+	binary.BigEndian.PutUint64(out[21:], rest<<48|0x2b30_303a3030) // +00:00
 	return dst, true
+}
+
+// within reports whether each byte lies between those of low and high, which are ASCII.
+func within(x, low, high uint64) bool {
+	const tops = 0x8080808080808080
+	return ^x&((x|tops)-low)&((high|tops)-x)&tops == tops
 }
 
 func readTimestamp(dst, v []byte) ([]byte, bool) {
