@@ -1,8 +1,6 @@
 package infer
 
 import (
-	"unsafe"
-
 	"golang.org/x/sys/cpu"
 
 	"github.com/rowchute/rowchute/udx"
@@ -19,9 +17,7 @@ func skipUsual(cells []udx.Cell, data []byte, tallies []tally, known *patterns) 
 //go:noescape
 func skipAVX2(cells []udx.Cell, data []byte, tallies []tally, known *patterns) int
 
-// The layout of a cell, whose flags follow its field and whose end follows its start.
-const (
-	cellSize  = unsafe.Sizeof(udx.Cell{})         //nolint:unused // in assembly
-	cellStart = unsafe.Offsetof(udx.Cell{}.Start) //nolint:unused // in assembly
-	nullCell  = uint32(udx.Null) << 16            //nolint:unused // in assembly
-)
+// These give the assembly the layout of a cell.
+type cell udx.Cell //nolint:unused // in assembly
+
+const nullFlag = uint32(udx.Null) << 16 //nolint:unused // in assembly

@@ -23,7 +23,7 @@
 TEXT ·skipAVX2(SB), NOSPLIT, $0-88
 	MOVQ         cells_base+0(FP), CELL
 	MOVQ         cells_len+8(FP), LAST
-	IMUL3Q       $const_cellSize, LAST, LAST
+	IMUL3Q       $cell__size, LAST, LAST
 	ADDQ         CELL, LAST
 	MOVQ         data_base+24(FP), INPUT
 	MOVQ         tallies_base+48(FP), TALLIES
@@ -40,22 +40,22 @@ TEXT ·skipAVX2(SB), NOSPLIT, $0-88
 	VPADDB       Y0, LOWEST, LOWEST
 	VPSUBB       Y0, DIGITS, DIGITS
 	VPXOR        Y4, Y4, Y4
-	SUBQ         $const_cellSize, CELL
+	SUBQ         $cell__size, CELL
 
 next:
-	ADDQ    $const_cellSize, CELL
+	ADDQ    $cell__size, CELL
 	CMPQ    CELL, LAST
 	JCC     return
-	MOVL    (CELL), AX
-	TESTL   $const_nullCell, AX
+	MOVL    cell_Field(CELL), AX
+	TESTL   $const_nullFlag, AX
 	JNZ     next
 	MOVWLZX AX, CX
 	CMPQ    CX, FIELDS
 	JCC     return // there is no such field, which the caller reports
 	ADDL    CX, CX // a tally has sixteen bytes
 	INCQ    tally_values(TALLIES)(CX*8)
-	MOVL    const_cellStart(CELL), DX
-	MOVL    (const_cellStart+4)(CELL), BX
+	MOVL    cell_Start(CELL), DX
+	MOVL    cell_End(CELL), BX
 	SUBL    DX, BX
 	JZ      return
 	CMPL    BX, tally_longest(TALLIES)(CX*8)
@@ -100,7 +100,7 @@ return:
 	SUBQ cells_base+0(FP), CELL
 	MOVQ CELL, AX
 	XORL DX, DX
-	MOVL $const_cellSize, CX
+	MOVL $cell__size, CX
 	DIVQ CX
 	MOVQ AX, ret+80(FP)
 	VZEROUPPER

@@ -2,6 +2,7 @@ package nest
 
 import (
 	"encoding/base64"
+	"encoding/binary"
 	"math"
 	"slices"
 
@@ -67,7 +68,7 @@ type list struct {
 	// room, a short value and its delimiters can be moved there as blocks.
 	text              []byte
 	end, room, filled uint32
-	// columnSeen is the last record that joined a field of this column, into its row's columnCell.
+	// columnSeen is the last record that gave this column a cell, flat[columnCell].
 	columnSeen uint32
 	columnCell int
 }
@@ -158,7 +159,7 @@ func (j *joiner) addValue(l *list, v []byte, slots uint32) {
 	} else {
 		text = append(text, v...)
 	}
-	l.text, l.end = slices.Grow(text, 2*block.Size), uint32(len(text))
+	l.text, l.end = slices.Grow(text, 2*shortList), uint32(len(text))
 	if len(j.delimiter) == 1 && !l.binary {
 		l.room = uint32(cap(l.text) - quickSlots - block.Size)
 	}
@@ -176,40 +177,54 @@ func (j *joiner) pad(dst []byte, slots uint32) []byte {
 
 // join gives each listed field in the row from flat[first] on its value, if it has one.
 func (j *joiner) join(b *udx.Batch, first int) (fits bool) {
-	row, n := j.flat[first:], 0
+	row, data, out := j.flat[first:], b.Data, block.After(j.flat[:first], len(j.flat)-first)
 	for _, c := range row { // parents come first
 		if c.Flags&opening == 0 {
-			row[n] = c
-			n++
+			out = out.Put(c)
 			continue
 		}
 		l := j.lists[c.Field]
-		text, filled, column := l.text[:l.end], l.filled, l.column
+		end, filled := l.end, l.filled
 		l.slot = l.parent.slot + l.extra
 		if l.reset(); filled == 0 {
 			continue
 		}
 		c.Field, c.Flags = l.out, c.Flags&^opening
-		data := b.Data
-		if column.columnSeen == j.record {
-			// Another field of this column came first, so this one follows it.
-			data = append(data, b.Value(row[column.columnCell])...)
-		} else if column.columnSeen, column.columnCell, n = j.record, n, n+1; l.slot == 1 {
-			row[n-1] = c
-			continue
-		} else {
-			text = text[min(len(j.delimiter), len(text)):]
+		start, column := uint32(len(data)), l.column
+		follows := l.shared && column.columnSeen == j.record
+		if l.shared && !follows {
+			column.columnSeen, column.columnCell = j.record, len(out.Extend(j.flat))
 		}
-		if data = append(data, text...); l.slot > filled {
-			data = j.pad(data, l.slot-filled)
+		switch {
+		case follows:
+			// Another field of this column came first, so this one follows it.
+			earlier := &j.flat[column.columnCell]
+			data = j.pad(append(append(data, data[earlier.Start:earlier.End]...), l.text[:end]...), l.slot-filled)
+			earlier.Flags, earlier.Start, earlier.End = udx.Joined, start, uint32(len(data))
+		case l.slot == 1:
+			out = out.Put(c)
+		default:
+			// A copy of a fixed size is quicker than one that branches on the size.
+			if end <= shortList && l.slot-filled <= quickSlots && l.room > shortList && cap(data)-len(data) >= 2*shortList {
+				room := (*[2 * shortList]byte)(data[start : start+2*shortList])
+				text := (*[shortList]byte)(l.text[1 : 1+shortList])
+				block.Move((*block.Block)(room[:]), (*block.Block)(text[:]))
+				block.Move((*block.Block)(room[block.Size:]), (*block.Block)(text[block.Size:]))
+				binary.LittleEndian.PutUint64(room[(end-1)%shortList:], j.delimiters)
+				data = data[:start+end-1+l.slot-filled]
+			} else {
+				data = j.pad(append(data, l.text[min(uint32(len(j.delimiter)), end):end]...), l.slot-filled)
+			}
+			out = out.Put(udx.Cell{Field: l.out, Flags: udx.Joined, Start: start, End: uint32(len(data))})
 		}
 		if len(data) > maxFlatBytes {
 			return false
 		}
-		b.Data, row[column.columnCell] = data, udx.Cell{Field: l.out, Flags: udx.Joined, Start: uint32(len(b.Data)), End: uint32(len(data))}
 	}
-	j.flat = j.flat[:first+n]
+	b.Data, j.flat = data, out.Extend(j.flat)
 	return j.padding <= maxFlatBytes
 }
+
+const shortList = 2 * block.Size
 
 func (l *list) reset() { l.parentSlot, l.extra, l.end, l.filled = 0, 0, 0, 0 }

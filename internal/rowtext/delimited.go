@@ -53,6 +53,7 @@ type delimited struct {
 	nullSize int
 	// present has a bit for each column that has a value in the current row.
 	present []uint64
+	near    int // the columns that its first word has
 	marks   bytescan.Marks
 
 	// vector is set if writeRows can do the work. It spells each escape with one of
@@ -78,7 +79,7 @@ const short = block.Size
 func (f format) encoder(columns []udx.Column) udx.Encoder { return f.delimited(columns).encode }
 
 func (f format) delimited(columns []udx.Column) *delimited {
-	e := &delimited{format: f, nullSize: len(f.null) + 1, present: make([]uint64, len(columns)/64+1)}
+	e := &delimited{format: f, nullSize: len(f.null) + 1, present: make([]uint64, len(columns)/64+1), near: min(len(columns), 64)}
 	e.nulls = bytes.Repeat(append([]byte(f.null), f.delimiter), len(columns)+short)
 	e.vector, e.closers = hasVector, [2][2]byte{{f.delimiter}, {f.quote, f.delimiter}}
 	copy(e.opener[:], e.nulls[len(e.nulls)-quickGap:])

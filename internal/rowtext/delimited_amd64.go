@@ -1,8 +1,6 @@
 package rowtext
 
 import (
-	"unsafe"
-
 	"golang.org/x/sys/cpu"
 
 	"github.com/rowchute/rowchute/udx"
@@ -17,11 +15,8 @@ var hasVector = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
 //go:noescape
 func writeRows(e *delimited, out *byte, limit int, data *byte, cells []udx.Cell, start int, rows []udx.Row) (done, size int)
 
-// The layout of a batch, for writeRows.
-const (
-	rowSize   = unsafe.Sizeof(udx.Row{})          //nolint:unused // in assembly
-	rowEnd    = unsafe.Offsetof(udx.Row{}.End)    //nolint:unused // in assembly
-	cellSize  = unsafe.Sizeof(udx.Cell{})         //nolint:unused // in assembly
-	cellField = unsafe.Offsetof(udx.Cell{}.Field) //nolint:unused // in assembly
-	cellSpan  = unsafe.Offsetof(udx.Cell{}.Start) //nolint:unused // in assembly; End follows
+// These give the assembly the layout of a batch.
+type (
+	row  udx.Row  //nolint:unused // in assembly
+	cell udx.Cell //nolint:unused // in assembly
 )

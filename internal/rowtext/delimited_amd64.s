@@ -8,13 +8,12 @@
 #define COLUMNS R10
 #define BITS    R11 // the columns still to write, of the current 64
 #define NEXT    R12 // the first column not yet written, counted from those 64
-#define COLUMN  R13
+#define THREE   R13
 
 // MARKED loads the marks from position AX on into CX.
 #define MARKED \
-	MOVL  AX, CX \
+	SHRXL THREE, AX, CX \
 	MOVL  AX, DX \
-	SHRL  $3, CX \
 	ANDL  $7, DX \
 	SHRXQ DX, (MARKS)(CX*1), CX
 
@@ -39,46 +38,47 @@ TEXT ·writeRows(SB), NOSPLIT, $24-104
 	MOVQ    AX, last-8(SP)
 	MOVQ    data+24(FP), INPUT
 	MOVQ    start+56(FP), AX
-	MOVQ    AX, cell-16(SP)
+	MOVQ    AX, first-16(SP)
 	MOVQ    delimited_marks(E), MARKS
+	MOVL    $3, THREE
 	MOVQ    $0, done+88(FP)
 	MOVQ    $0, size+96(FP)
 
-row:
+nextRow:
 	MOVQ   done+88(FP), AX
 	CMPQ   AX, rows_len+72(FP)
 	JGE    return
 	CMPQ   OUT, last-8(SP)
 	JHI    return
-	IMUL3Q $const_rowSize, AX, AX
+	IMUL3Q $row__size, AX, AX
 	ADDQ   rows_base+64(FP), AX
-	MOVQ   const_rowEnd(AX), BX
-	IMUL3Q $const_cellSize, cell-16(SP), AX
-	MOVQ   BX, cell-16(SP)
-	IMUL3Q $const_cellSize, BX, BX
+	MOVQ   row_End(AX), BX
+	IMUL3Q $cell__size, first-16(SP), AX
+	MOVQ   BX, first-16(SP)
+	IMUL3Q $cell__size, BX, BX
 	ADDQ   cells_base+32(FP), AX
 	ADDQ   cells_base+32(FP), BX
 	MOVQ   delimited_columns(E), COLUMNS
 	XORL   BITS, BITS
 	XORL   NEXT, NEXT
 	MOVQ   NEXT, words-24(SP)
+	MOVQ   delimited_near(E), R15
 	CMPQ   AX, BX
 	JEQ    word
 
+	// A column has sixteen bytes.
 spread:
-	MOVWLZX const_cellField(AX), CX
-	MOVQ    const_cellSpan(AX), DX
+	MOVWLZX cell_Field(AX), CX
+	MOVQ    cell_Start(AX), DX
 	DECQ    CX
-	CMPQ    CX, (delimited_columns+8)(E)
-	JCC     return // there is no such column, which the Go loop reports
-	IMUL3Q  $column__size, CX, COLUMN
-	MOVQ    DX, column_start(COLUMNS)(COLUMN*1)
-	CMPL    CX, $64
+	CMPQ    CX, R15
 	JCC     far
 	BTSQ    CX, BITS
 
 spreadNext:
-	ADDQ $const_cellSize, AX
+	ADDL CX, CX
+	MOVQ DX, column_start(COLUMNS)(CX*8)
+	ADDQ $cell__size, AX
 	CMPQ AX, BX
 	JCS  spread
 
@@ -88,7 +88,6 @@ word:
 
 value:
 	TZCNTQ  BITS, AX
-	IMUL3Q  $column__size, AX, COLUMN
 	SUBQ    AX, NEXT
 	IMULQ   delimited_nullSize(E), NEXT
 	CMPQ    NEXT, $-const_quickGap
@@ -99,10 +98,11 @@ value:
 
 open:
 	LEAQ    1(AX), NEXT
-	MOVL    column_quotes(COLUMNS)(COLUMN*1), R15
+	LEAL    (AX)(AX*1), CX
+	MOVL    column_quotes(COLUMNS)(CX*8), R15
 	ADDQ    R15, OUT
-	MOVL    column_start(COLUMNS)(COLUMN*1), AX
-	MOVL    column_end(COLUMNS)(COLUMN*1), BX
+	MOVL    column_start(COLUMNS)(CX*8), AX
+	MOVL    column_end(COLUMNS)(CX*8), BX
 	SUBL    AX, BX
 	MARKED
 	BZHIL   BX, CX, CX
@@ -156,18 +156,23 @@ ending:
 	SUBQ out+8(FP), AX
 	MOVQ AX, size+96(FP)
 	INCQ done+88(FP)
-	JMP  row
+	JMP  nextRow
 
 return:
 	VZEROUPPER
 	RET
 
 far:
-	MOVL  $1, DX
-	SHLXQ CX, DX, DX
-	SHRL  $6, CX
+	CMPQ  CX, (delimited_columns+8)(E)
+	JCC   return // there is no such column, which the Go loop reports
 	MOVQ  delimited_present(E), R14
-	ORQ   DX, (R14)(CX*8)
+	MOVL  CX, NEXT // it is zero, and so free, until the cells are spread
+	SHRL  $6, NEXT
+	LEAQ  (R14)(NEXT*8), R14
+	MOVQ  (R14), NEXT
+	BTSQ  CX, NEXT
+	MOVQ  NEXT, (R14)
+	XORL  NEXT, NEXT
 	JMP   spreadNext
 
 longGap:

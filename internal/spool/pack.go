@@ -53,10 +53,6 @@ func (p *Packer) Add(b *udx.Batch, from, to int) {
 	}
 }
 
-func cellWord(c udx.Cell, size uint32) uint32 {
-	return uint32(c.Field) | uint32(c.Flags)<<flagsShift | size<<sizeShift
-}
-
 func (p *Packer) addRows(rows []udx.Row) {
 	words, last := p.rows, p.last
 	for _, row := range rows {
@@ -71,34 +67,10 @@ func (p *Packer) addRows(rows []udx.Row) {
 	p.rows, p.last = words, last
 }
 
-// shortSize is the longest value that is quicker moved in pieces than by a call.
-const shortSize = 256
-
-type piece = [block.Size / 2]byte
-
 // addShort packs cells until one is long or has no room, and returns the rest.
-// The data must have a block of spare capacity.
-//
-//go:noinline
 func (p *Packer) addShort(data []byte, cells []udx.Cell) []udx.Cell {
-	words, used := p.cells[len(p.cells):][:len(cells)], len(cells)
-	in, out := unsafe.Pointer(unsafe.SliceData(data)), unsafe.Pointer(unsafe.SliceData(p.values))
-	n, room := len(p.values), cap(p.values)-shortSize-block.Size
-	for i, c := range cells {
-		size := c.End - c.Start
-		if size > shortSize || int(c.Start) > len(data)-int(size) || n > room {
-			used = i
-			break
-		}
-		words[i] = cellWord(c, size)
-		from, to := unsafe.Add(in, c.Start), unsafe.Add(out, n)
-		*(*piece)(to) = *(*piece)(from)
-		for k := uint32(len(piece{})); k < size; k += uint32(len(piece{})) {
-			*(*piece)(unsafe.Add(to, k)) = *(*piece)(unsafe.Add(from, k))
-		}
-		n += int(size)
-	}
-	p.cells, p.values = p.cells[:len(p.cells)+used], p.values[:n]
+	used, size := packShort(p.cells[len(p.cells):][:len(cells)], p.values[len(p.values):cap(p.values)], cells, data)
+	p.cells, p.values = p.cells[:len(p.cells)+used], p.values[:len(p.values)+size]
 	return cells[used:]
 }
 
@@ -117,8 +89,9 @@ func (p *Packer) finish() ([]byte, layout) {
 func (l layout) unpack(b *udx.Batch, route []udx.FieldID) {
 	words := unsafe.Slice((*uint32)(unsafe.Pointer(&b.Data[l.values+-l.values&3])), l.cells+l.rows+l.extras)
 	cells, rows, extras := words[:l.cells], words[l.cells:][:l.rows], words[l.cells+l.rows:]
-	b.Cells, b.Rows = slices.Grow(b.Cells, len(cells)+1), slices.Grow(b.Rows, len(rows))[:len(rows)]
-	extras, dropped := unpackCells(b, cells, extras, route)
+	b.Cells, b.Rows = slices.Grow(b.Cells, len(cells))[:len(cells)], slices.Grow(b.Rows, len(rows))[:len(rows)]
+	long, dropped := unpackCells(b.Cells, cells, extras, route)
+	extras = extras[long:]
 	var row udx.Row
 	for i, word := range rows {
 		if word == oddRow {
@@ -145,22 +118,4 @@ func dropUnrouted(b *udx.Batch) {
 		start, b.Rows[i].End = row.End, len(kept)
 	}
 	b.Cells = kept
-}
-
-//go:noinline
-func unpackCells(b *udx.Batch, words, sizes []uint32, route []udx.FieldID) (rest []uint32, dropped bool) {
-	cells, at := block.After(b.Cells, len(words)), uint32(0)
-	for _, word := range words {
-		field, size := route[uint16(word)], word>>sizeShift
-		if size == longSize {
-			size, sizes = sizes[0], sizes[1:]
-		}
-		if field == 0 {
-			dropped = true
-		}
-		cells = cells.Put(udx.Cell{Field: field, Flags: udx.Flags(word % (1 << sizeShift) >> flagsShift), Start: at, End: at + size})
-		at += size
-	}
-	b.Cells = cells.Extend(b.Cells)
-	return sizes, dropped
 }

@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package spool
+
+var packShort, unpackCells = packShortPortable, unpackCellsPortable
