@@ -241,6 +241,10 @@ func (r *Runner) scan(w *worker, c Chunk) int {
 // settle runs in input order. done is negative if the chunk was not scanned.
 func (s *stream) settle(w *worker, c Chunk, done int) error {
 	if done < 0 || len(s.carry) > 0 || !c.Exact && !w.scanner.Holds() {
+		// The small steps of append would leave five times a long record's size behind.
+		if cap(s.carry)-len(s.carry) < c.Size {
+			s.carry = slices.Grow(s.carry, c.Size+min(3*len(s.carry), udx.MaxRecordBytes-len(s.carry)+maxGrowth*udx.BatchBytes))
+		}
 		s.carry = append(s.carry, c.Data[:c.Size]...)
 		// Waiting until a long record has doubled keeps the work linear.
 		if len(s.carry) < s.retryAt && !c.Last {
@@ -294,7 +298,11 @@ func (s *stream) deliver(w *worker, c Chunk, done int) error {
 	}
 	s.line += int64(bytes.Count(c.Data[:done], []byte{'\n'}))
 	s.started = s.started || done > 0
-	s.carry = append(s.carry[:0], c.Data[done:c.Size]...)
+	if done == 0 && len(c.Rows) == 0 {
+		s.carry, c.Data = c.Data[:c.Size], s.carry
+	} else {
+		s.carry = append(s.carry[:0], c.Data[done:c.Size]...)
+	}
 	if len(c.Rows) == 0 {
 		c.Release()
 		return nil

@@ -106,9 +106,15 @@ func (r *reader) read(start int) (int, error) {
 			if closing <= p {
 				closing = r.quotes.Next(p + 1)
 			}
-			if closing >= end && !isLast {
+			switch {
+			case closing == end-1:
+			case closing == len(text) && r.last:
+				return r.skipLine(start, errUnclosed)
+			case closing == len(text):
+				return start, errMore
+			case closing >= end && !isLast:
 				continue // the delimiter is inside the quotes
-			} else if closing != end-1 {
+			default:
 				return r.readEscaped(start)
 			}
 			spans = append(spans, span{uint32(p + 1), uint32(closing), uint16(column), true})

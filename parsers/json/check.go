@@ -15,6 +15,9 @@ import (
 // be a list.
 var lenient = []jsontext.Options{jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)}
 
+// maxMasked keeps a huge record from being held twice.
+const maxMasked = 8 << 20
+
 // checker has jsontext check the values in a chunk.
 type checker struct {
 	decoder jsontext.Decoder
@@ -28,7 +31,7 @@ type checker struct {
 
 func (c *checker) reset(chunk []byte, final bool) {
 	c.chunk, c.final, c.masked = chunk, final, c.masked[:0]
-	if sample := chunk[:min(len(chunk), 4096)]; charset.Count(sample) > len(sample)*15/16 {
+	if sample := chunk[:min(len(chunk), 4096)]; charset.Count(sample) > len(sample)*15/16 || len(chunk) > maxMasked {
 		return
 	}
 	c.masked = append(c.masked, chunk...)
