@@ -66,6 +66,16 @@ func archive(headers ...stdzip.FileHeader) []byte {
 	return data.Bytes()
 }
 
+// overlapping is a zip archive that lists the same bytes many times.
+func overlapping() []byte {
+	one := archive(stdzip.FileHeader{Name: "a.csv"})
+	list, end := bytes.Index(one, []byte("PK\x01\x02")), bytes.Index(one, []byte("PK\x05\x06"))
+	const copies = 4
+	tail := one[end:]
+	tail[8], tail[10], tail[12] = copies, copies, copies*tail[12]
+	return slices.Concat(one[:list], bytes.Repeat(one[list:end], copies), tail)
+}
+
 func tarball(headers ...stdtar.Header) []byte {
 	var data bytes.Buffer
 	w := stdtar.NewWriter(&data)
@@ -187,6 +197,7 @@ func TestRefusalsSayWhatToDo(t *testing.T) {
 	for want, f := range map[string]format{
 		"encrypted":             {zip.New(), archive(stdzip.FileHeader{Name: "a.csv", Flags: 1})},
 		"save the sheet as CSV": {zip.New(), archive(stdzip.FileHeader{Name: "xl/workbook.xml"})},
+		"more room than it has": {zip.New(), overlapping()},
 		"two versions":          {tar.New(), tarball(stdtar.Header{Name: "a.csv"}, stdtar.Header{Name: "./a.csv"})},
 		"--long=31":             {compress.Zstd(), []byte("\x28\xb5\x2f\xfd\x00\xa8\x01\x00\x00")},
 	} {

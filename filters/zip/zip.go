@@ -104,6 +104,14 @@ func unzip(ctx context.Context, name string, file randomAccess, next func(udx.In
 	if slices.ContainsFunc(archive.File, isWorkbook) {
 		return unpack.Refusal(name, "this is a spreadsheet's workbook", "save the sheet as CSV")
 	}
+	// Members that share their bytes could unpack to any size.
+	room := uint64(size)
+	for _, member := range archive.File {
+		if member.CompressedSize64 > room {
+			return source.Explain(name, errors.New("its files take more room than it has"))
+		}
+		room -= member.CompressedSize64
+	}
 	archive.RegisterDecompressor(methodBzip2, func(r io.Reader) io.ReadCloser { return io.NopCloser(bzip2.NewReader(r)) })
 	archive.RegisterDecompressor(zstd.ZipMethodWinZip, zstd.ZipDecompressor())
 	for _, member := range archive.File {

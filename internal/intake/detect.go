@@ -15,8 +15,13 @@ import (
 	"github.com/rowchute/rowchute/udx"
 )
 
-// maxLayers is how deeply archives may nest.
-const maxLayers = 6
+const (
+	// maxLayers is how deeply archives may nest.
+	maxLayers = 6
+	// Layers multiply each other's compression, so that a few kilobytes could fill any
+	// disk. Past freeBytes, inner layers may yield maxRatio times the stream's own size.
+	freeBytes, maxRatio = 64 << 20, 2000
+)
 
 type unknownFormatError struct {
 	name    string
@@ -35,7 +40,7 @@ func (in *Intake) open(ctx context.Context, s *stream, use func(udx.Parsing, udx
 		return err
 	}
 	defer r.Close()
-	u := unpacking{in, s, use}
+	u := &unpacking{Intake: in, stream: s, use: use, start: in.bytes.Load()}
 	return u.unpack(ctx, udx.Input{Name: s.Name, Reader: counted(r, &in.bytes)}, in.Filters, 0)
 }
 
@@ -43,11 +48,28 @@ type unpacking struct {
 	*Intake
 	stream *stream
 	use    func(udx.Parsing, udx.Input) error
+	// start is the job's bytes before the stream, and unpacked what its inner layers gave.
+	start, unpacked int64
 }
 
-func (u unpacking) unpack(ctx context.Context, input udx.Input, filters []udx.Filter, depth int) error {
+// checkGrowth charges for each read, so that empty files are not free.
+func (u *unpacking) checkGrowth(n int) error {
+	if u.unpacked += int64(max(n, 512)); u.unpacked <= freeBytes+maxRatio*(u.bytes.Load()-u.start) {
+		return nil
+	}
+	return &udx.DataError{
+		Position: udx.Position{Stream: u.stream.Name},
+		Reason:   fmt.Sprintf("its layers unpack to over %d times its size, which is the limit", maxRatio),
+		Fix:      "if you trust it, unpack it first",
+	}
+}
+
+func (u *unpacking) unpack(ctx context.Context, input udx.Input, filters []udx.Filter, depth int) error {
 	if depth > maxLayers {
-		return fmt.Errorf("%s is packed more than %d layers deep", input.Name, maxLayers)
+		return fmt.Errorf("%s is packed more than %d layers deep; unpack it first", input.Name, maxLayers)
+	}
+	if depth > 1 {
+		input.Reader = checked{input.Reader, u.checkGrowth}
 	}
 	if u.heads[depth] == nil {
 		u.heads[depth] = bufio.NewReaderSize(nil, udx.SniffBytes)
@@ -109,7 +131,7 @@ func chooseFilter(filters []udx.Filter, name string, head []byte, depth int) (ud
 
 func extension(name string) string { return strings.ToLower(path.Ext(name)) }
 
-func (u unpacking) chooseParser(name string, head []byte) (udx.Parsing, error) {
+func (u *unpacking) chooseParser(name string, head []byte) (udx.Parsing, error) {
 	i := 0
 	if len(u.Parsers) != 1 {
 		i = -1

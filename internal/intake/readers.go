@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"sync/atomic"
@@ -24,30 +25,60 @@ func keepRandomAccess(wrapper, under io.Reader) io.Reader {
 	return wrapper
 }
 
+// counted adds the bytes that are read to total.
 func counted(r io.Reader, total *atomic.Int64) io.Reader {
-	return keepRandomAccess(&counter{r, total}, r)
+	c := &counter{Reader: r, total: total}
+	if file, ok := r.(randomAccess); ok {
+		return &fileCounter{counter: c, file: file}
+	}
+	return c
 }
 
 type counter struct {
 	io.Reader
 	total *atomic.Int64
+	own   int64
 }
 
 func (c *counter) Read(p []byte) (int, error) {
 	n, err := c.Reader.Read(p)
-	c.total.Add(int64(n))
+	c.add(int64(n))
 	return n, err
 }
 
-// reporting calls report before each read.
-type reporting struct {
-	io.Reader
-	report func()
+func (c *counter) add(n int64) {
+	c.own += n
+	c.total.Add(n)
 }
 
-func (r reporting) Read(p []byte) (int, error) {
-	r.report()
-	return r.Reader.Read(p)
+// fileCounter counts no more than the file has, though parts are read twice.
+type fileCounter struct {
+	*counter
+	file randomAccess
+	size int64
+}
+
+func (c *fileCounter) Seek(offset int64, whence int) (int64, error) {
+	at, err := c.file.Seek(offset, whence)
+	c.size = max(c.size, at)
+	return at, err
+}
+
+func (c *fileCounter) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := c.file.ReadAt(p, offset)
+	c.add(max(0, min(int64(n), c.size-c.own)))
+	return n, err
+}
+
+// checked calls check after each read, with its size.
+type checked struct {
+	io.Reader
+	check func(n int) error
+}
+
+func (c checked) Read(p []byte) (int, error) {
+	n, err := c.Reader.Read(p)
+	return n, cmp.Or(c.check(n), err)
 }
 
 // replay lets a pipe be read from its start again, for as long as a survey may

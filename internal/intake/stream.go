@@ -84,7 +84,10 @@ func (in *Intake) survey(ctx context.Context, s *stream) error {
 			return nil
 		}
 		if in.OnProgress != nil {
-			input.Reader = reporting{input.Reader, func() { in.OnProgress(in.bytes.Load(), in.records) }}
+			input.Reader = checked{input.Reader, func(int) error {
+				in.OnProgress(in.bytes.Load(), in.records)
+				return nil
+			}}
 		}
 		return p.(udx.Surveyor).Survey(ctx, input)
 	})

@@ -68,6 +68,22 @@ func TestTheFileColumnNamesAnArchivesMember(t *testing.T) {
 	}
 }
 
+func TestAnArchiveBombIsRefused(t *testing.T) {
+	tree(t)
+	bomb := bytes.Repeat([]byte("\n"), 1<<20)
+	for _, copies := range []int{1000, 1} {
+		var packed bytes.Buffer
+		w := gzip.NewWriter(&packed)
+		_, err := w.Write(bomb)
+		must(t, errors.Join(err, w.Close()))
+		bomb = bytes.Repeat(packed.Bytes(), copies)
+	}
+	write(t, "bomb.json.gz", string(bomb))
+	if _, err := printed(t, "bomb.json.gz", 0); !strings.Contains(fmt.Sprint(err), "2000 times its size") {
+		t.Errorf("got: %v", err)
+	}
+}
+
 func TestLoadsAtTheSameTimeTakeEachFileOnce(t *testing.T) {
 	tree(t)
 	for i := range 20 {
