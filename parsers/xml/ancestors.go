@@ -76,15 +76,16 @@ func (l *lineage) wants(n *node, attribute string) stepSet {
 
 // check reports the paths that gave nothing. A value may be optional, but an
 // anchor that holds no record is a mistake.
-func (l *lineage) check(out udx.Sink) error {
+func (l *lineage) check(out udx.Sink, parent string) error {
 	var missing []string
 	for k, path := range l.paths {
 		st := l.selector.steps[k]
 		if (l.selector.starts&^l.enclosing)>>k&1 != 0 {
-			return &udx.DataError{
-				Reason: fmt.Sprintf("--ancestors has %s, but no record is inside an element %s", path, st.name),
-				Fix:    "start the path at an element that encloses the records",
+			fix := "start the path at an element that encloses the records"
+			if parent != "" {
+				fix += ", as in " + parent + "/" + path
 			}
+			return &udx.DataError{Reason: fmt.Sprintf("--ancestors has %s, but no record is inside an element %s", path, st.name), Fix: fix}
 		}
 		if st.last && l.found>>k&1 == 0 {
 			missing = append(missing, path)

@@ -137,6 +137,16 @@ func (c *census) count(name string) (total int64) {
 	return total
 }
 
+// named returns the shallowest element that has a name, in any case, or nil.
+func (c *census) named(name string) *tally {
+	for _, t := range c.all() {
+		if strings.EqualFold(t.name, name) {
+			return t
+		}
+	}
+	return nil
+}
+
 // occursElsewhere reports whether a name alone would select more than it does at one level.
 func (c *census) occursElsewhere(name string, depth int) bool {
 	for d, level := range c.levels {

@@ -33,7 +33,8 @@ type job struct {
 	census   census
 	prefixes map[string]string // by namespace, the prefix that records used first
 	records  int64
-	barren   int64 // streams with no record
+	parent   string // the name of the first record's
+	barren   int64  // streams with no record
 }
 
 // progress is what the settled chunks of a stream have left.
@@ -126,7 +127,7 @@ func (j *job) Finish() error {
 	if j.records > 0 {
 		j.out.Count("XML inputs with no record", j.barren)
 		j.barren = 0
-		return j.lineage.check(j.out)
+		return j.lineage.check(j.out, j.parent)
 	}
 	if j.census.size == 0 {
 		return nil
@@ -135,8 +136,12 @@ func (j *job) Finish() error {
 		j.out.Note("no records", "the input holds only "+j.census.list())
 		return nil
 	}
-	return &udx.DataError{
+	fault := &udx.DataError{
 		Reason: "no element matches --document " + j.Document + "; the input holds " + j.census.list(),
 		Fix:    "name one of those, or leave --document out",
 	}
+	if t := j.census.named(j.Document); t != nil {
+		fault.Fix = "case matters, so try --document " + t.name
+	}
+	return fault
 }

@@ -3,6 +3,7 @@ package xml
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/rowchute/rowchute/internal/bytescan"
@@ -202,6 +203,9 @@ func (s *scanner) Settle(c chunk.Chunk, line int64) error {
 	j, p := s.job, &s.job.progress
 	if j.records+p.records == 0 {
 		j.census.add(s.met)
+		if i := slices.IndexFunc(s.met, func(n *node) bool { return n.role == record }); i >= 0 {
+			j.parent = s.met[i].parent.local
+		}
 	}
 	if s.surveying && j.census.hasItem {
 		return errSurveyed

@@ -293,6 +293,17 @@ func TestNoRecords(t *testing.T) {
 	}
 }
 
+func TestNearMissesGetASuggestion(t *testing.T) {
+	for want, p := range map[string]Parser{
+		"try --document Ntry": {Document: "ntry"},
+		"as in Stmt/Acct/Id":  {Document: "Ntry", Ancestors: []string{"Acct/Id"}},
+	} {
+		if _, err := parseCut(t, p, "<Stmt><Acct><Id>1</Id></Acct><Ntry>2</Ntry></Stmt>"); !strings.HasSuffix(fmt.Sprint(err), want) {
+			t.Errorf("want %s, got: %v", want, err)
+		}
+	}
+}
+
 func TestInputsWithNoRecordAreCounted(t *testing.T) {
 	out, err := udxtest.Parse(t.Context(), &Parser{Document: "r"}, []byte("<x>1</x>"), []byte("<r/>"), nil)
 	if err != nil || len(out.Records) != 1 || out.Counts["XML inputs with no record"] != 2 {
