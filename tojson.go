@@ -32,6 +32,13 @@ func (f *toJSON) Spec() udx.Spec {
 	}
 }
 
+// Confine passes a guard on to a parser that opens files.
+func (f *toJSON) Confine(guard udx.Guard) {
+	if parser, ok := f.job.Parsers[0].(interface{ Confine(udx.Guard) }); ok {
+		parser.Confine(guard)
+	}
+}
+
 func (f *toJSON) Apply(ctx context.Context, in udx.Input, next func(udx.Input) error) error {
 	out, w := io.Pipe()
 	job, lines := *f.job, text.New()

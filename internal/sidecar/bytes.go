@@ -69,6 +69,7 @@ func (c *call) applyFilter() error {
 	for name := range params {
 		return udx.Usagef("the %s filter has no parameter %s; to parse its output, name the parser", filter.Spec().Name, name)
 	}
+	c.confine(filter)
 	if err := c.takeSlot(); err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/rowchute/rowchute"
 	"github.com/rowchute/rowchute/internal/secret"
+	"github.com/rowchute/rowchute/internal/sidecar/policy"
 	"github.com/rowchute/rowchute/internal/sidecar/wire"
 	"github.com/rowchute/rowchute/udx"
 )
@@ -22,6 +23,7 @@ type call struct {
 	*Server
 	ctx      context.Context
 	link     *wire.Link
+	policy   *policy.Policy
 	request  *wire.Call
 	function *function
 	// given are the statement's parameters, under the names that they stand for.
@@ -32,7 +34,7 @@ type call struct {
 
 func (c *call) readParams() error {
 	c.given = map[string]string{}
-	declared := c.function.params(c.registry)
+	declared := c.declared[c.function.name]
 	for _, p := range c.request.Params {
 		i := slices.IndexFunc(declared, func(d param) bool { return d.name == p.Name })
 		if i < 0 {
@@ -94,6 +96,12 @@ func (c *call) newJob(location string, to udx.Destination) (*rowchute.Job, error
 	if err != nil {
 		return nil, err
 	}
+	for _, parser := range job.Parsers {
+		c.confine(parser)
+	}
+	for _, filter := range job.Filters {
+		c.confine(filter)
+	}
 	job.Log = slog.New(slog.NewTextHandler(warnings{c}, &slog.HandlerOptions{Level: slog.LevelWarn}))
 	switch {
 	case location == "":
@@ -107,6 +115,14 @@ func (c *call) newJob(location string, to udx.Destination) (*rowchute.Job, error
 		source.Confine(c.policy)
 	}
 	return job, c.takeSlot()
+}
+
+// confine guards the files that a file named in SQL leads to, such as an IDL's includes.
+func (c *call) confine(plugin udx.Plugin) {
+	confinable, ok := plugin.(interface{ Confine(udx.Guard) })
+	if ok && slices.ContainsFunc(plugin.Spec().Params, func(p udx.Param) bool { return p.Access == udx.ReadsFiles && c.given[p.Name] != "" }) {
+		confinable.Confine(c.policy)
+	}
 }
 
 // resolve returns a named connection's location, and adds its parameters to params.
@@ -134,28 +150,27 @@ func (c *call) run(job *rowchute.Job) (err error) {
 	if c.summary, err = job.Run(c.ctx); err != nil {
 		return err
 	}
-	s := c.summary
-	c.tell("%d rows, %d rejected", s.Rows, s.Rejected)
+	s, log := c.summary, new(strings.Builder)
+	fmt.Fprintf(log, "%d rows, %d rejected\n", s.Rows, s.Rejected)
 	for _, what := range slices.Sorted(maps.Keys(s.Counts)) {
-		c.tell("%s: %d", what, s.Counts[what])
+		fmt.Fprintf(log, "%s: %d\n", what, s.Counts[what])
 	}
 	for _, what := range slices.Sorted(maps.Keys(s.Notes)) {
-		c.tell("%s: %s", what, s.Notes[what])
+		fmt.Fprintf(log, "%s: %s\n", what, secret.Redact(s.Notes[what]))
 	}
 	for names := range slices.Chunk(s.Ignored, 8) {
-		c.tell("fields with no column: %s", strings.Join(names, ", "))
+		fmt.Fprintf(log, "fields with no column: %s\n", strings.Join(names, ", "))
 	}
 	for _, table := range s.Inferred {
-		c.tell("a table for all of this input:\n%s;", strings.Join(table.DDL, ";\n"))
+		fmt.Fprintf(log, "a table for all of this input:\n%s;\n", strings.Join(table.DDL, ";\n"))
 	}
+	c.link.Log(log.String())
 	return nil
 }
 
-// tell writes to the UDx log, a line at a time since Vertica cuts long entries.
+// tell writes to the UDx log.
 func (c *call) tell(format string, args ...any) {
-	for line := range strings.Lines(fmt.Sprintf(format, args...)) {
-		_ = c.link.Send(wire.Log, []byte(secret.Redact(strings.TrimSuffix(line, "\n")))) // the next frame fails too
-	}
+	c.link.Log(secret.Redact(fmt.Sprintf(format, args...)))
 }
 
 // warnings writes the job's log to the UDx log.

@@ -62,7 +62,7 @@ type narrowed struct {
 
 func (n narrowed) Open(ctx context.Context, req udx.Request) (udx.Feed, error) {
 	for _, column := range n.parsing.columns {
-		if !n.parsing.needs(column.Index) {
+		if n.parsing.spare[column.Index] {
 			req.Columns = slices.DeleteFunc(req.Columns, func(name string) bool { return name == column.Name })
 		}
 	}

@@ -2,9 +2,6 @@ package sidecar_test
 
 import (
 	"fmt"
-	"net/url"
-	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -129,44 +126,4 @@ func TestSparkFunctions(t *testing.T) {
 	same(t, sorted(rows(t, r.out)), "map[n:996004]", "map[n:998001]")
 	contains(t, spark.Log(), "996003")
 	runSample(t, n, "spark.sql")
-}
-
-func TestOnlyTheConfiguredUserIsAdmitted(t *testing.T) {
-	n := start(t, fmt.Sprintf("  user: %d\n", os.Getuid()+1))
-	n.refuses(t, fmt.Sprintf(`set "user: %d"`, os.Getuid()), itemTable, from(os.DevNull), parser("XmlParser"))
-}
-
-func TestSQLReachesOnlyWhatTheConfigAllows(t *testing.T) {
-	db, open, closed := pgtest.URL(t), t.TempDir(), t.TempDir()
-	u, err := url.Parse(db)
-	must(t, err)
-	password, _ := u.User.Password()
-	private := write(t, closed, "private.xml", items(0, 1))
-	must(t, os.Symlink(private, filepath.Join(open, "link.xml")))
-	load := func(params ...string) statement {
-		return append(append(table("one int"), source("RowchuteSource")...), parser("RowchuteLoader", params...)...)
-	}
-	const query = "query=select 1 as one"
-	jdbc := fmt.Sprintf("connect=jdbc:postgresql://%s%s?user=%s", u.Host, u.Path, u.User.Username())
-
-	n := start(t, fmt.Sprintf("  allow: {connections: [fixed, files], folders: [%s]}\nconnections:\n  warehouse: %s\n  files: %[1]s\n  fixed: {url: %[2]q, query: select 1 as one}\n", open, db))
-	r := n.refuses(t, fmt.Sprintf(`add the line - %q under sidecar.allow.hosts in %s`, u.Host, n.Config), load("connect="+db, query))
-	if strings.Contains(r.log+n.Log(), ":"+password+"@") {
-		t.Errorf("the password is in a log:\n%s%s", r.log, n.Log())
-	}
-	n.refuses(t, "sidecar.allow.connections", load("connect=@warehouse", query))
-	n.refuses(t, "sidecar.allow.connections", inferDDL("@warehouse", "t", ""))
-	n.refuses(t, "SQL cannot change that", load("connect=@fixed", "query=select 2 as one"))
-	same(t, rows(t, n.copy(t, load("connect=@fixed")).out), "map[one:1]")
-	for _, path := range []string{private, open + "/link.xml", open + "/*.xml", open + "/../" + filepath.Base(closed), "sqlite:" + private} {
-		n.refuses(t, "sidecar.allow.folders", load("connect="+path), map[bool]statement{true: {"--set", query}}[strings.HasPrefix(path, "sqlite:")])
-	}
-	n.refuses(t, "plain path", load("connect=@files/{..,a}/"+filepath.Base(closed)))
-	n.refuses(t, "sidecar.allow.folders", itemTable, from(os.DevNull), parser("FixParser", "dictionary="+private))
-	n.refuses(t, "no parameter source_password_file is declared", load("connect="+db, "source_password_file="+private))
-
-	// The sidecar's own passwords are for its named connections.
-	n = start(t, fmt.Sprintf("  allow: {hosts: [%q]}\n", u.Host), "ROWCHUTE_SOURCE_PASSWORD="+password, "PGPASSWORD="+password)
-	same(t, rows(t, n.copy(t, load(jdbc+"&password="+password, query)).out), "map[one:1]")
-	n.refuses(t, "password", load(jdbc, query))
 }

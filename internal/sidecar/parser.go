@@ -20,10 +20,12 @@ type parsing struct {
 	to  *statement
 	// columns are those to fill. One's name may be changed to that of its field.
 	columns []typed.Column
+	// spare is by place in the COPY.
+	spare []bool
 }
 
 func (c *call) newParsing(location string) (*parsing, error) {
-	p := &parsing{call: c}
+	p := &parsing{call: c, spare: c.spareColumns()}
 	p.to = &statement{
 		dialect: dialect{Dialect: sqldialect.Vertica}, out: c.link.Output(wire.Rows),
 		newEncoder: func(_ udx.Table, rows udx.Rows) udx.Encoder {
@@ -37,7 +39,7 @@ func (c *call) newParsing(location string) (*parsing, error) {
 		column, err := typed.Describe(i, described)
 		if err == nil {
 			p.columns = append(p.columns, column)
-		} else if c.needs(i) {
+		} else if !p.spare[i] {
 			return nil, err
 		}
 	}
@@ -61,21 +63,29 @@ func (c *call) external() bool {
 
 func (c *call) profiles() bool { return c.control(profile) != "false" && !c.external() }
 
-// needs reports whether the statement uses a column. A query that names none,
-// such as a count, gets them all.
-func (c *call) needs(column int) bool {
-	needed := false
+// spareColumns marks the columns that the statement does not use. A query that
+// names none, such as a count, gets them all.
+func (c *call) spareColumns() []bool {
+	none := make([]bool, len(c.request.Columns))
+	if c.control(pushColumns) == "false" {
+		return none
+	}
+	spare := slices.Repeat([]bool{true}, len(none))
 	for item := range strings.SplitSeq(c.control(neededIndexes), ",") {
 		i, err := strconv.Atoi(strings.TrimSpace(item))
-		if err != nil || i < 0 || i >= len(c.request.Columns) {
-			return true
+		if err != nil || i < 0 || i >= len(spare) {
+			return none
 		}
-		needed = needed || i == column
+		spare[i] = false
 	}
 	// Vertica applies its predicates to the rows too, so it needs their columns.
-	name := c.request.Columns[column].Name
-	return needed || c.control(pushColumns) == "false" ||
-		slices.ContainsFunc(c.predicates(), func(predicate string) bool { return pushdown.Mentions(predicate, name) })
+	for _, predicate := range c.predicates() {
+		mentions := pushdown.Mentions(predicate)
+		for i, column := range c.request.Columns {
+			spare[i] = spare[i] && !mentions(column.Name)
+		}
+	}
+	return spare
 }
 
 func (c *call) predicates() (texts []string) {

@@ -192,3 +192,9 @@ func TestLoadsAreCapped(t *testing.T) {
 	n.refuses(t, "raise sidecar.max_loads", itemTable, file, parser("XmlParser"))
 	first.end(t, done)
 }
+
+func TestAStatementsFunctionsDoNotWaitForEachOther(t *testing.T) {
+	n := start(t, "  max_loads: 1\n  wait: 1ms\n")
+	long := from(write(t, t.TempDir(), "a", items(0, 60_000))) // more than the rings hold
+	contains(t, n.copy(t, itemTable, long, option("print", "count"), filter("XmlFilter"), parser("RowchuteParser", "parser=json")).out, "60000")
+}

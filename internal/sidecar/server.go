@@ -35,11 +35,14 @@ type Server struct {
 	listener  *net.UnixListener
 	uid       int
 	functions []function
+	// declared has all the parameters of each function.
+	declared map[string][]param
 	// known are the parameters of the job and of every plugin that SQL can use.
 	known    []udx.Param
-	policy   policy.Policy
 	journals journal.Folder
-	slots    chan struct{}
+	// Each kind of function has its own slots, or the filters of some statements
+	// could take them all from the parsers that they feed.
+	slots map[kind]chan struct{}
 }
 
 // Listen opens the socket that the config's sidecar section names.
@@ -59,11 +62,14 @@ func Listen(ctx context.Context, cfg *config.Config, registry *rowchute.Registry
 			known = append(known, plugin.Spec().Params...)
 		}
 	}
+	declared, slots := map[string][]param{}, map[kind]chan struct{}{}
+	for _, f := range functions() {
+		declared[f.name], slots[f.kind] = f.params(registry), make(chan struct{}, settings.MaxLoads)
+	}
 	log.Info("the sidecar is listening", "socket", settings.Socket, "user", uid)
 	return &Server{
-		config: cfg, registry: registry, log: log, listener: listener, uid: uid, functions: functions(), known: known,
-		policy:   policy.Policy{Allow: settings.Allow, File: cfg.Path},
-		journals: journal.Folder(settings.Journal), slots: make(chan struct{}, settings.MaxLoads),
+		config: cfg, registry: registry, log: log, listener: listener, uid: uid, functions: functions(), declared: declared, known: known,
+		journals: journal.Folder(settings.Journal), slots: slots,
 	}, nil
 }
 
@@ -111,7 +117,7 @@ func (s *Server) answer(ctx context.Context, conn *net.UnixConn) {
 	defer cancel(nil)
 	// The grace lets the reason through to a shim that is still reading.
 	context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now().Add(time.Second)) }) // fails only if closed
-	c := &call{Server: s, ctx: ctx, link: wire.NewLink(ctx, conn)}
+	c := &call{Server: s, ctx: ctx, link: wire.NewLink(ctx, conn), policy: &policy.Policy{Allow: s.config.Sidecar.Allow, File: s.config.Path}}
 	defer c.link.Close()
 	err := admit(conn, s.uid)
 	if err == nil {
@@ -154,7 +160,7 @@ func (c *call) dispatch() (err error) {
 	}()
 	defer func() {
 		if c.slotted {
-			<-c.slots
+			<-c.slots[c.function.kind]
 		}
 	}()
 	i := slices.IndexFunc(c.functions, func(f function) bool { return f.name == c.request.Function })
@@ -180,18 +186,19 @@ func (c *call) takeSlot() error {
 	if c.slotted {
 		return nil
 	}
+	slots := c.slots[c.function.kind]
 	select {
-	case c.slots <- struct{}{}:
+	case slots <- struct{}{}:
 	default:
 		c.log.Info("a call is waiting for its turn", "function", c.function.name)
-		c.tell("waiting for one of %d loads to end", cap(c.slots))
+		c.tell("waiting for one of %d loads to end", cap(slots))
 		select {
-		case c.slots <- struct{}{}:
+		case slots <- struct{}{}:
 		case <-c.ctx.Done():
 			return c.ctx.Err()
 		case <-time.After(c.config.Sidecar.Wait):
 			return fmt.Errorf("%d loads were still running after %v; try again, or raise sidecar.max_loads or sidecar.wait in %s",
-				cap(c.slots), c.config.Sidecar.Wait, c.config.Path)
+				cap(slots), c.config.Sidecar.Wait, c.config.Path)
 		}
 	}
 	c.slotted = true

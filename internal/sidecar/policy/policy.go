@@ -14,26 +14,30 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/rowchute/rowchute/internal/config"
 	"github.com/rowchute/rowchute/udx"
 )
 
-// Policy is a [udx.Guard].
+// Policy is the [udx.Guard] of one call.
 type Policy struct {
 	Allow config.Allow
 	// File is the config file, for messages.
 	File string
+
+	// folders has where each folder has been found to lead, which its files share.
+	folders sync.Map
 }
 
-func (p Policy) refuse(what, list, entry string) error {
+func (p *Policy) refuse(what, list, entry string) error {
 	return udx.Usagef("SQL may not use %s; to allow it, add the line - %q under sidecar.allow.%s in %s and restart the sidecar",
 		what, entry, list, cmp.Or(p.File, "the config file"))
 }
 
 // Connection checks a connection's name. Those that jobs write to are often far
 // more powerful than a SQL user, so each has to be listed.
-func (p Policy) Connection(name string) error {
+func (p *Policy) Connection(name string) error {
 	if slices.Contains(p.Allow.Connections, name) {
 		return nil
 	}
@@ -41,7 +45,7 @@ func (p Policy) Connection(name string) error {
 }
 
 // Host checks HOST:PORT as it is written: no name is looked up.
-func (p Policy) Host(address string) error {
+func (p *Policy) Host(address string) error {
 	host, port, err := net.SplitHostPort(address)
 	if err != nil {
 		return udx.Usagef("cannot tell which host and port %q means", address)
@@ -70,7 +74,7 @@ func hostMatches(pattern, host string) bool {
 }
 
 // Cloud checks a resource such as s3://BUCKET.
-func (p Policy) Cloud(resource string) error {
+func (p *Policy) Cloud(resource string) error {
 	for _, pattern := range p.Allow.Cloud {
 		if ok, _ := path.Match(strings.TrimSuffix(pattern, "/"), resource); ok { // a bad pattern matches nothing
 			return nil
@@ -80,10 +84,10 @@ func (p Policy) Cloud(resource string) error {
 }
 
 // Path checks where a path leads once its links are followed.
-func (p Policy) Path(name string) error {
-	if target, err := resolve(name); err == nil {
+func (p *Policy) Path(name string) error {
+	if target, err := p.resolveFile(name); err == nil {
 		for _, folder := range p.Allow.Folders {
-			if folder, err := resolve(folder); err == nil && within(folder, target) {
+			if folder, err := p.resolveFolder(folder); err == nil && within(folder, target) {
 				return nil
 			}
 		}
@@ -93,6 +97,26 @@ func (p Policy) Path(name string) error {
 		return udx.Usagef("SQL may not use the path %s; give a full path, in a folder under sidecar.allow.folders", name)
 	}
 	return p.refuse(fmt.Sprintf("the path %s, or the place that it links to", name), "folders", filepath.Dir(name))
+}
+
+func (p *Policy) resolveFile(name string) (string, error) {
+	if info, err := os.Lstat(name); err != nil || !info.Mode().IsRegular() {
+		return resolve(name)
+	}
+	parent, last := filepath.Split(name)
+	folder, err := p.resolveFolder(parent)
+	return filepath.Join(folder, last), err
+}
+
+func (p *Policy) resolveFolder(name string) (string, error) {
+	if target, ok := p.folders.Load(name); ok {
+		return target.(string), nil
+	}
+	target, err := resolve(name)
+	if err == nil {
+		p.folders.Store(name, target)
+	}
+	return target, err
 }
 
 func within(folder, target string) bool {
@@ -123,7 +147,7 @@ func resolve(name string) (string, error) {
 }
 
 // Param checks a value that SQL gives to a parameter.
-func (p Policy) Param(param udx.Param, value string) error {
+func (p *Policy) Param(param udx.Param, value string) error {
 	switch param.Access {
 	case udx.OwnerOnly:
 		return udx.Usagef("SQL may not set %s; set it in a named connection in %s", param.Name, cmp.Or(p.File, "the config file"))

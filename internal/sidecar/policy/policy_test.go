@@ -45,7 +45,12 @@ func TestPaths(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	for link, target := range map[string]string{"open/out": "closed/deep", "open/dead": "closed/later", "alias": "open"} {
+	for _, file := range []string{"open/sub/f", "closed/deep/f", "closed/f"} {
+		if err := os.WriteFile(filepath.Join(root, file), nil, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for link, target := range map[string]string{"open/out": "closed/deep", "open/dead": "closed/later", "open/f": "closed/f", "alias": "open"} {
 		if err := os.Symlink(filepath.Join(root, target), filepath.Join(root, link)); err != nil {
 			t.Fatal(err)
 		}
@@ -53,6 +58,7 @@ func TestPaths(t *testing.T) {
 	p := Policy{Allow: config.Allow{Folders: []string{root + "/alias"}}}
 	check(t, func(name string) error { return p.Path(root + "/" + name) }, map[string]bool{
 		"open": true, "open/": true, "alias/sub": true, "open/new/file": true, "open/sub/../a": true,
+		"alias/sub/f": true, "open/f": false, "open/out/f": false, "open/out/../f": false,
 		"": false, "open2": false, "open/../closed": false, "open/out": false, "open/out/new": false,
 		"open/out/../a": false, "open/dead": false, "open/dead/a": false, "open/new/../../closed": false,
 	})

@@ -118,8 +118,13 @@ func (p parser) column(tokens []token) *typed.Column {
 	return nil
 }
 
-// Mentions reports whether a predicate may use a column.
-func Mentions(predicate, column string) bool {
-	tokens := scan(predicate)
-	return tokens == nil || slices.ContainsFunc(tokens, func(t token) bool { return t.kind <= name && strings.EqualFold(t.value, column) })
+// Mentions returns a test of whether a predicate may use a column.
+func Mentions(predicate string) func(column string) bool {
+	tokens, names := scan(predicate), map[string]bool{}
+	for _, t := range tokens {
+		if t.kind <= name {
+			names[udx.FoldName(t.value)] = true
+		}
+	}
+	return func(column string) bool { return tokens == nil || names[udx.FoldName(column)] }
 }

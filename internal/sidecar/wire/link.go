@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -121,6 +122,15 @@ func (l *Link) Sync() error {
 
 // Send sends a frame through the socket.
 func (l *Link) Send(t Type, payload []byte) error { return l.write(header(t, len(payload)), payload) }
+
+// Log writes to the UDx log, a line at a time since Vertica cuts long entries.
+func (l *Link) Log(text string) {
+	var frames []byte
+	for line := range strings.Lines(text) {
+		frames = AppendString(append(frames, byte(logFrame)), strings.TrimSuffix(line, "\n"))
+	}
+	_ = l.write(frames) // the next frame fails too
+}
 
 // Reject has Vertica reject a record.
 func (l *Link) Reject(reason string, record []byte) error {

@@ -104,7 +104,7 @@ func (s *shim) receive() bool {
 		}
 	}
 	switch t {
-	case 'M', 'F':
+	case 'M', 'F', 'L':
 	case 'G':
 		s.ready = true
 	case 'd', wire.Data:
@@ -113,7 +113,6 @@ func (s *shim) receive() bool {
 		s.rows = append(s.rows, payload...)
 	case 'J':
 		s.rejects++
-	case wire.Log:
 	case wire.Done, wire.Error:
 		s.end, s.message = t, string(payload)
 	default:

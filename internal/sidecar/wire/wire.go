@@ -42,7 +42,6 @@ type Type byte
 const (
 	Data  Type = 'D' // bytes of a stream
 	Rows  Type = 'R' // whole rows, as package typed lays them out
-	Log   Type = 'L' // a line for the UDx log
 	Done  Type = 'Z'
 	Error Type = 'X' // the message
 )
@@ -54,6 +53,7 @@ const (
 	freeFrame   Type = 'F'
 	endOfInput  Type = 'E'
 	rejectFrame Type = 'J' // two strings: the reason and the record
+	logFrame    Type = 'L' // a line for the UDx log
 	syncFrame   Type = 'S'
 	takenFrame  Type = 'T' // Vertica has every row that came before the Sync
 
