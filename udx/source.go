@@ -107,6 +107,8 @@ type Stream struct {
 	// Fleeting marks a stream that can be opened only once, and only before
 	// Parse returns, such as a pipe.
 	Fleeting bool
+	// NeedsRecords fails the transaction if the stream gives no record.
+	NeedsRecords bool
 	// Line is the number of lines that come before the stream in its file.
 	Line int64
 	// Constants are added to each of the stream's records.

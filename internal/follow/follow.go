@@ -1,5 +1,5 @@
 // Package follow is what the sources that can keep running share: their
-// parameters, and waiting.
+// parameters, their checks, and waiting.
 package follow
 
 import (
@@ -31,6 +31,16 @@ func AgeParam(age *time.Duration) udx.Param {
 // BytesParam binds the size at which a batch is full.
 func BytesParam(size *int64) udx.Param {
 	return udx.Param{Name: "batch_bytes", Value: size, Help: "Commit after this `number` of bytes"}
+}
+
+// Until calls found after each pause, until it reports true or fails.
+func Until(ctx context.Context, pause time.Duration, found func() (bool, error)) (ok bool, err error) {
+	for !ok && err == nil {
+		if err = Sleep(ctx, pause); err == nil {
+			ok, err = found()
+		}
+	}
+	return err == nil, err
 }
 
 // Sleep waits for d to pass, and returns the context's error if that ends first.

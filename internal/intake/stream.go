@@ -121,7 +121,12 @@ func (in *Intake) parse(ctx context.Context, s *stream) error {
 	if s.Message != nil {
 		return in.parseMessage(ctx, s)
 	}
-	return in.parseBytes(ctx, s)
+	before := in.records
+	err := in.parseBytes(ctx, s)
+	if err == nil && s.NeedsRecords && in.records == before {
+		return &udx.DataError{Position: udx.Position{Stream: s.Name}, Reason: "there is no record"}
+	}
+	return err
 }
 
 func (in *Intake) parseBytes(ctx context.Context, s *stream) error {

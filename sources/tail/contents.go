@@ -1,7 +1,7 @@
 package tail
 
 import (
-	"compress/bzip2"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -9,10 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
-
+	"github.com/rowchute/rowchute/filters/compress"
 	"github.com/rowchute/rowchute/internal/tempfile"
+	"github.com/rowchute/rowchute/udx"
 )
 
 // errMoved reports a file that was truncated, or is still being compressed.
@@ -41,28 +40,23 @@ func isPacked(path string) bool {
 }
 
 // unpack returns a compressed file's contents in a temporary file.
-func unpack(file *os.File) (*contents, error) {
-	var in io.Reader
-	var err error
-	switch filepath.Ext(file.Name()) {
-	case ".gz":
-		in, err = gzip.NewReader(file)
-	case ".zst":
-		in, err = zstd.NewReader(file, zstd.WithDecoderConcurrency(1)) // so it has no goroutine to close
-	case ".bz2":
-		in = bzip2.NewReader(file)
-	default:
-		err = errors.New("only gzip, zstd and bzip2 can be read; rotate with one of those")
+func unpack(ctx context.Context, file *os.File) (_ *contents, err error) {
+	filters := []*compress.Filter{compress.Gzip(), compress.Zstd(), compress.Bzip2(), compress.XZ()}
+	i := slices.IndexFunc(filters, func(f *compress.Filter) bool { return slices.Contains(f.Spec().Extensions, filepath.Ext(file.Name())) })
+	if i < 0 {
+		return nil, fmt.Errorf("%s: only gzip, zstd, bzip2 and xz can be read; rotate with one of those", file.Name())
 	}
 	c := new(contents)
-	if err == nil {
-		if c.file, err = tempfile.New(); err != nil {
-			return nil, err
-		}
-		if c.size, err = io.Copy(c.file, in); err == nil {
-			return c, nil
-		}
-		c.file.Close()
+	if c.file, err = tempfile.New(); err != nil {
+		return nil, err
 	}
-	return nil, fmt.Errorf("%s: %w", file.Name(), err)
+	err = filters[i].Apply(ctx, udx.Input{Name: file.Name(), Reader: file}, func(in udx.Input) (err error) {
+		c.size, err = io.Copy(c.file, in)
+		return err
+	})
+	if err != nil {
+		c.file.Close()
+		return nil, err
+	}
+	return c, nil
 }

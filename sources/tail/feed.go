@@ -12,7 +12,7 @@ import (
 	"github.com/rowchute/rowchute/udx"
 )
 
-// feed loads one slice of one file in each transaction.
+// feed loads a slice of a file, or the rest of several, in each transaction.
 type feed struct {
 	source  *Source
 	req     udx.Request
@@ -28,12 +28,14 @@ type feed struct {
 	unpackedID string
 	// behind says that the latest slice may not have been the last one.
 	behind bool
+	// sent counts the bytes of the open transaction.
+	sent int64
 }
 
 func (f *feed) Describe() udx.Description { return udx.Description{Name: streams.GlobStem(f.path)} }
 
 func (f *feed) Read(ctx context.Context, _ string, out udx.Output) error {
-	if f.behind = false; !f.req.Shard.Owns(0) {
+	if f.behind, f.sent = false, 0; !f.req.Shard.Owns(0) {
 		return nil
 	}
 	if !f.req.Browse {
@@ -42,7 +44,7 @@ func (f *feed) Read(ctx context.Context, _ string, out udx.Output) error {
 		}
 	}
 	files, err := f.unread()
-	for i := 0; i < len(files) && err == nil; i++ {
+	for i, taken := 0, 0; i < len(files) && err == nil; i++ {
 		var took, more bool
 		if took, more, err = f.readFile(ctx, files[i], out); errors.Is(err, fs.ErrNotExist) || errors.Is(err, errMoved) {
 			f.behind, err = true, nil // the next listing will find it
@@ -51,7 +53,10 @@ func (f *feed) Read(ctx context.Context, _ string, out udx.Output) error {
 		if !more {
 			f.read[files[i].path] = files[i].stamp
 		}
-		if took && !f.req.Browse {
+		if took {
+			taken++
+		}
+		if !f.req.Browse && (more || f.sent >= f.source.BatchBytes || taken == follow.BatchFiles) {
 			f.behind = f.behind || more || i < len(files)-1
 			break
 		}
@@ -79,14 +84,10 @@ func (f *feed) Committed(ctx context.Context) (more bool, err error) {
 	if f.behind || !f.source.Follow {
 		return f.behind, nil
 	}
-	for {
-		if err := follow.Sleep(ctx, f.source.BatchAge); err != nil {
-			return false, err
-		}
-		if files, err := f.unread(); len(files) > 0 && f.req.Shard.Owns(0) || err != nil {
-			return err == nil, err
-		}
-	}
+	return follow.Until(ctx, f.source.BatchAge, func() (bool, error) {
+		files, err := f.unread()
+		return len(files) > 0 && f.req.Shard.Owns(0), err
+	})
 }
 
 func (f *feed) Close() error {

@@ -50,6 +50,19 @@ type places struct {
 	ledger          udx.Ledger
 	scope, revision string
 	all             []*place
+	// byStart has the places by their first line's hash, or under zero if they had no line.
+	byStart map[uint64][]*place
+}
+
+func (ps *places) add(p *place) {
+	if ps.all == nil {
+		ps.byStart = map[uint64][]*place{}
+	}
+	var start uint64
+	if len(p.Heads) > 0 {
+		start = p.Heads[0]
+	}
+	ps.all, ps.byStart[start] = append(ps.all, p), append(ps.byStart[start], p)
 }
 
 // load reads the entries, unless this run was the last to write them.
@@ -71,7 +84,7 @@ func (ps *places) load(ctx context.Context, ledger udx.Ledger, scope string) err
 		if json.Unmarshal([]byte(value), p) != nil || p.Format != placeFormat {
 			return fmt.Errorf("the ledger's entries for %s are in an unknown format; use the version of rowchute that wrote them", scope)
 		}
-		ps.all = append(ps.all, p)
+		ps.add(p)
 	}
 	return nil
 }
@@ -79,7 +92,8 @@ func (ps *places) load(ctx context.Context, ledger udx.Ledger, scope string) err
 // save has the open transaction store a place.
 func (ps *places) save(p *place) {
 	if p.key == "" {
-		p.key, ps.all = rand.Text(), append(ps.all, p)
+		p.key = rand.Text()
+		ps.add(p)
 	}
 	if ps.ledger != nil {
 		value, _ := json.Marshal(p) // numbers and strings always encode
@@ -99,7 +113,11 @@ func (ps *places) find(file logFile, c *contents) (*place, error) {
 	heads := headHashes(head)
 	best := &place{Format: placeFormat}
 	var isCopy, isRewritten bool
-	for _, p := range ps.all {
+	alike := ps.all
+	if len(heads) > 0 {
+		alike = slices.Concat(ps.byStart[heads[0]], ps.byStart[0])
+	}
+	for _, p := range alike {
 		shared := min(len(heads), len(p.Heads))
 		if !slices.Equal(heads[:shared], p.Heads[:shared]) {
 			continue

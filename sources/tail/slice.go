@@ -60,8 +60,8 @@ func (f *feed) readPacked(ctx context.Context, file logFile, packed *contents, o
 	}
 	if f.unpackedID != id {
 		f.dropUnpacked()
-		f.unpacked, err = unpack(packed.file)
-		if errors.Is(err, io.ErrUnexpectedEOF) && time.Since(file.modified) < closeAfter {
+		f.unpacked, err = unpack(ctx, packed.file)
+		if errors.As(err, new(*udx.DataError)) && time.Since(file.modified) < closeAfter {
 			return false, false, nil // it is being compressed, and the original is still there
 		} else if err != nil {
 			return false, false, err
@@ -125,7 +125,9 @@ func (f *feed) readSlice(ctx context.Context, file logFile, c *contents, out udx
 	stream := udx.Stream{Name: file.path, Line: p.Lines + countLines(noise), Open: func(context.Context) (io.ReadCloser, error) {
 		return io.NopCloser(bytes.NewReader(data[len(noise):])), nil
 	}}
-	*p = next
+	// A job that only browses is one transaction, which must not hold on to every slice.
+	stream.Fleeting = f.req.Browse
+	*p, f.sent = next, f.sent+int64(len(data))
 	if f.places.save(p); len(noise) < len(data) {
 		err = out.Parse(ctx, stream)
 	}

@@ -18,7 +18,6 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/rowchute/rowchute/internal/follow"
-	"github.com/rowchute/rowchute/internal/streams"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -50,31 +49,21 @@ func (s *Source) Spec() udx.Spec {
 
 // Open implements udx.Source.
 func (s *Source) Open(ctx context.Context, req udx.Request) (udx.Feed, error) {
-	path := s.Location[min(len(scheme), len(s.Location)):]
 	switch {
-	case path == "":
-		return nil, udx.Usagef("the log's path must follow %s", scheme)
-	case s.BatchBytes < 1 || s.BatchAge <= 0:
-		return nil, udx.Usagef("--batch-bytes and --batch-age must be positive")
-	case slices.Contains([]string{".csv", ".tsv", ".xml"}, strings.ToLower(filepath.Ext(path))):
-		return nil, udx.Usagef("%s cannot be read in parts; %s is for FIX messages and JSON lines", path, scheme)
-	case !req.Browse && req.Ledger == nil:
-		return nil, udx.Usagef("%s needs a load into a database, where it keeps its place", scheme)
-	case !req.Browse && (req.Limit > 0 || req.Mode == udx.Replace):
-		return nil, udx.Usagef("%s reads each line once, so --limit and --mode replace would lose some for good", scheme)
+	case s.BatchBytes < 1:
+		return nil, udx.Usagef("--batch-bytes must be positive")
+	case slices.Contains([]string{".csv", ".tsv", ".xml"}, strings.ToLower(filepath.Ext(s.Location))):
+		return nil, udx.Usagef("%s cannot be read in parts; it must be FIX messages or JSON lines", s.Location)
 	}
-	path, err := filepath.Abs(path)
+	at, err := follow.OpenFiles(scheme, s.Location, s.BatchAge, req)
 	if err != nil {
 		return nil, err
 	}
-	f := &feed{source: s, req: req, path: path, read: map[string]stamp{}}
-	if _, err := os.Stat(path); err != nil && strings.ContainsAny(path, streams.Wildcards) {
-		f.glob = true
-	}
+	f := &feed{source: s, req: req, path: at.Absolute, glob: at.Glob, read: map[string]stamp{}}
 	if files, err := f.list(); err != nil {
 		return nil, err
 	} else if len(files) == 0 && !s.Follow && !f.glob {
-		return nil, fmt.Errorf("cannot read %s: %w", path, fs.ErrNotExist)
+		return nil, fmt.Errorf("cannot read %s: %w", f.path, fs.ErrNotExist)
 	}
 	return f, ctx.Err()
 }

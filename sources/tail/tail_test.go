@@ -181,6 +181,21 @@ func TestRandomRotation(t *testing.T) {
 	}
 }
 
+func TestSmallLogsShareATransaction(t *testing.T) {
+	l := newLog(t)
+	for n := range 30 {
+		l.add(fmt.Sprint(".", n), l.messages(2))
+	}
+	l.add(".99", l.text(".7")) // a copy
+	job, commits := l.job(l.source()), 0
+	job.OnCommit = func(rowchute.Summary) { commits++ }
+	_, err := job.Run(t.Context())
+	l.must(err)
+	if l.load(60); commits != 1 {
+		t.Errorf("%d commits", commits)
+	}
+}
+
 func TestRotatedLogsLastLineNeedsNoBreak(t *testing.T) {
 	l := newLog(t)
 	l.add("-20240131", strings.TrimSuffix(l.messages(2), "\n"))

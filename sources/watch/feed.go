@@ -28,9 +28,13 @@ type feed struct {
 	// known has the files that have been tried.
 	known   map[string]*record
 	history snapshot
-	// current is the file of the open transaction, if it has one.
-	current *drop
-	failed  []error
+	// current are the files of the open transaction.
+	current []drop
+	// together is how many files may share a transaction. It doubles with each
+	// commit, and a failure has them tried singly again.
+	together int
+	shared   bool
+	failed   []error
 }
 
 // record is what became of a file.
@@ -49,22 +53,36 @@ func (f *feed) Read(ctx context.Context, _ string, out udx.Output) error {
 		out.Count("files not yet complete", f.incomplete)
 		f.incomplete = 0
 	}
-	for len(f.ready) > 0 {
-		d := f.ready[0]
-		f.ready, f.current = f.ready[1:], nil
-		if !f.req.Browse {
-			if err := f.history.take(ctx, f.req.Ledger); err != nil {
-				return err
-			}
-		}
-		f.current = &d
-		took, err := f.load(ctx, d, out)
-		if err != nil || took && !f.req.Browse {
+	if len(f.ready) > 0 && !f.req.Browse {
+		if err := f.history.take(ctx, f.req.Ledger); err != nil {
 			return err
 		}
-		f.known[d.path], f.current = &record{stamp: d.stamp}, nil
+	}
+	if f.shared = f.together > 1 && len(f.ready) > 1; f.shared {
+		out = inCompany{out}
+	}
+	for size := int64(0); len(f.ready) > 0 && (f.req.Browse || len(f.current) < f.together && size < follow.DefaultBytes); {
+		d := f.ready[0]
+		f.ready, f.current = f.ready[1:], append(f.current, d)
+		switch took, err := f.load(ctx, d, out); {
+		case err != nil:
+			return err
+		case took:
+			size += d.size
+		default:
+			f.known[d.path], f.current = &record{stamp: d.stamp}, f.current[:len(f.current)-1]
+		}
 	}
 	return nil
+}
+
+// inCompany fails a shared transaction for a file with no record. Parsers judge
+// their input as a whole, so only alone can it prove to be empty or wrong.
+type inCompany struct{ udx.Output }
+
+func (o inCompany) Parse(ctx context.Context, s udx.Stream) error {
+	s.NeedsRecords = true
+	return o.Output.Parse(ctx, s)
 }
 
 // load sends a file, unless it has been loaded, is empty, or has changed since
@@ -93,43 +111,50 @@ func (f *feed) load(ctx context.Context, d drop, out udx.Output) (took bool, err
 }
 
 func (f *feed) Committed(ctx context.Context) (more bool, err error) {
-	if f.current != nil {
-		f.known[f.current.path] = &record{stamp: f.current.stamp}
+	for _, d := range f.current {
+		f.known[d.path] = &record{stamp: d.stamp}
 	}
+	f.together = min(max(2*len(f.current), 1), follow.BatchFiles)
 	return f.proceed(ctx)
 }
 
 // Failed implements udx.Recoverer.
 func (f *feed) Failed(ctx context.Context, cause error) (more bool, err error) {
-	if f.current == nil {
+	if len(f.current) == 0 {
 		return false, cause
 	}
-	r := f.known[f.current.path]
+	if f.together = 1; f.shared {
+		f.ready = append(f.current, f.ready...)
+		return f.proceed(ctx)
+	}
+	d := f.current[0]
+	r := f.known[d.path]
 	if r == nil {
-		r = &record{stamp: f.current.stamp}
-		f.known[f.current.path] = r
+		r = &record{stamp: d.stamp}
+		f.known[d.path] = r
 	}
 	pause := min(firstPause<<min(r.failures, 10), maxPause)
 	r.failures, r.retryAt = r.failures+1, time.Now().Add(pause)
 	if f.source.Follow {
-		f.req.Log.Error("file not loaded", "file", f.current.path, "error", cause, "retry_in", pause.String())
+		f.req.Log.Error("file not loaded", "file", d.path, "error", cause, "retry_in", pause.String())
 	} else {
-		f.failed = append(f.failed, fmt.Errorf("%s was not loaded: %w", f.current.path, cause))
+		f.failed = append(f.failed, fmt.Errorf("%s was not loaded: %w", d.path, cause))
 	}
 	return f.proceed(ctx)
 }
 
 // proceed waits, if the source follows the folder, until a file is ready.
 func (f *feed) proceed(ctx context.Context) (more bool, err error) {
-	for f.current = nil; len(f.ready) == 0 && err == nil; f.ready, err = f.scan() {
-		if !f.source.Follow {
-			return false, errors.Join(f.failed...)
-		}
-		if err := follow.Sleep(ctx, f.source.BatchAge); err != nil {
-			return false, err
-		}
+	if f.current = nil; len(f.ready) > 0 {
+		return true, nil
 	}
-	return err == nil, err
+	if !f.source.Follow {
+		return false, errors.Join(f.failed...)
+	}
+	return follow.Until(ctx, f.source.BatchAge, func() (_ bool, err error) {
+		f.ready, err = f.scan()
+		return len(f.ready) > 0, err
+	})
 }
 
 func (*feed) Close() error { return nil }

@@ -1,5 +1,5 @@
 // Package watch is the source for a drop folder. It takes each file once it is
-// complete, in a transaction of its own, so that a bad file holds up no other.
+// complete. Each loads whole or not at all, and a bad one holds up no other.
 package watch
 
 import (
@@ -56,26 +56,18 @@ func (s *Source) Spec() udx.Spec {
 
 // Open implements udx.Source.
 func (s *Source) Open(ctx context.Context, req udx.Request) (udx.Feed, error) {
-	path := s.Location[min(len(scheme), len(s.Location)):]
-	switch {
-	case path == "":
-		return nil, udx.Usagef("the folder's path must follow %s", scheme)
-	case s.BatchAge <= 0 || s.Settle < 0:
-		return nil, udx.Usagef("--batch-age must be positive, and --settle cannot be negative")
-	case !req.Browse && req.Ledger == nil:
-		return nil, udx.Usagef("%s needs a load into a database, where it keeps the list of files", scheme)
-	case !req.Browse && (req.Limit > 0 || req.Mode == udx.Replace):
-		return nil, udx.Usagef("%s loads each file once, so --limit and --mode replace would lose rows for good", scheme)
+	if s.Settle < 0 {
+		return nil, udx.Usagef("--settle cannot be negative")
 	}
-	absolute, err := filepath.Abs(path)
+	at, err := follow.OpenFiles(scheme, s.Location, s.BatchAge, req)
 	if err != nil {
 		return nil, err
 	}
-	f := &feed{source: s, req: req, root: path, pattern: "**", name: filepath.Base(absolute), known: map[string]*record{}}
-	if _, err := os.Stat(path); err != nil && strings.ContainsAny(path, streams.Wildcards) {
-		f.root, f.pattern = doublestar.SplitPattern(filepath.Clean(path))
-		if f.name = streams.GlobStem(absolute); !doublestar.ValidatePattern(f.pattern) {
-			return nil, udx.Usagef("%s is neither a folder nor a valid glob", path)
+	f := &feed{source: s, req: req, root: at.Path, pattern: "**", name: filepath.Base(at.Absolute), known: map[string]*record{}, together: 1}
+	if at.Glob {
+		f.root, f.pattern = doublestar.SplitPattern(filepath.Clean(at.Path))
+		if f.name = streams.GlobStem(at.Absolute); !doublestar.ValidatePattern(f.pattern) {
+			return nil, udx.Usagef("%s is neither a folder nor a valid glob", at.Path)
 		}
 	}
 	if f.ready, err = f.scan(); err != nil {

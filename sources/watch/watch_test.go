@@ -4,9 +4,11 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -91,6 +93,36 @@ func TestBadFilesHoldUpNoOthers(t *testing.T) {
 	f.put("2.xml", item("2"))
 	f.must(errors.Join(os.Remove(filepath.Join(f.dir, "3.xml")), os.Rename(filepath.Join(f.dir, "1.xml"), filepath.Join(f.dir, "moved.xml"))))
 	f.must(f.load("1 4 2"))
+}
+
+func TestManyFilesShareTransactionsAndFailAlone(t *testing.T) {
+	f := newFolder(t)
+	parser := xml.New()
+	parser.Document, f.job.Parsers = "item", []udx.Parser{parser}
+	var want []string
+	for i := 100; i < 200; i++ {
+		n := strconv.Itoa(i)
+		switch i {
+		case 130:
+			f.put(n+".xml", "<r><other>1</other><other>2</other></r>")
+		case 170:
+			f.put(n+".xml", "<r><item><n>170</n></item><item>")
+		default:
+			f.put(n+".xml", item(n))
+			want = append(want, n)
+		}
+	}
+	commits := 0
+	f.job.OnCommit = func(rowchute.Summary) { commits++ }
+	for range 2 {
+		err := f.load(strings.Join(want, " "))
+		if got := fmt.Sprint(err); strings.Count(got, "was not loaded") != 2 || !strings.Contains(got, "130.xml was not loaded: no element matches") {
+			t.Errorf("got %v", err)
+		}
+	}
+	if commits > len(want)/2 {
+		t.Errorf("%d commits for %d files", commits, len(want))
+	}
 }
 
 func TestReusedNameIsReportedOrLoaded(t *testing.T) {
