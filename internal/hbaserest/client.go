@@ -137,7 +137,7 @@ func final(err error) bool {
 		return r.status < http.StatusInternalServerError && r.status != http.StatusTooManyRequests
 	}
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
-	return untrusted
+	return untrusted || errors.Is(err, errLargeRow)
 }
 
 // send makes one request for a resource of the table, and returns the reply's header.
@@ -152,7 +152,7 @@ func (c *Client) send(ctx context.Context, method, resource string, request, rep
 	if err != nil {
 		return nil, err
 	}
-	asPage, _ := reply.(*page)
+	asPage, _ := reply.(page)
 	if r.Header.Set("Accept", "application/json"); asPage != nil {
 		r.Header.Set("Accept", protobuf)
 	}
@@ -174,10 +174,7 @@ func (c *Client) send(ctx context.Context, method, resource string, request, rep
 		return nil, &refusal{response.StatusCode, strings.TrimSpace(string(text))}
 	case reply == nil || response.StatusCode == http.StatusNoContent:
 	case asPage != nil:
-		message := bytes.NewBuffer(make([]byte, 0, min(max(response.ContentLength, 0), 2*pageBytes)+bytes.MinRead))
-		if _, err = message.ReadFrom(response.Body); err == nil {
-			err = asPage.decode(message.Bytes())
-		}
+		err = asPage.read(response.Body)
 	default:
 		err = json.UnmarshalRead(response.Body, reply)
 	}

@@ -1,9 +1,16 @@
 package hbaserest
 
 import (
+	"bufio"
+	"cmp"
+	"encoding/binary"
 	"errors"
+	"fmt"
+	"io"
 
 	"google.golang.org/protobuf/encoding/protowire"
+
+	"github.com/rowchute/rowchute/udx"
 )
 
 // protobuf is the type in which a scanner's pages are asked for. Unlike JSON, it
@@ -17,48 +24,66 @@ const (
 	cellColumn, cellData = 2, 4
 )
 
-// page is the rows of one reply. They and their cells lie in memory that no other
-// page shares.
-type page struct {
-	rows  []Row
-	cells []Cell
-}
+var (
+	errMalformed = errors.New("the gateway sent a malformed page")
+	errLargeRow  = fmt.Errorf("a row is over %d MiB; choose cells with --hbase-columns", udx.MaxRecordBytes>>20)
+)
 
-func (p *page) decode(message []byte) error {
-	return eachField(message, func(number protowire.Number, data []byte) error {
-		if number != setRow {
+// page reads the rows of a scanner's reply. They are asked for by their number of
+// cells, so a page may be of any size, and is never held whole.
+type page func(Row) error
+
+func (visit page) read(body io.Reader) error {
+	in, width := bufio.NewReaderSize(body, 64<<10), 0
+	for {
+		tag, err := in.ReadByte()
+		if err == io.EOF { //nolint:errorlint // a wrapped one is a lost connection
 			return nil
+		} else if err != nil {
+			return err
 		}
-		var row Row
-		first := len(p.cells)
-		err := eachField(data, func(number protowire.Number, data []byte) error {
-			switch number {
-			case rowKey:
-				row.Key = data
-			case rowCell:
-				return p.decodeCell(data)
-			}
-			return nil
-		})
-		row.Cells = p.cells[first:len(p.cells):len(p.cells)]
-		p.rows = append(p.rows, row)
-		return err
-	})
+		size, err := binary.ReadUvarint(in)
+		if err != nil || uint64(tag) != protowire.EncodeTag(setRow, protowire.BytesType) {
+			return cmp.Or(err, errMalformed)
+		} else if size > udx.MaxRecordBytes {
+			return errLargeRow
+		}
+		message, row := make([]byte, size), Row{Cells: make([]Cell, 0, width)}
+		if _, err := io.ReadFull(in, message); err != nil {
+			return err
+		}
+		if err := row.decode(message); err != nil {
+			return err
+		}
+		if width, err = len(row.Cells), visit(row); err != nil {
+			return err
+		}
+	}
 }
 
-func (p *page) decodeCell(message []byte) error {
-	var cell Cell
-	err := eachField(message, func(number protowire.Number, data []byte) error {
+func (r *Row) decode(message []byte) error {
+	return eachField(message, func(number protowire.Number, data []byte) error {
 		switch number {
-		case cellColumn:
-			cell.Column = data
-		case cellData:
-			cell.Value = data
+		case rowKey:
+			r.Key = data
+		case rowCell:
+			r.Cells = append(r.Cells, Cell{})
+			return r.Cells[len(r.Cells)-1].decode(data)
 		}
 		return nil
 	})
-	p.cells = append(p.cells, cell)
-	return err
+}
+
+func (c *Cell) decode(message []byte) error {
+	return eachField(message, func(number protowire.Number, data []byte) error {
+		switch number {
+		case cellColumn:
+			c.Column = data
+		case cellData:
+			c.Value = data
+		}
+		return nil
+	})
 }
 
 // eachField visits the fields that hold bytes or a message.
@@ -85,5 +110,3 @@ func eachField(message []byte, visit func(protowire.Number, []byte) error) error
 	}
 	return nil
 }
-
-var errMalformed = errors.New("the gateway sent a malformed page")

@@ -218,45 +218,37 @@ func (s *scan) run(ctx context.Context) error {
 		_, _ = s.send(ctx, http.MethodDelete, scanner, nil, nil) // it expires in any case
 	}()
 	for {
-		asked := s.pageCells
-		p := page{cells: make([]Cell, 0, asked)}
-		if _, err := s.send(ctx, http.MethodGet, fmt.Sprint(scanner, "?c=", asked), nil, &p); err != nil {
+		cells, size := 0, 1
+		_, err := s.send(ctx, http.MethodGet, fmt.Sprint(scanner, "?c=", s.pageCells), nil, page(func(row Row) error {
+			cells, size, s.stop = cells+len(row.Cells), size+row.bytes(), s.take(row)
+			return s.stop
+		}))
+		if err != nil {
 			return err
 		}
-		if s.stop = s.take(p.rows); s.stop != nil {
-			return s.stop
-		}
 		// The gateway fills a page unless it has met the end, or an error.
-		if len(p.cells) < asked {
+		if cells < s.pageCells {
 			return s.checkEnd(ctx)
 		}
+		s.pageCells = min(max(cells*pageBytes/size, 1), maxPageCells, 8*s.pageCells)
 	}
 }
 
-func (s *scan) take(rows []Row) error {
-	cells, size := 0, 1
-	for _, row := range rows {
-		n := row.bytes()
-		cells, size = cells+len(row.Cells), size+n
-		switch order := bytes.Compare(row.Key, s.held.Key); {
-		case order < 0 || len(row.Key) == 0:
-			return s.fail("scan", errors.New("the gateway sent rows out of order"))
-		case order == 0:
-			s.held.Cells, s.heldBytes = append(s.held.Cells, row.Cells...), s.heldBytes+n
-		default:
-			if s.held.Cells != nil {
-				if err := s.visit(s.held); err != nil {
-					return err
-				}
-			}
-			s.held, s.heldBytes = row, n
+func (s *scan) take(row Row) error {
+	switch order := bytes.Compare(row.Key, s.held.Key); {
+	case order < 0 || len(row.Key) == 0:
+		return s.fail("scan", errors.New("the gateway sent rows out of order"))
+	case order == 0:
+		s.held.Cells = append(s.held.Cells, row.Cells...)
+		if s.heldBytes += row.bytes(); s.heldBytes > udx.MaxRecordBytes {
+			return s.fail("scan", errLargeRow)
 		}
-		if s.heldBytes > udx.MaxRecordBytes {
-			return s.fail("scan", fmt.Errorf("the row %q is over %d MiB; choose cells with --hbase-columns", row.Key, udx.MaxRecordBytes>>20))
+		return nil
+	case s.held.Cells != nil:
+		if err := s.visit(s.held); err != nil {
+			return err
 		}
 	}
-	if cells > 0 {
-		s.pageCells = min(max(cells*pageBytes/size, 1), maxPageCells, 8*s.pageCells)
-	}
+	s.held, s.heldBytes = row, row.bytes()
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 )
 
 // Row has a value for each column, in its kind's spelling, and nil for NULL.
@@ -47,7 +48,8 @@ type Scan func(ctx context.Context, visit func(Row) error) error
 // Lanes is how many requests are under way at once, unless the user says otherwise.
 const Lanes = 8
 
-const batchBytes = 1 << 20
+// sendingBytes bounds the batches that wait or are under way, so large items go fewer at a time.
+const batchBytes, sendingBytes = 1 << 20, 16 << 20
 
 // Write sends the items that produce adds, in batches and side by side. All the
 // items of one key take the same lane, so the last of them wins.
@@ -55,14 +57,16 @@ func Write(ctx context.Context, batchItems int, send func(context.Context, []Ite
 	produce func(ctx context.Context, add func(Item) error) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	var lanes [Lanes]lane
+	room := semaphore.NewWeighted(sendingBytes)
 	for i := range lanes {
-		queue := make(chan []Item, 1)
-		lanes[i] = lane{queue: queue, places: map[string]int{}}
+		queue := make(chan batch, 1)
+		lanes[i] = lane{queue: queue, room: room, places: map[string]int{}}
 		group.Go(func() error {
-			for items := range queue {
-				if err := send(ctx, items); err != nil {
+			for b := range queue {
+				if err := send(ctx, b.items); err != nil {
 					return err
 				}
+				room.Release(b.weight())
 			}
 			return nil
 		})
@@ -87,11 +91,18 @@ func Write(ctx context.Context, batchItems int, send func(context.Context, []Ite
 	return group.Wait()
 }
 
+type batch struct {
+	items []Item
+	bytes int
+}
+
+func (b batch) weight() int64 { return int64(min(b.bytes, sendingBytes)) }
+
 type lane struct {
-	queue  chan []Item
-	items  []Item
+	batch
 	places map[string]int
-	bytes  int
+	queue  chan batch
+	room   *semaphore.Weighted
 }
 
 func (l *lane) add(item Item) {
@@ -107,9 +118,12 @@ func (l *lane) flush(ctx context.Context) error {
 	if len(l.items) == 0 {
 		return nil
 	}
+	if err := l.room.Acquire(ctx, l.weight()); err != nil {
+		return err
+	}
 	select {
-	case l.queue <- l.items:
-		l.items, l.bytes = nil, 0
+	case l.queue <- l.batch:
+		l.batch = batch{}
 		clear(l.places)
 		return nil
 	case <-ctx.Done():
