@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/rowchute/rowchute/udx"
 )
 
 // Mask stands in for a secret.
@@ -42,6 +44,9 @@ func Redact(text string) string {
 	var out strings.Builder
 	done := 0
 	for _, span := range spans {
+		if strings.Trim(text[span[2]:span[3]], `"`) == "PASSWORD" { // a message that shows a URL's form
+			continue
+		}
 		if span[2] > done {
 			out.WriteString(text[done:span[2]] + Mask)
 		}
@@ -94,6 +99,17 @@ func Ambiguous(url string) bool {
 
 // Advice says how to mend a URL that is Ambiguous.
 const Advice = "percent-encode any punctuation in a password, and write any later @ as %40"
+
+// SourceVariable holds the password of a source whose URL has none.
+const SourceVariable = "ROWCHUTE_SOURCE_PASSWORD"
+
+// SourceParam binds the name of the file that holds a source's password.
+func SourceParam(file *string) udx.Param {
+	return udx.Param{
+		Name: "source_password_file", Value: file, Access: udx.OwnerOnly,
+		Help: "Read the source's password from this `file`, instead of from " + SourceVariable,
+	}
+}
 
 // Password returns what the file holds, less its line break, if a file is
 // named; or else the value of the environment variable.

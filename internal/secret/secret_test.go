@@ -13,6 +13,7 @@ func TestRedact(t *testing.T) {
 		"postgres://db:5432/x?password=a@b":          "postgres://db:***",
 		"mysql://ann@corp:token=a@db/x":              "mysql://ann@corp:***",
 		"host:h\nx-amz-security-token:a/b\n":         "host:h\nx-amz-security-token:***\n",
+		"write pg://USER:PASSWORD@HOST":              "write pg://USER:PASSWORD@HOST",
 		"postgres://ann@db:5432/x":                   "postgres://ann@db:5432/x",
 	} {
 		if got := Redact(text); got != want {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/rowchute/rowchute/internal/follow"
+	"github.com/rowchute/rowchute/internal/secret"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -88,7 +89,7 @@ func (s *Source) Spec() udx.Spec {
 			{Name: "message_headers", Value: &s.Headers, Help: "The `headers` to load as columns: message-id, timestamp, or any other header or property"},
 			{Name: "load_incomplete", Value: &s.LoadIncomplete, Help: "Load and acknowledge messages whose content STOMP may have dropped, such as those with an empty body"},
 			{Name: "broker_timeout", Value: &s.Timeout, Help: "Fail once the broker has not answered for this `long`; heart-beats go at a third of it"},
-			{Name: "source_password_file", Value: &s.PasswordFile, Access: udx.OwnerOnly, Help: "Read the source's password from this `file`"},
+			secret.SourceParam(&s.PasswordFile),
 			{Name: "broker_ca_file", Value: &s.CAFile, Access: udx.OwnerOnly, Help: "Trust the certificates in this PEM `file` in place of the system's"},
 			{Name: "broker_cert_file", Value: &s.CertFile, Access: udx.OwnerOnly, Help: "Show the broker the client certificate in this PEM `file`"},
 			{Name: "broker_key_file", Value: &s.KeyFile, Access: udx.OwnerOnly, Help: "The PEM `file` with the client certificate's key, if that is kept apart"},

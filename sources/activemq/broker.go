@@ -69,7 +69,7 @@ func (s *Source) locate() (*broker, error) {
 			}
 		}
 	} else if b.password == "" {
-		if b.password, err = secret.Password(s.PasswordFile, "ROWCHUTE_SOURCE_PASSWORD"); err != nil {
+		if b.password, err = secret.Password(s.PasswordFile, secret.SourceVariable); err != nil {
 			return nil, err
 		}
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/rowchute/rowchute/internal/hbaserest"
 	"github.com/rowchute/rowchute/internal/kv"
+	"github.com/rowchute/rowchute/internal/secret"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -49,7 +50,7 @@ func (s *Source) Spec() udx.Spec {
 			{Name: "stop_key", Value: &s.StopKey, Help: "Stop before this row `KEY`"},
 			{Name: "key_prefix", Value: &s.KeyPrefix, Help: "Read only the rows whose keys start with `TEXT`"},
 			{Name: "scanners", Value: &s.Scanners, Help: "Scan up to `N` regions side by side"},
-			{Name: "source_password_file", Value: &s.PasswordFile, Access: udx.OwnerOnly, Help: "Read the source's password from this `FILE` (default: the URL's, or $ROWCHUTE_SOURCE_PASSWORD)"},
+			secret.SourceParam(&s.PasswordFile),
 		}...),
 	}
 }
@@ -74,7 +75,7 @@ func (s *Source) Open(ctx context.Context, req udx.Request) (udx.Feed, error) {
 	if err != nil {
 		return nil, err
 	}
-	if f.Client, err = location.Connect(s.guard, s.PasswordFile, "ROWCHUTE_SOURCE_PASSWORD"); err != nil {
+	if f.Client, err = location.Connect(s.guard, s.PasswordFile, secret.SourceVariable); err != nil {
 		return nil, err
 	}
 	if err := f.divide(ctx, keys); err != nil {

@@ -43,7 +43,7 @@ func (s *Source) Spec() udx.Spec {
 		Summary:  "A file on a web server",
 		Examples: []string{"rowchute load https://example.com/feeds/rates.xml"},
 		Params: append(s.Params(), streams.TimeoutParam(&s.Timeout),
-			udx.Param{Name: "source_password_file", Value: &s.PasswordFile, Access: udx.OwnerOnly, Help: "Read the source's password from this `file`"}),
+			secret.SourceParam(&s.PasswordFile)),
 		Location: &s.URL,
 		Schemes:  []string{"https:", "http:"},
 	}
@@ -110,7 +110,7 @@ func (s *Source) target() (*url.URL, error) {
 	if _, has := u.User.Password(); u.User == nil || has || s.guard != nil {
 		return u, nil
 	}
-	password, err := secret.Password(s.PasswordFile, "ROWCHUTE_SOURCE_PASSWORD")
+	password, err := secret.Password(s.PasswordFile, secret.SourceVariable)
 	u.User = url.UserPassword(u.User.Username(), password)
 	return u, err
 }

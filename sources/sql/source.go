@@ -71,7 +71,7 @@ func (s *Source) Spec() udx.Spec {
 			{Name: "partition_column", Value: &s.PartitionColumn, Help: "Divide partitions and shards by this `COLUMN` (default: the first of the primary key)"},
 			{Name: "incremental", Value: &s.Incremental, Help: "Read only what is new since the last load, by this rising number, date or timestamp `COLUMN`"},
 			{Name: "look_back", Value: &s.LookBack, Help: "Catch rows that commit up to this `DISTANCE` behind the highest value loaded (default: 10m, or 1000 for a number)"},
-			{Name: "source_password_file", Value: &s.PasswordFile, Access: udx.OwnerOnly, Help: "Read the source's password from this `FILE` (default: the URL's, or $ROWCHUTE_SOURCE_PASSWORD)"},
+			secret.SourceParam(&s.PasswordFile),
 		},
 	}
 }
@@ -141,7 +141,7 @@ func (s *Source) locate(log *slog.Logger) (*dbms.Location, *dbms.Dialect, dbms.C
 		return nil, nil, nil, err
 	}
 	if l.Guard = s.guard; s.PasswordFile != "" || l.Password == "" && s.guard == nil {
-		if l.Password, err = secret.Password(s.PasswordFile, "ROWCHUTE_SOURCE_PASSWORD"); err != nil {
+		if l.Password, err = secret.Password(s.PasswordFile, secret.SourceVariable); err != nil {
 			return nil, nil, nil, err
 		}
 	}
