@@ -140,7 +140,11 @@ func (l *livePlan) current() *plan.Table {
 	}
 	for _, id := range view.Valued[l.known:] {
 		id = view.Fields[id].Column
-		l.request.Inputs = append(l.request.Inputs, plan.Input{ID: id, Field: view.Fields[id].Field, Rule: l.rule(view, l.arrays, id)})
+		rule := l.rule(view, l.arrays, id)
+		if l.written(view, id) && rule.Read != nil && !rule.Declared {
+			rule = infer.Rule{Type: udx.Type{Kind: udx.Text}}
+		}
+		l.request.Inputs = append(l.request.Inputs, plan.Input{ID: id, Field: view.Fields[id].Field, Rule: rule})
 	}
 	l.known = len(view.Valued)
 	table, err := l.planner.Plan(l.request)
@@ -150,6 +154,15 @@ func (l *livePlan) current() *plan.Table {
 		l.table = new(plan.Table)
 	}
 	return l.table
+}
+
+// written reports whether a field's values are printed as they were written. Joined
+// ones always are, so a list of one entry must be too.
+func (l *livePlan) written(view schema.View, id udx.FieldID) bool {
+	for id != 0 && !view.Fields[id].Repeats {
+		id = view.Fields[id].Parent
+	}
+	return id != 0 && !l.planner.Declaring
 }
 
 // finish makes the checks that had to wait for the end of the input.

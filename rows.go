@@ -218,7 +218,7 @@ func (t *transaction) flatten(f nest.Flattener, p *piece) ([]nest.Table, error) 
 	var large *nest.TooLargeError
 	if errors.As(err, &large) {
 		position, _ := t.intake.Locate(large.Row)
-		return nil, &udx.DataError{Position: position, Reason: err.Error(), Fix: "choose a smaller record"}
+		return nil, &udx.DataError{Position: position, Reason: err.Error(), Fix: "choose a smaller record, or --repeats tables"}
 	}
 	return tables, err
 }

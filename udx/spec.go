@@ -57,8 +57,6 @@ type Param struct {
 	Value any
 	// Choices, if any, are the only values allowed.
 	Choices []string
-	// Secret keeps the value out of logs and messages.
-	Secret bool
 	// Access marks a setting that names a file, an endpoint or a credential.
 	Access Access
 }

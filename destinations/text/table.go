@@ -6,10 +6,12 @@ import (
 	"encoding/hex"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/mattn/go-runewidth"
 
+	"github.com/rowchute/rowchute/internal/bytescan"
 	"github.com/rowchute/rowchute/internal/printable"
 	"github.com/rowchute/rowchute/udx"
 )
@@ -27,20 +29,41 @@ type grid struct {
 	w       *bufio.Writer
 	columns []udx.Column
 	room    int
-	held    [][]string
+	held    [][]shown
 	widths  []int
+	line    []byte
+}
+
+// shown is a value as it is printed, and its width on a terminal.
+type shown struct {
+	text  string
+	width int
+}
+
+var unusual = bytescan.NewSet(func(c byte) bool { return c < ' ' || c > '~' })
+
+func show(text string) shown {
+	text = printable.Line(text)
+	return shown{text, runewidth.StringWidth(text)}
 }
 
 func printTable(ctx context.Context, w io.Writer, columns []udx.Column, rows udx.Rows, room int) (count int64, err error) {
-	g := &grid{w: bufio.NewWriter(w), columns: columns, room: room}
-	cells := make([]udx.Cell, len(columns))
+	g := &grid{w: bufio.NewWriterSize(w, udx.BatchBytes), columns: columns, room: room}
+	row := make([]shown, len(columns))
+	var marks bytescan.Marks
 	err = rows.Each(ctx, func(b *udx.Batch) error {
+		data := string(b.Data)
+		marks = unusual.Mark(marks, b.Data)
 		for i := range b.Rows {
-			b.Spread(i, cells)
-			row := make([]string, len(cells))
-			for k, c := range cells {
-				if row[k] = printable.Line(string(b.Value(c))); c.Field != 0 && columns[k].Type.Kind == udx.Binary {
-					row[k] = `\x` + hex.EncodeToString(b.Value(c))
+			clear(row)
+			for _, c := range b.Row(i) {
+				switch v := data[c.Start:c.End]; {
+				case columns[c.Field-1].Type.Kind == udx.Binary:
+					row[c.Field-1] = show(`\x` + hex.EncodeToString(b.Value(c)))
+				case marks.Within(int(c.Start), int(c.End)) < int(c.End):
+					row[c.Field-1] = show(v)
+				default:
+					row[c.Field-1] = shown{v, len(v)}
 				}
 			}
 			g.add(row)
@@ -57,10 +80,10 @@ func printTable(ctx context.Context, w io.Writer, columns []udx.Column, rows udx
 	return count, g.w.Flush()
 }
 
-func (g *grid) add(row []string) {
+func (g *grid) add(row []shown) {
 	if g.widths != nil {
 		g.print(row)
-	} else if g.held = append(g.held, row); len(g.held) == sizingRows {
+	} else if g.held = append(g.held, slices.Clone(row)); len(g.held) == sizingRows {
 		g.release()
 	}
 }
@@ -70,38 +93,47 @@ func (g *grid) release() {
 	if g.widths != nil {
 		return
 	}
-	var names, rules []string
+	var names, rules []shown
 	used := 0
 	for k, c := range g.columns {
 		width := 0
 		for _, row := range g.held {
-			width = max(width, runewidth.StringWidth(row[k]))
+			width = max(width, row[k].width)
 		}
-		name := printable.Line(c.Name)
-		width = max(min(width, widestCell), runewidth.StringWidth(name))
+		name := show(c.Name)
+		width = max(min(width, widestCell), name.width)
 		if used += width + len(gap); g.room > 0 && k > 0 && used > g.room+len(gap) {
 			break
 		}
-		g.widths, names, rules = append(g.widths, width), append(names, name), append(rules, strings.Repeat("-", width))
+		g.widths, names, rules = append(g.widths, width), append(names, name), append(rules, show(strings.Repeat("-", width)))
 	}
-	for _, row := range append([][]string{names, rules}, g.held...) {
+	for _, row := range append([][]shown{names, rules}, g.held...) {
 		g.print(row)
 	}
 	g.held = nil
 }
 
-func (g *grid) print(row []string) {
-	padded := make([]string, len(g.widths))
+func (g *grid) print(row []shown) {
+	line, blanks := g.line[:0], 0
 	for k, width := range g.widths {
 		cell := row[k]
-		if g.room > 0 {
-			cell = runewidth.Truncate(cell, width, "…")
+		if g.room > 0 && cell.width > width {
+			cell = show(runewidth.Truncate(cell.text, width, "…"))
 		}
-		if kind := g.columns[k].Type.Kind; kind >= udx.Integer && kind <= udx.Float {
-			padded[k] = runewidth.FillLeft(cell, width)
-		} else {
-			padded[k] = runewidth.FillRight(cell, width)
+		before, after := 0, max(width-cell.width, 0)
+		if cell.text != "" {
+			if kind := g.columns[k].Type.Kind; kind >= udx.Integer && kind <= udx.Float {
+				before, after = after, before
+			}
+			for blanks += before; blanks > 0; blanks -= len(spaces) {
+				line = append(line, spaces[:min(blanks, len(spaces))]...)
+			}
+			line, blanks = append(line, cell.text...), 0
 		}
+		blanks += after + len(gap)
 	}
-	fmt.Fprintln(g.w, strings.TrimRight(strings.Join(padded, gap), " "))
+	g.line = append(line, '\n')
+	_, _ = g.w.Write(g.line) // Flush reports any error
 }
+
+const spaces = "                                                                "

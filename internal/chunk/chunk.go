@@ -13,12 +13,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
 	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/rowchute/rowchute/internal/ordered"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -78,9 +78,6 @@ type worker struct {
 	lane    udx.Lane
 }
 
-// maxWorkers bounds memory on large machines; past it, reading is the limit.
-const maxWorkers = 16
-
 // maxGrowth is how many times its usual size a chunk may grow in search of a cut.
 const maxGrowth = 8
 
@@ -92,7 +89,7 @@ func (r *Runner) Run(ctx context.Context, in io.Reader) error {
 		return err
 	}
 	group, ctx := errgroup.WithContext(ctx)
-	for i := range min(max(runtime.GOMAXPROCS(0), 2), maxWorkers) {
+	for i := range ordered.Workers() {
 		w := r.worker(i)
 		group.Go(func() error {
 			for {

@@ -38,7 +38,7 @@ func (s *Stats) kind() udx.Kind {
 		return expected
 	case plain == integer && expected != udx.Decimal:
 		return udx.Integer
-	case plain&^(integer|decimal|exponent) == 0 && (plain&decimal != 0 || expected != udx.Unknown):
+	case plain&^(integer|decimal|exponent) == 0 && (plain&decimal != 0 || expected != udx.Unknown || s.Literal):
 		return udx.Decimal
 	case plain == boolean:
 		return udx.Boolean

@@ -21,6 +21,8 @@ type Rule struct {
 	// Declared means that the user chose Type: a value that it cannot hold is a
 	// reject, and does not make the column text.
 	Declared bool
+	// Literal means that the input itself tells numbers from text, so "1E5" is one.
+	Literal bool
 }
 
 // Promised reports whether every value is known to be of the rule's type.

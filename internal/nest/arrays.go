@@ -47,6 +47,7 @@ type arrayer struct {
 	tables  []Table
 	touched []*arrayNode
 	strings rowtext.JSONStrings
+	padding int // bytes written for the batch that stand for no occurrence
 }
 
 type arrayNode struct {
@@ -74,7 +75,7 @@ type occurrence struct {
 }
 
 func (a *arrayer) Flatten(b *udx.Batch) ([]Table, error) {
-	a.flat, a.tables = a.flat[:0], a.tables[:0]
+	a.flat, a.tables, a.padding = a.flat[:0], a.tables[:0], 0
 	a.strings.Mark(b.Data)
 	start := 0
 	for i := range b.Rows {
@@ -85,7 +86,7 @@ func (a *arrayer) Flatten(b *udx.Batch) ([]Table, error) {
 			if n.valued && n.out != 0 {
 				a.addArray(b, n)
 			}
-			if len(b.Data) > maxFlatBytes {
+			if len(b.Data) > maxFlatBytes || a.padding > maxPadding {
 				return nil, &TooLargeError{*row}
 			}
 		}
@@ -154,12 +155,15 @@ func (a *arrayer) appendEntries(data []byte, levels []*arrayNode, entry uint32) 
 	case levels[1].list:
 		for i := first; i < n.cursor; i++ {
 			data = append(a.appendEntries(append(data, '['), levels[1:], uint32(i+1)), ']', ',')
+			if data[len(data)-3] == '[' {
+				a.padding += len("[],")
+			}
 		}
 	default: // the field itself, which an entry has once at most
 		leaf := levels[1]
 		for i, rest := first, leaf.occurrences[leaf.cursor:]; i < n.cursor; i++ {
 			if len(rest) == 0 || rest[0].entry != uint32(i+1) {
-				data = append(data, "null,"...)
+				data, a.padding = append(data, "null,"...), a.padding+len("null,")
 				continue
 			}
 			data, rest = append(a.appendValue(data, leaf, rest[0]), ','), rest[1:]

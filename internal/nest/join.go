@@ -40,7 +40,7 @@ type joiner struct {
 
 	flat    []udx.Cell
 	tables  []Table
-	padding int // bytes of empty slots written for the record
+	padding int // bytes of empty slots written for the batch
 }
 
 // node is all that a field needs until it is listed.
@@ -77,6 +77,7 @@ func (j *joiner) Flatten(b *udx.Batch) ([]Table, error) {
 	j.learn(len(b.Rows))
 	j.flat, j.tables = slices.Grow(j.flat[:0], len(b.Cells)+1), slices.Grow(j.tables[:0], len(b.Rows))[:len(b.Rows)]
 	start := 0
+	j.padding = 0
 	for i := range b.Rows {
 		row := &b.Rows[i]
 		record, first := b.Cells[start:row.End], len(j.flat)
@@ -138,10 +139,10 @@ func (j *joiner) spreadListed() {
 // are too large.
 func (j *joiner) joinRest(b *udx.Batch, record []udx.Cell, used, first int) bool {
 	b.Data = slices.Grow(b.Data, block.Size)
-	for j.padding = 0; used < len(record); used += placePlain(j, record[used:]) {
+	for ; used < len(record); used += placePlain(j, record[used:]) {
 		if !j.lists[record[used].Field].listed {
 			j.listRepeats(record)
-			j.flat, j.padding, used = j.flat[:first], 0, 0
+			j.flat, used = j.flat[:first], 0
 		}
 		more, slots := placeListed(j, b.Data, record[used:])
 		if used += more; slots > 0 {
@@ -166,7 +167,7 @@ func (j *joiner) addValue(l *list, v []byte, slots uint32) {
 }
 
 func (j *joiner) pad(dst []byte, slots uint32) []byte {
-	if j.padding += int(slots) * len(j.delimiter); j.padding > maxFlatBytes {
+	if j.padding += int(slots) * len(j.delimiter); j.padding > maxPadding {
 		return dst
 	}
 	for range slots {
@@ -222,7 +223,7 @@ func (j *joiner) join(b *udx.Batch, first int) (fits bool) {
 		}
 	}
 	b.Data, j.flat = data, out.Extend(j.flat)
-	return j.padding <= maxFlatBytes
+	return j.padding <= maxPadding
 }
 
 const shortList = 2 * block.Size

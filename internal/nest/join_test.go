@@ -1,7 +1,9 @@
 package nest
 
 import (
+	"errors"
 	"reflect"
+	"strconv"
 	"testing"
 
 	"github.com/rowchute/rowchute/internal/schema"
@@ -35,6 +37,25 @@ func TestLongAndWideListsAreJoined(t *testing.T) {
 		}
 		if got := rowsOf(s, b)[0]; !reflect.DeepEqual(got, want) {
 			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestListsThatAreMostlyEmptySlotsAreRefused(t *testing.T) {
+	record := element{children: make([]element, 20_000)}
+	for i := range record.children {
+		record.children[i].name = "g"
+	}
+	for i := range 4000 {
+		record.children[0].children = append(record.children[0].children, element{name: strconv.Itoa(i), value: text("x")})
+	}
+	s := schema.New()
+	lists := listsOf(s, batchOf(s, []element{record}, whole))
+	for _, flattener := range []Flattener{NewJoiner(s, same, ","), NewArrayer(s.View(), lists, same)} {
+		b := batchOf(s, []element{record}, whole)
+		var large *TooLargeError
+		if _, err := flattener.Flatten(b); !errors.As(err, &large) || len(b.Data) > 2*maxPadding {
+			t.Errorf("%T wrote %d bytes, and gave the error %v", flattener, len(b.Data), err)
 		}
 	}
 }

@@ -28,15 +28,18 @@ type Table struct {
 // flattener calls it for the columns in the order of their first values.
 type Route func(column udx.FieldID) udx.FieldID
 
-// maxFlatBytes bounds a flattened batch. Slots and brackets can make it much
-// larger than its input, and offsets have 32 bits.
-const maxFlatBytes = 4 * udx.MaxRecordBytes
+const (
+	// maxFlatBytes bounds a flattened batch, whose offsets have 32 bits.
+	maxFlatBytes = 4 * udx.MaxRecordBytes
+	// maxPadding bounds a batch's empty slots, which grow as entries times columns.
+	maxPadding = 64 << 20
+)
 
-// TooLargeError reports a record whose lists pass maxFlatBytes.
+// TooLargeError reports a record whose lists pass either bound.
 type TooLargeError struct{ Row udx.Row }
 
 func (*TooLargeError) Error() string {
-	return fmt.Sprintf("the record's lists take more than %d MiB as columns", maxFlatBytes>>20)
+	return fmt.Sprintf("as columns, the record's lists take over %d MiB, or over %d MiB in empty slots", maxFlatBytes>>20, maxPadding>>20)
 }
 
 func partOf(record []udx.Cell) Table {

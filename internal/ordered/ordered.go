@@ -24,8 +24,9 @@ type Worker[T any] struct {
 // take the core of the thread that wakes it, and in Finish that would stall all.
 type Waker interface{ Wake() }
 
-// maxWorkers bounds memory on large machines.
-const maxWorkers = 16
+// Workers is how many goroutines share a job. Two overlap reading with work even on
+// one core; past sixteen, reading is the limit and more would only take memory.
+func Workers() int { return min(max(runtime.GOMAXPROCS(0), 2), 16) }
 
 type ticket[T any] struct {
 	item       T
@@ -45,7 +46,7 @@ func Run[T any](ctx context.Context, produce func(context.Context, Submit[T]) er
 		running sync.WaitGroup
 		queue   = make(chan ticket[T], 1)
 		last    = make(chan struct{})
-		spare   = min(max(runtime.GOMAXPROCS(0), 2), maxWorkers)
+		spare   = Workers()
 		lanes   = map[*udx.Lane]Worker[T]{}
 	)
 	close(last)

@@ -111,7 +111,7 @@ func (p *Planner) Rule(f udx.Field) infer.Rule {
 	if p.AllText && f.Type.Kind != udx.Binary && f.Type.Kind != udx.Text {
 		return infer.Rule{Type: udx.Type{Kind: udx.Text}}
 	}
-	return infer.Rule{Type: f.Type, Read: f.Read}
+	return infer.Rule{Type: f.Type, Read: f.Read, Literal: f.Literal}
 }
 
 // Unused returns the names in --columns, --rename and --type that match none of

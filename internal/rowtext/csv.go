@@ -14,18 +14,25 @@ var csvSpecials = bytescan.Of(',', '"', '\n', '\r')
 // NULL. If defused is set, text that a spreadsheet would run as a formula gets an
 // apostrophe before it, and defused is called.
 func CSV(columns []udx.Column, defused func()) udx.Encoder {
-	row := make([]udx.Cell, len(columns))
+	commas := bytes.Repeat([]byte{','}, len(columns))
 	var marks bytescan.Marks
+	var order sorter
 	return func(dst []byte, b *udx.Batch) []byte {
 		marks = csvSpecials.Mark(marks, b.Data)
 		for i := range b.Rows {
-			b.Spread(i, row)
-			for k, c := range row {
-				switch v, kind := b.Value(c), columns[k].Type.Kind; {
-				case c.Field == 0:
+			row, at := b.Row(i), 1
+			order.sort(row)
+			for _, c := range row {
+				if gap := int(c.Field) - at; gap == 1 {
+					dst = append(dst, ',')
+				} else {
+					dst = append(dst, commas[:gap]...)
+				}
+				at = int(c.Field)
+				switch v, kind := b.Value(c), columns[at-1].Type.Kind; {
 				case kind == udx.Binary:
 					dst = hex.AppendEncode(append(dst, `\x`...), v)
-				case defused != nil && kind == udx.Text && isFormula(v):
+				case defused != nil && kind == udx.Text && len(v) > 1 && v[0] <= '@' && isFormula(v):
 					defused()
 					dst = appendQuoted(append(dst, `"'`...), v)
 				case len(v) == 0 || marks.Within(int(c.Start), int(c.End)) < int(c.End):
@@ -33,9 +40,8 @@ func CSV(columns []udx.Column, defused func()) udx.Encoder {
 				default:
 					dst = append(dst, v...)
 				}
-				dst = append(dst, ',')
 			}
-			dst[len(dst)-1] = '\n'
+			dst = append(append(dst, commas[at:]...), '\n')
 		}
 		return dst
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"fmt"
+	"slices"
 
 	"github.com/rowchute/rowchute/internal/block"
 	"github.com/rowchute/rowchute/internal/bytescan"
@@ -72,20 +73,21 @@ func AppendJSON(dst, v []byte, kind udx.Kind) []byte {
 
 // JSONLines encodes each row as an object on one line, without its NULLs.
 func JSONLines(column func(udx.FieldID) udx.Column) udx.Encoder {
-	return (&jsonLines{column: column}).encode
+	return (&jsonLines{column: column, order: new(sorter)}).encode
 }
 
-// FlexLines is JSONLines with the keys that flex tables use.
+// FlexLines is JSONLines with the keys that flex tables use, in the input's order.
 func FlexLines(column func(udx.FieldID) udx.Column) udx.Encoder {
-	return JSONLines(func(id udx.FieldID) udx.Column {
+	return (&jsonLines{column: func(id udx.FieldID) udx.Column {
 		c := column(id)
 		c.Name = cmp.Or(c.Key, c.Name)
 		return c
-	})
+	}}).encode
 }
 
 type jsonLines struct {
 	column  func(udx.FieldID) udx.Column
+	order   *sorter
 	members []member // by field; looked up when first met
 	marks   bytescan.Marks
 }
@@ -94,17 +96,34 @@ type member struct {
 	// prefix is `,"name":`, and the opening quote if the value is text.
 	prefix []byte
 	kind   udx.Kind
+	// short is set if the prefix fits the block, and a value with nothing to escape
+	// needs only so many quotes after it.
+	short  bool
+	block  block.Block
+	quotes uint32
 }
 
 func (e *jsonLines) encode(dst []byte, b *udx.Batch) []byte {
-	e.marks = jsonEscapes.set.Mark(e.marks, b.Data)
+	e.marks, b.Data = jsonEscapes.set.Mark(e.marks, b.Data), slices.Grow(b.Data, block.Size)
+	data := b.Data[:len(b.Data)+block.Size]
 	for i := range b.Rows {
-		open := len(dst)
-		for _, c := range b.Row(i) {
+		open, row := len(dst), b.Row(i)
+		if e.order != nil {
+			e.order.sort(row)
+		}
+		for _, c := range row {
 			if int(c.Field) >= len(e.members) || e.members[c.Field].prefix == nil {
 				e.learn(c.Field)
 			}
 			m := &e.members[c.Field]
+			if n, size := len(dst), c.End-c.Start; m.short && size <= block.Size && cap(dst)-n >= 3*block.Size && !e.marks.Near(int(c.Start), int(size)) {
+				room, at := (*[3 * block.Size]byte)(dst[n:n+3*block.Size]), uint32(len(m.prefix))%block.Size
+				block.Move((*block.Block)(room[:]), &m.block)
+				block.Move((*block.Block)(room[at:]), block.At(data, c.Start))
+				room[at+size] = '"'
+				dst = dst[:n+int(at+size+m.quotes)]
+				continue
+			}
 			dst = append(dst, m.prefix...)
 			if m.kind == udx.Text {
 				dst = append(jsonEscapes.append(dst, b.Data, e.marks, int(c.Start), int(c.End)), '"')
@@ -128,7 +147,8 @@ func (e *jsonLines) learn(id udx.FieldID) {
 	c := e.column(id)
 	m := member{prefix: append(AppendJSONString([]byte{','}, []byte(c.Name)), ':'), kind: c.Type.Kind}
 	if m.kind == udx.Text {
-		m.prefix = append(m.prefix, '"')
+		m.prefix, m.quotes = append(m.prefix, '"'), 1
 	}
+	m.short = copy(m.block[:], m.prefix) < block.Size && (m.kind == udx.Text || m.kind == udx.Integer || m.kind == udx.Boolean)
 	e.members[id] = m
 }
