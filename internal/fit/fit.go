@@ -156,6 +156,9 @@ func (f *Fitter) safeLength(c *Column) uint32 {
 		return math.MaxUint32
 	case c.Care == Guard && c.Type.Kind == udx.Text && !f.hasNUL:
 		return uint32(min(cmp.Or(c.Type.Length, math.MaxUint32), math.MaxUint32))
+	case c.Care == Check && c.declaredText() && !f.hasNUL:
+		bound := func(t udx.Type) int { return min(cmp.Or(t.Length, math.MaxUint32), cmp.Or(t.Chars, math.MaxUint32)) }
+		return uint32(min(bound(c.Type), bound(c.Declared), math.MaxUint32))
 	}
 	return 0
 }

@@ -13,7 +13,7 @@ func TestShortcutsAgreeWithTheFullCheck(t *testing.T) {
 	types := rapid.SampledFrom([]udx.Type{
 		{Kind: udx.Integer}, {Kind: udx.Integer, Bits: 8}, {Kind: udx.Decimal}, {Kind: udx.Decimal, Precision: 4, Scale: 2},
 		{Kind: udx.Decimal, Precision: 3, Scale: udx.AnyScale}, {Kind: udx.Date}, {Kind: udx.Time, Scale: 1},
-		{Kind: udx.Timestamp}, {Kind: udx.TimestampTZ, Scale: 1}, {Kind: udx.Text},
+		{Kind: udx.Timestamp}, {Kind: udx.TimestampTZ, Scale: 1}, {Kind: udx.Text}, {Kind: udx.Text, Length: 3}, {Kind: udx.Text, Chars: 2},
 	})
 	values := rapid.SliceOfN(rapid.StringMatching(`-?[019]{1,4}(\.[05]{1,3})?|-?9{18,19}|20240229|`+
 		`((0001|2024|9999)-02-(01|29)[ T]?)?(00:00:00(\.[05]{1,2})?(Z|\+01)?)?`), 200, 200)
@@ -27,9 +27,10 @@ func TestShortcutsAgreeWithTheFullCheck(t *testing.T) {
 			c.Read = value.Lenient(c.Type.Kind)
 		}
 		f := Fitter{Columns: []Column{c}, Limits: udx.Limits{NoMinInt: true, NoOddDates: true}, shortcuts: []shortcut{c.shortcut()}}
+		safe := []uint32{0, f.safeLength(&c)}
 		for _, v := range values.Draw(t, "values") {
 			b := new(udx.Batch)
-			if b.Add(1, []byte(v)); !f.fitQuickly(b, &b.Cells[0]) {
+			if b.Add(1, []byte(v)); !isSafe(safe, b.Cells[0]) && !f.fitQuickly(b, &b.Cells[0]) {
 				continue
 			}
 			taken++
