@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/rowchute/rowchute/udx"
@@ -63,7 +64,7 @@ func Suggest(kind udx.Kind, v []byte) string {
 	switch {
 	case kind == udx.Boolean && reads(readFlag):
 		return kind.String()
-	case kind >= udx.Integer && kind <= udx.Float && (reads(groupedNumber(',', '.')) || reads(groupedNumber('.', ','))):
+	case kind >= udx.Integer && kind <= udx.Float && (reads(readCommaNumber()) || reads(readPointNumber())):
 		return kind.String() + ":comma (1.234,5) or :point (1,234.5)"
 	case kind >= udx.Date && kind <= udx.TimestampTZ && bytes.ContainsAny(v, "0123456789") && !m.Parse(v):
 		examples := [...]string{udx.Date: "DD/MM/YYYY", udx.Time: "HH.MI", udx.TimeTZ: "HH.MITZ",
@@ -117,9 +118,9 @@ func formatReader(kind udx.Kind, format string) (udx.Reader, error) {
 	isNumber := kind >= udx.Integer && kind <= udx.Float
 	switch {
 	case isNumber && format == "comma":
-		return groupedNumber(',', '.'), nil
+		return readCommaNumber(), nil
 	case isNumber && format == "point":
-		return groupedNumber('.', ','), nil
+		return readPointNumber(), nil
 	case isNumber:
 		return nil, errors.New("a number's format is comma (1.234,5) or point (1,234.5)")
 	case kind < udx.Date || kind > udx.TimestampTZ:
@@ -132,6 +133,11 @@ func formatReader(kind udx.Kind, format string) (udx.Reader, error) {
 	}
 	return timeFormat(kind, format)
 }
+
+var (
+	readCommaNumber = sync.OnceValue(func() udx.Reader { return groupedNumber(',', '.') })
+	readPointNumber = sync.OnceValue(func() udx.Reader { return groupedNumber('.', ',') })
+)
 
 // groupedNumber reads numbers whose thousands may be set apart. Groups must have
 // three digits, so that a number in the other convention is refused.
