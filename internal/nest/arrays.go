@@ -3,6 +3,8 @@ package nest
 import (
 	"slices"
 
+	"github.com/rowchute/rowchute/internal/block"
+	"github.com/rowchute/rowchute/internal/bytescan"
 	"github.com/rowchute/rowchute/internal/rowtext"
 	"github.com/rowchute/rowchute/internal/schema"
 	"github.com/rowchute/rowchute/udx"
@@ -46,8 +48,8 @@ type arrayer struct {
 	flat    []udx.Cell
 	tables  []Table
 	touched []*arrayNode
-	strings rowtext.JSONStrings
-	padding int // bytes written for the batch that stand for no occurrence
+	escapes bytescan.Marks // of the batch's own values
+	padding int            // bytes written for the batch that stand for no occurrence
 }
 
 type arrayNode struct {
@@ -60,7 +62,7 @@ type arrayNode struct {
 	levels []*arrayNode
 
 	occurrences []occurrence
-	valued      bool
+	flags       udx.Flags // that they all have
 	cursor      int
 	// columnSeen is the last record that gave this column a cell, and columnCell that cell.
 	columnSeen uint64
@@ -76,14 +78,14 @@ type occurrence struct {
 
 func (a *arrayer) Flatten(b *udx.Batch) ([]Table, error) {
 	a.flat, a.tables, a.padding = a.flat[:0], a.tables[:0], 0
-	a.strings.Mark(b.Data)
+	a.escapes = rowtext.MarkJSONEscapes(a.escapes, b.Data)
 	start := 0
 	for i := range b.Rows {
 		row := &b.Rows[i]
 		record := b.Cells[start:row.End]
 		a.gather(record)
 		for _, n := range a.touched {
-			if n.valued && n.out != 0 {
+			if n.flags&udx.Null == 0 && n.out != 0 {
 				a.addArray(b, n)
 			}
 			if len(b.Data) > maxFlatBytes || a.padding > maxPadding {
@@ -100,7 +102,7 @@ func (a *arrayer) Flatten(b *udx.Batch) ([]Table, error) {
 // gather adds the record's plain cells, and sorts the others by field.
 func (a *arrayer) gather(record []udx.Cell) {
 	for _, n := range a.touched {
-		n.occurrences, n.valued = n.occurrences[:0], false
+		n.occurrences = n.occurrences[:0]
 	}
 	a.touched = a.touched[:0]
 	a.record++
@@ -113,11 +115,9 @@ func (a *arrayer) gather(record []udx.Cell) {
 			continue
 		}
 		if len(n.occurrences) == 0 {
-			a.touched = append(a.touched, n)
+			a.touched, n.flags = append(a.touched, n), udx.Null
 		}
-		if c.Flags&udx.Null == 0 {
-			n.valued = true
-		}
+		n.flags &= c.Flags
 		n.occurrences = append(n.occurrences, occurrence{uint32(len(n.above.occurrences)), c.Flags, c.Start, c.End})
 	}
 }
@@ -144,13 +144,16 @@ func (a *arrayer) addArray(b *udx.Batch, n *arrayNode) {
 func (a *arrayer) appendEntries(data []byte, levels []*arrayNode, entry uint32) []byte {
 	n, start := levels[0], len(data)
 	first := n.cursor
+	if entry == 0 { // the record holds them all
+		n.cursor = len(n.occurrences)
+	}
 	for n.cursor < len(n.occurrences) && n.occurrences[n.cursor].entry == entry {
 		n.cursor++
 	}
 	switch {
 	case len(levels) == 1:
 		for _, o := range n.occurrences[first:n.cursor] {
-			data = append(a.appendValue(data, n, o), ',')
+			data = append(n.appendValue(data, o), ',')
 		}
 	case levels[1].list:
 		for i := first; i < n.cursor; i++ {
@@ -159,29 +162,47 @@ func (a *arrayer) appendEntries(data []byte, levels []*arrayNode, entry uint32) 
 				a.padding += len("[],")
 			}
 		}
-	default: // the field itself, which an entry has once at most
-		leaf := levels[1]
-		for i, rest := first, leaf.occurrences[leaf.cursor:]; i < n.cursor; i++ {
-			if len(rest) == 0 || rest[0].entry != uint32(i+1) {
-				data, a.padding = append(data, "null,"...), a.padding+len("null,")
-				continue
-			}
-			data, rest = append(a.appendValue(data, leaf, rest[0]), ','), rest[1:]
-			leaf.cursor++
-		}
+	default:
+		data = a.appendLeaves(data, levels[1], first, n.cursor)
 	}
 	return data[:max(len(data)-1, start)]
 }
 
+// appendLeaves appends a field's value, or null, for each entry after first up to last.
+func (a *arrayer) appendLeaves(data []byte, n *arrayNode, first, last int) []byte {
+	next, quoted := uint32(first)+1, n.kind == udx.Unknown || n.kind == udx.Text
+	for _, o := range n.occurrences[n.cursor:] {
+		if int(o.entry) > last {
+			break
+		}
+		for ; next < o.entry; next++ {
+			data, a.padding = append(data, "null,"...), a.padding+len("null,")
+		}
+		n.cursor, next = n.cursor+1, next+1
+		at, size := uint32(len(data)), o.end-o.start
+		if !quoted || n.literal && o.flags&udx.Quoted == 0 || o.flags&udx.Null != 0 || size > block.Size-3 || cap(data)-len(data) <= block.Size || a.escapes.Near(int(o.start), int(size)) {
+			data = append(n.appendValue(data, o), ',')
+			continue
+		}
+		data = data[:cap(data)]
+		room := block.At(data, at+1)
+		block.Move(room, block.At(data, o.start)) // the value ends before the room starts
+		data[at], room[size], room[size+1] = '"', '"', ','
+		data = data[:at+size+3]
+	}
+	for ; int(next) <= last; next++ {
+		data, a.padding = append(data, "null,"...), a.padding+len("null,")
+	}
+	return data
+}
+
 // appendValue appends a value, which lies in data.
-func (a *arrayer) appendValue(data []byte, n *arrayNode, o occurrence) []byte {
+func (n *arrayNode) appendValue(data []byte, o occurrence) []byte {
 	switch {
 	case o.flags&udx.Null != 0:
 		return append(data, "null"...)
 	case n.literal && o.flags&udx.Quoted == 0:
 		return append(data, data[o.start:o.end]...)
-	case n.kind == udx.Unknown || n.kind == udx.Text:
-		return a.strings.Append(data, o.start, o.end)
 	}
 	return rowtext.AppendJSON(data, data[o.start:o.end], n.kind)
 }

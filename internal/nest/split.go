@@ -17,7 +17,9 @@ type Splitter struct {
 	// each batch, so that keys are unique and sort in input order.
 	Serial uint64
 
-	prefix [prefixSize]byte
+	// prefix is a key up to its last eight digits, for serials with these high bits.
+	prefix block.Block
+	high   uint32
 	nodes  []splitNode
 	all    []*splitTable
 	tables []Table
@@ -48,7 +50,9 @@ type splitTable struct {
 // NewSplitter returns a flattener for the family's records. If only is set, it
 // makes the rows of no other table.
 func NewSplitter(view schema.View, f *Family, route Route, only *Table) *Splitter {
-	s := &Splitter{prefix: f.prefix, nodes: make([]splitNode, len(view.Fields))}
+	s := &Splitter{nodes: make([]splitNode, len(view.Fields))}
+	copy(s.prefix[:], f.prefix[:])
+	s.setHigh(0)
 	add := func(table Table, parent *splitTable, links Links) *splitTable {
 		t := &splitTable{Table: table, parent: parent, wanted: only == nil || *only == table}
 		if t.wanted {
@@ -82,47 +86,53 @@ func NewSplitter(view schema.View, f *Family, route Route, only *Table) *Splitte
 func (s *Splitter) Flatten(b *udx.Batch) ([]Table, error) {
 	start := 0
 	for i, row := range b.Rows {
-		s.openRow(b, s.nodes[partOf(b.Cells[start:row.End]).Field].part, row, start+i)
-		for start < row.End {
-			if n := &s.nodes[b.Cells[start].Field]; n.list {
-				s.openRow(b, n.table, row, start+i+1)
+		t, place := s.nodes[partOf(b.Cells[start:row.End]).Field].part, start+i
+		for opens := true; ; {
+			// A row has a cell for each field at most.
+			record := b.Cells[start:min(row.End, start+len(s.nodes))]
+			if cap(t.cells)-len(t.cells) <= len(record)+links {
+				t.cells = slices.Grow(t.cells, len(t.cells)+len(record)+links+1)
 			}
-			start += s.placeValues(b.Cells[start:row.End])
-		}
-		if len(b.Data) > maxFlatBytes {
-			return nil, &TooLargeError{row}
+			if opens && t.keyed {
+				if s.openRow(b, t, row, place); len(b.Data) > maxFlatBytes {
+					return nil, &TooLargeError{row}
+				}
+			}
+			if start += t.placeValues(record, s.nodes); start == row.End {
+				break
+			}
+			n := &s.nodes[b.Cells[start].Field]
+			t, opens, place = n.table, n.list, start+i+1
 		}
 	}
 	b.Cells, b.Rows, s.tables = b.Cells[:0], b.Rows[:0], s.tables[:0]
 	for _, t := range s.all {
-		t.closeRow()
-		for _, row := range t.rows {
-			row.End += len(b.Cells)
-			b.Rows, s.tables = append(b.Rows, row), append(s.tables, t.Table)
+		if t.closeRow(); len(t.rows) > 0 {
+			for range t.rows {
+				s.tables = append(s.tables, t.Table)
+			}
+			t.moveTo(b)
 		}
-		b.Cells, t.cells, t.rows = append(b.Cells, t.cells...), t.cells[:0], t.rows[:0]
 	}
 	return s.tables, nil
 }
 
-// placeValues places the first cell and those that follow it in its row, and says
-// how many there were.
-func (s *Splitter) placeValues(cells []udx.Cell) (used int) {
-	nodes := s.nodes
-	t, cells := nodes[cells[0].Field].table, cells[:min(len(cells), len(nodes))] // a row has no more
-	t.cells = slices.Grow(t.cells, len(cells)+1)
-	flat, used := block.After(t.cells, len(cells)), len(cells)
-	for i, c := range cells {
+// placeValues places the cells that go into the open row, and says how many there were.
+//
+//go:noinline
+func (t *splitTable) placeValues(cells []udx.Cell, nodes []splitNode) (used int) {
+	flat := block.After(t.cells, len(cells))
+	for _, c := range cells {
 		n := &nodes[c.Field]
-		if n.table != t || n.list && i > 0 {
-			used = i
+		if n.table != t || n.list && used > 0 {
 			break
 		}
 		if c.Field = n.out; c.Field != 0 && c.Flags&udx.Null == 0 {
 			flat = flat.Put(c)
 		}
+		used++
 	}
-	t.cells = flat.Extend(t.cells)
+	t.cells = t.cells[:len(flat.Extend(t.cells))]
 	return used
 }
 
@@ -132,37 +142,63 @@ func (t *splitTable) closeRow() {
 	}
 }
 
-// openRow starts a row of the record. place counts the batch's cells and rows before it.
-func (s *Splitter) openRow(b *udx.Batch, t *splitTable, record udx.Row, place int) {
-	if !t.keyed {
+func (t *splitTable) moveTo(b *udx.Batch) {
+	if len(b.Rows) == 0 {
+		b.Cells, b.Rows, t.cells, t.rows = t.cells, t.rows, b.Cells, b.Rows
 		return
 	}
-	t.serial, t.key = s.Serial+uint64(place)+1, uint32(len(b.Data))
-	b.Data = slices.Grow(b.Data, KeySize)[:t.key+KeySize]
-	key := (*[KeySize]byte)(b.Data[t.key:])
-	*(*[prefixSize]byte)(key[:]) = s.prefix
-	binary.BigEndian.PutUint16(key[prefixSize:], uint16(hexDigits(uint32(t.serial>>32))))
-	binary.BigEndian.PutUint64(key[prefixSize+2:], hexDigits(uint32(t.serial)))
+	for _, row := range t.rows {
+		row.End += len(b.Cells)
+		b.Rows = append(b.Rows, row)
+	}
+	b.Cells, t.cells, t.rows = append(b.Cells, t.cells...), t.cells[:0], t.rows[:0]
+}
+
+// links is how many cells tie a row to others.
+const links = 3
+
+// openRow starts a row of the record. place counts the batch's cells and rows before it.
+func (s *Splitter) openRow(b *udx.Batch, t *splitTable, record udx.Row, place int) {
+	const room = KeySize + 1
+	key := uint32(len(b.Data))
+	if cap(b.Data)-len(b.Data) < room {
+		b.Data = slices.Grow(b.Data, room)
+	}
+	t.serial, t.key, b.Data = s.Serial+uint64(place)+1, key, b.Data[:key+room]
+	text := (*[room]byte)(b.Data[key:])
+	if high := uint32(t.serial >> 32); high != s.high {
+		s.setHigh(high)
+	}
+	block.Move((*block.Block)(text[:]), &s.prefix)
+	binary.BigEndian.PutUint64(text[KeySize-8:], hexDigits(uint32(t.serial)))
 	if !t.wanted {
 		return
 	}
 	t.closeRow()
 	t.rows = append(t.rows, record)
-	if t.link(t.links.ID, t.key, t.key+KeySize); t.parent == nil {
-		return
+	cells := link(block.After(t.cells, links), t.links.ID, key, key+KeySize)
+	if parent := t.parent; parent != nil {
+		if t.position++; t.lastParent != parent.serial {
+			t.lastParent, t.position = parent.serial, 1
+		}
+		if text[KeySize] = '0' + byte(t.position); t.position > 9 {
+			b.Data = strconv.AppendInt(b.Data[:key+KeySize], t.position, 10)
+		}
+		cells = link(link(cells, t.links.ParentID, parent.key, parent.key+KeySize), t.links.Position, key+KeySize, uint32(len(b.Data)))
 	}
-	if t.position++; t.lastParent != t.parent.serial {
-		t.lastParent, t.position = t.parent.serial, 1
-	}
-	b.Data = strconv.AppendInt(b.Data, t.position, 10)
-	t.link(t.links.ParentID, t.parent.key, t.parent.key+KeySize)
-	t.link(t.links.Position, t.key+KeySize, uint32(len(b.Data)))
+	t.cells = t.cells[:len(cells.Extend(t.cells))]
 }
 
-func (t *splitTable) link(field udx.FieldID, start, end uint32) {
-	if field != 0 {
-		t.cells = append(t.cells, udx.Cell{Field: field, Start: start, End: end})
+func link(cells block.Cursor, field udx.FieldID, start, end uint32) block.Cursor {
+	if field == 0 {
+		return cells
 	}
+	return cells.Put(udx.Cell{Field: field, Start: start, End: end})
+}
+
+func (s *Splitter) setHigh(high uint32) {
+	s.high = high
+	binary.BigEndian.PutUint16(s.prefix[prefixSize:], uint16(hexDigits(high)))
 }
 
 // hexDigits spells all eight digits of n at once, one in each byte.

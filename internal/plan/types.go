@@ -142,7 +142,7 @@ func (p *Planner) approach(c *fit.Column, in Input) (doubt bool) {
 		return true
 	case c.Nanos != 0, c.Base64, stats.Respell && !verbatim:
 		c.Care = fit.Check
-	case rule.Promised() && !verbatim && fit.Unusual(to.Kind, p.Dialect.Limits()):
+	case rule.Promised() && !verbatim && !in.Always && fit.Unusual(to.Kind, p.Dialect.Limits()):
 		c.Care = fit.Guard
 		return !p.Flat
 	case c.Read != nil && stats.Changed, stats.Empty > 0 && c.EmptyIsNull():

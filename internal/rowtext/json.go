@@ -32,23 +32,9 @@ func AppendJSONString(dst, text []byte) []byte {
 	return append(append(dst, text[start:]...), '"')
 }
 
-// JSONStrings spells the values of a buffer at that buffer's end.
-type JSONStrings struct{ marks bytescan.Marks }
-
-// Mark looks through the values.
-func (s *JSONStrings) Mark(data []byte) { s.marks = jsonEscapes.set.Mark(s.marks, data) }
-
-// Append appends data[start:end], which was marked, as a JSON string.
-func (s *JSONStrings) Append(data []byte, start, end uint32) []byte {
-	n, size := uint32(len(data)), end-start
-	if size >= block.Size || cap(data)-len(data) <= block.Size || s.marks.Near(int(start), int(size)) {
-		return append(jsonEscapes.append(append(data, '"'), data, s.marks, int(start), int(end)), '"')
-	}
-	data = data[:cap(data)]
-	room := block.At(data, n+1)
-	block.Move(room, block.At(data, start)) // the value ends before the room starts
-	data[n], room[size] = '"', '"'
-	return data[:n+size+2]
+// MarkJSONEscapes marks the bytes that a JSON string cannot hold as they are.
+func MarkJSONEscapes(dst bytescan.Marks, data []byte) bytescan.Marks {
+	return jsonEscapes.set.Mark(dst, data)
 }
 
 // AppendJSON appends a value as it is spelled inside JSON.
