@@ -7,7 +7,6 @@ import (
 
 	"github.com/rowchute/rowchute"
 	"github.com/rowchute/rowchute/destinations/orc"
-	"github.com/rowchute/rowchute/destinations/text"
 	"github.com/rowchute/rowchute/internal/fileset"
 	"github.com/rowchute/rowchute/udx"
 )
@@ -26,7 +25,7 @@ func (a *app) ddlCommand() *cobra.Command {
 	to := cmd.Flags().String("to", "", "print the SQL of this `DESTINATION`; for files, the external table over them")
 	cmd.MarkFlagsMutuallyExclusive("dialect", "to")
 	complete(cmd, "dialect", []string{"vertica", "postgres", "sqlite", "hive"})
-	c := a.newJobCommand(cmd, func(p udx.Plugin) bool { _, printed := p.(*text.Destination); return !printed }, "mode", "new_columns", "rejects_file")
+	c := a.newJobCommand(cmd, notPrinter, "mode", "new_columns", "rejects_file")
 	cmd.RunE = func(cmd *cobra.Command, sources []string) (err error) {
 		settings := rowchute.Settings{Sources: sources, To: *to}
 		if *dialect == "hive" {

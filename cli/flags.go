@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/rowchute/rowchute"
+	"github.com/rowchute/rowchute/destinations/text"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -123,4 +124,7 @@ func (f *paramFlags) usage(cmd *cobra.Command) error {
 	return nil
 }
 
-func notDestination(p udx.Plugin) bool { return rowchute.KindOf(p) != "destination" }
+func notPrinter(p udx.Plugin) bool {
+	_, prints := p.(*text.Destination)
+	return !prints
+}

@@ -11,7 +11,6 @@ import (
 
 	"github.com/rowchute/rowchute"
 	"github.com/rowchute/rowchute/destinations/text"
-	"github.com/rowchute/rowchute/udx"
 )
 
 func (a *app) loadCommand() *cobra.Command {
@@ -26,7 +25,7 @@ func (a *app) loadCommand() *cobra.Command {
 	}
 	to := cmd.Flags().String("to", rowchute.DefaultDestination, "the `DESTINATION`: a URL, sqlite:PATH, a path such as lake/orders.orc, or @name")
 	show := cmd.Flags().Int("show", 0, "after loading into a database, read `N` rows back from each table and print them")
-	c := a.newJobCommand(cmd, func(p udx.Plugin) bool { _, printed := p.(*text.Destination); return !printed })
+	c := a.newJobCommand(cmd, notPrinter)
 	cmd.RunE = func(cmd *cobra.Command, sources []string) error {
 		if err := a.checkForgottenTo(sources); err != nil {
 			return c.report(rowchute.Summary{}, err, "")

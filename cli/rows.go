@@ -21,10 +21,7 @@ func (a *app) rowsCommand() *cobra.Command {
   rowchute rows fix.log --columns FIX35,FIX55,FIX44 --format csv
   rowchute rows export.xml -o /data/export.pipe`,
 	}
-	c := a.newJobCommand(cmd, func(p udx.Plugin) bool {
-		_, printed := p.(*text.Destination)
-		return printed || notDestination(p)
-	}, "mode", "new_columns")
+	c := a.newJobCommand(cmd, func(p udx.Plugin) bool { return !notPrinter(p) || rowchute.KindOf(p) != "destination" }, "mode", "new_columns")
 	cmd.RunE = func(cmd *cobra.Command, sources []string) error {
 		out := text.New()
 		if out.Writer = a.stdout; c.flags.given["output"] == nil {

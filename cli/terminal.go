@@ -75,7 +75,8 @@ func newProgress(w io.Writer) *progress { return &progress{w: w, began: time.Now
 func (p *progress) update(now rowchute.Progress) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if now.Stage != p.stage {
+	// The count starts again after a survey of the input.
+	if now.Stage != p.stage || p.bar != nil && now.Done < p.bar.Current() {
 		p.removeBar()
 		p.stage, p.stageBegan = now.Stage, time.Now()
 	}

@@ -146,15 +146,14 @@ func (in *inserter) insert(b *udx.Batch) error {
 
 func (in *inserter) bind(statement uintptr, place int32, cell udx.Cell) error {
 	tls, start, v := in.tls, int(cell.Start), in.data[cell.Start:cell.End]
-	switch kind := in.kinds[cell.Field-1]; {
-	case kind == udx.Text:
-	case kind == udx.Boolean:
+	switch kind := in.kinds[cell.Field-1]; kind {
+	case udx.Boolean:
 		return in.check(lib.Xsqlite3_bind_int(tls, statement, place, libc.Bool32(string(v) == "true")))
-	case kind == udx.Integer, kind == udx.Decimal, kind == udx.Float:
+	case udx.Integer, udx.Decimal, udx.Float:
 		return in.bindNumber(statement, place, kind, v)
-	case kind == udx.Binary:
+	case udx.Binary:
 		return in.check(lib.Xsqlite3_bind_blob(tls, statement, place, in.memory+uintptr(start), int32(len(v)), lib.SQLITE_STATIC))
-	case kind == udx.Time, kind == udx.Timestamp, kind == udx.TimestampTZ:
+	case udx.Time, udx.Timestamp, udx.TimestampTZ:
 		end := len(in.data)
 		if in.data = appendSortable(in.data, v, kind); len(in.data) > end {
 			start, v = end, in.data[end:]
