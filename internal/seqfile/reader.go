@@ -108,7 +108,9 @@ func (r *Reader) fill(n int) bool {
 		if r.inErr != nil {
 			return false
 		}
-		r.buf = slices.Grow(r.buf, readBytes)
+		if cap(r.buf)-len(r.buf) < readBytes {
+			r.buf = slices.Grow(r.buf, readBytes+min(r.at+n-len(r.buf), 3*len(r.buf)))
+		}
 		want := min(max(n-(len(r.buf)-r.at), readBytes), cap(r.buf)-len(r.buf))
 		var got int
 		got, r.inErr = r.in.Read(r.buf[len(r.buf) : len(r.buf)+want])

@@ -78,6 +78,9 @@ func parse(path, text string) (file *parser.Thrift, err error) {
 			err = fmt.Errorf("%s is not valid Thrift IDL", path)
 		}
 	}()
+	if tooDeep(text) {
+		return nil, fmt.Errorf("%s has over %d brackets open at once", path, maxBrackets)
+	}
 	if file, err = parser.ParseString(path, text); err != nil {
 		// The parser's own message names its grammar's rules and quotes the file.
 		if line := regexp.MustCompile(`- (line \d+)`).FindStringSubmatch(err.Error()); line != nil {
@@ -86,6 +89,25 @@ func parse(path, text string) (file *parser.Thrift, err error) {
 		return nil, fmt.Errorf("%s is not valid Thrift IDL", path)
 	}
 	return file, renumber(file, text)
+}
+
+// maxBrackets bounds the parser's recursion, with room for stray ones in comments.
+const maxBrackets = 1000
+
+func tooDeep(text string) bool {
+	for _, pair := range []string{"<>", "[]", "{}"} {
+		open := 0
+		for _, c := range []byte(text) {
+			if c == pair[1] && open > 0 {
+				open--
+			} else if c == pair[0] {
+				if open++; open > maxBrackets {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 // renumber gives fields that have no ID those that Apache Thrift does: -1, -2 and
@@ -140,7 +162,7 @@ func scope(file *parser.Thrift, name string) (*parser.Thrift, string) {
 	return file, name
 }
 
-// resolver holds the structs and typedefs that are resolved, or on their way.
+// resolver holds the structs, enums and typedefs that are resolved, or on their way.
 type resolver map[any]*Type
 
 func (r resolver) resolve(file *parser.Thrift, t *parser.Type, hops int) (*Type, error) {
@@ -178,11 +200,13 @@ func (r resolver) named(file *parser.Thrift, fullName string, hops int) (_ *Type
 		return r[typedef], err
 	}
 	if enum, ok := file.GetEnum(name); ok {
-		t := &Type{Wire: I32, Enum: map[int64]string{}}
-		for _, v := range slices.Backward(enum.Values) {
-			t.Enum[v.Value] = v.Name
+		if r[enum] == nil {
+			r[enum] = &Type{Wire: I32, Enum: map[int64]string{}}
+			for _, v := range slices.Backward(enum.Values) {
+				r[enum].Enum[v.Value] = v.Name
+			}
 		}
-		return t, nil
+		return r[enum], nil
 	}
 	for _, s := range file.GetStructLikes() {
 		if s.Name == name {

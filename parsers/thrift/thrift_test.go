@@ -116,14 +116,15 @@ func TestFilesThatDisagreeOnATypeAreRefused(t *testing.T) {
 
 func TestBadIDL(t *testing.T) {
 	for text, want := range map[string]string{
-		"struct A {}\nstruct B {}":                    "one of the structs in",
-		"struct A {\n1: i32 a\n2: secret! }":          "near line 3",
-		"struct A { 1: Nope a }":                      `A.a: the type "Nope" is not declared`,
-		"typedef B C typedef C B struct A { 1: B a }": "defined by itself",
-		"struct A { 1: i32 a, 1: i32 b }":             "A.b has the ID",
-		`include "notes.txt"`:                         "does not end in .thrift",
-		`include "absent.thrift"`:                     "absent.thrift",
-		`struct A { 1: i32 a = "x" }`:                 "no value of its type",
+		"struct A {}\nstruct B {}":                       "one of the structs in",
+		"struct A {\n1: i32 a\n2: secret! }":             "near line 3",
+		"struct A { 1: Nope a }":                         `A.a: the type "Nope" is not declared`,
+		"typedef B C typedef C B struct A { 1: B a }":    "defined by itself",
+		"struct A { 1: i32 a, 1: i32 b }":                "A.b has the ID",
+		"struct A { 1: " + strings.Repeat("list<", 2000): "brackets open at once",
+		`include "notes.txt"`:                            "does not end in .thrift",
+		`include "absent.thrift"`:                        "absent.thrift",
+		`struct A { 1: i32 a = "x" }`:                    "no value of its type",
 	} {
 		p := thrift.New()
 		p.IDL = filepath.Join(t.TempDir(), "a.thrift")
