@@ -168,4 +168,3 @@ func (d *disk) checkCase(name string) error {
 	}
 	return err
 }
-

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rowchute/rowchute/internal/follow"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -101,7 +102,7 @@ func (j journal) settle(ctx context.Context) error {
 		if waits == 50 {
 			j.log.Warn("waiting for another load's commit, which is taken over if it has died", "journal", j.name, "after", leaseTime)
 		}
-		if err := pause(ctx, min(time.Duration(waits+1)*10*time.Millisecond, 2*time.Second)); err != nil {
+		if err := follow.Sleep(ctx, min(time.Duration(waits+1)*10*time.Millisecond, 2*time.Second)); err != nil {
 			return err
 		}
 	}

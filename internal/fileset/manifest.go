@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/rowchute/rowchute/internal/columnar"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -86,6 +87,10 @@ func (c storedColumn) udxType() (udx.Type, error) {
 			return t, err
 		}
 		t.Members = append(t.Members, udx.Member{Name: m.Name, Type: member})
+	}
+	members := map[udx.Kind]int{udx.List: 1, udx.Map: 2, udx.Struct: len(t.Members)}[t.Kind]
+	if stored := columnar.Store(t, 9); stored.Kind != t.Kind || stored.Bits != t.Bits || len(t.Members) != members {
+		return t, fmt.Errorf("files cannot hold the %s that it gives for %q", c.Kind, c.Name)
 	}
 	return t, nil
 }
