@@ -122,11 +122,14 @@ func (f *feed) readSlice(ctx context.Context, file logFile, c *contents, out udx
 	}
 	noise := data[:noiseLength(data)]
 	out.Count("lines with no message", countLines(noise))
+	slice := bytes.NewReader(data[len(noise):])
 	stream := udx.Stream{Name: file.path, Line: p.Lines + countLines(noise), Open: func(context.Context) (io.ReadCloser, error) {
-		return io.NopCloser(bytes.NewReader(data[len(noise):])), nil
+		return io.NopCloser(io.NewSectionReader(slice, 0, slice.Size())), nil
 	}}
-	// A job that only browses is one transaction, which must not hold on to every slice.
-	stream.Fleeting = f.req.Browse
+	// Browsing is one transaction, which must not hold on to every slice.
+	if stream.Fleeting = f.req.Browse; stream.Fleeting {
+		defer slice.Reset(nil)
+	}
 	*p, f.sent = next, f.sent+int64(len(data))
 	if f.places.save(p); len(noise) < len(data) {
 		err = out.Parse(ctx, stream)
