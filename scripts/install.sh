@@ -56,6 +56,7 @@ install_test_services() {
 }
 
 install_peers() {
+  program zip zip
   debian time
   debian libexpat1-dev libpugixml-dev
   debian libquickfix-dev

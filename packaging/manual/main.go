@@ -87,5 +87,5 @@ func describe(flag *pflag.Flag, takers []string) {
 	if flag.NoOptDefVal != "" {
 		value = "true|false"
 	}
-	flag.DefValue, flag.Usage = value, markdown.Replace(usage)
+	flag.DefValue, flag.Usage = value, "\n> "+markdown.Replace(usage) // a quotation is indented
 }
