@@ -80,13 +80,19 @@ func (h *history) suspects(ctx context.Context, files, all []File) (_ []File, er
 // unloaded returns those of the suspects that are to be loaded.
 func (h *history) unloaded(ctx context.Context, suspects []File) (wanted []File, err error) {
 	entries := make([]entry, len(suspects))
-	var fingerprints []string
 	for i, f := range suspects {
-		if entries[i] = (entry{Format: entryFormat, ID: asText(f.ID), Version: f.Version}); f.Local {
-			if entries[i].Digest, err = digest(ctx, f); err != nil {
-				return nil, err
-			}
-			fingerprints = append(fingerprints, entries[i].fingerprint())
+		entries[i] = entry{Format: entryFormat, ID: asText(f.ID), Version: f.Version}
+	}
+	var fingerprints []string
+	if len(suspects) > 0 && suspects[0].Local { // then all are
+		err = readAhead(ctx, suspects, func(f *fetched) (err error) {
+			e := &entries[len(fingerprints)]
+			e.Digest, err = digest(ctx, f)
+			fingerprints = append(fingerprints, e.fingerprint())
+			return err
+		})
+		if err != nil {
+			return nil, err
 		}
 	}
 	twins, err := h.get(ctx, fingerprints)
@@ -145,8 +151,8 @@ func (h *history) record(out udx.Sink) {
 	out.Count("changed files skipped", h.changed)
 }
 
-func digest(ctx context.Context, f File) (string, error) {
-	in, err := f.Open(ctx)
+func digest(ctx context.Context, f *fetched) (string, error) {
+	in, err := f.open(ctx)
 	if err != nil {
 		return "", err
 	}
