@@ -108,7 +108,12 @@ func (p *parsing) run() error {
 	}
 	p.job.Profile = p.profiles()
 	p.job.OnReject = func(fault *udx.DataError) error {
-		return p.link.Reject(p.inSQLTerms(fault.Error()), fault.Raw)
+		told := *fault
+		if strings.HasPrefix(fault.Fix, "--rename ") {
+			told.Fix = "" // a COPY gets no new column
+		}
+		told.Fix = p.inSQLTerms(told.Fix)
+		return p.link.Reject(told.Error(), fault.Raw)
 	}
 	return p.call.run(p.job)
 }

@@ -84,7 +84,7 @@ func TestBadRecordsBecomeRejections(t *testing.T) {
 	file := from(write(t, t.TempDir(), "a", `<r>
 <item><n>1</n><d><![CDATA[a]]></d></item>
 <item><n>1.5</n></item>
-<item><n>3</n><d>too long</d></item>
+<item><n>3</n><d>--limit</d></item>
 <item><n>4</n><extra>2024-01-31</extra></item></r>`))
 	columns := table("n_text int", "d_cdata-section varchar(3)")
 	r := n.copy(t, columns, file, parser("XmlParser"))
@@ -92,8 +92,13 @@ func TestBadRecordsBecomeRejections(t *testing.T) {
 	if strings.Count(r.log, "REJECT ") != 2 {
 		t.Errorf("want two rejections:\n%s", r.log)
 	}
-	contains(t, r.log, "line 3", "1.5", "line 4", "too long", "fields with no column: extra_text", "CREATE TABLE", `"extra_text" DATE`)
+	contains(t, r.log, "line 3", "1.5", "line 4", `\u0022--limit\u0022 does not fit`, "fields with no column: extra_text", "CREATE TABLE", `"extra_text" DATE`)
 	n.refuses(t, "a record was rejected", columns, file, parser("XmlParser"), option("rejects", "abort"))
+
+	r = n.copy(t, table("attr_id date"), from(write(t, t.TempDir(), "c", items(0, 3000))), parser("XmlParser"))
+	if got := strings.Count(r.log, "REJECT "); got != 3000 {
+		t.Errorf("got %d of 3000 rejections", got)
+	}
 
 	garbled := from(write(t, t.TempDir(), "b", "8=FIX.4.4|9=5|35=0|10=163|\n8=FIX.4.4|9=50|35=D|11=cu\n8=FIX.4.4|9=5|35=0|10=163|\n"))
 	n.refuses(t, "max_rejects=N", garbled, filter("FIXFilter"))

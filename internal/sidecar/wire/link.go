@@ -3,6 +3,7 @@ package wire
 import (
 	"bufio"
 	"context"
+	"encoding/binary"
 	"fmt"
 	"io"
 	"net"
@@ -28,8 +29,8 @@ type Link struct {
 	ended          atomic.Bool
 	taken          chan struct{}
 
-	// posted are frames about the rings, held back until a good moment to wake the
-	// shim, and postedBytes is how much they are about.
+	// posted are frames that are held back until a good moment to wake the shim,
+	// and postedBytes is how much they carry or are about.
 	posting     sync.Mutex
 	posted      []byte
 	postedBytes int
@@ -132,16 +133,32 @@ func (l *Link) Log(text string) {
 	_ = l.write(frames) // the next frame fails too
 }
 
+// rejectBytes is how much of rejects is worth a write.
+const rejectBytes = 32 << 10
+
 // Reject has Vertica reject a record.
 func (l *Link) Reject(reason string, record []byte) error {
-	return l.Send(rejectFrame, AppendString(AppendString(nil, reason), record))
+	start := binary.LittleEndian.AppendUint32(AppendString(nil, reason), uint32(len(record)))
+	size := len(start) + len(record)
+	if size > rejectBytes {
+		return l.write(header(rejectFrame, size), start, record)
+	}
+	if l.post(rejectFrame, size, start, record) > rejectBytes {
+		return l.write()
+	}
+	return nil
 }
 
-func (l *Link) post(t Type, size int) {
+// post holds a frame back, and returns the length of all that are held.
+func (l *Link) post(t Type, size int, payload ...[]byte) int {
 	l.posting.Lock()
 	defer l.posting.Unlock()
 	l.posted = append(l.posted, header(t, size)...)
+	for _, part := range payload {
+		l.posted = append(l.posted, part...)
+	}
 	l.postedBytes += size
+	return len(l.posted)
 }
 
 func (l *Link) held() int {

@@ -32,7 +32,7 @@ func of[P udx.Plugin](plugin func() P) func() udx.Plugin {
 
 // serve starts a sidecar that has no plugin for the network, may read one folder,
 // and runs one call at a time, so that a call that lingers fails the next.
-func serve(f *testing.F) (dir string) {
+func serve(f testing.TB) (dir string) {
 	dir, err := os.MkdirTemp("", "udx") // a socket's path must be short
 	must(f, err)
 	cfg := &config.Config{Sidecar: &config.Sidecar{
@@ -136,8 +136,6 @@ func play(s *shim, input, script []byte) (proper bool) {
 	return true
 }
 
-// FuzzSession makes each call twice: with its frames cut, cancelled or garbled by
-// a script, and then properly.
 func FuzzSession(f *testing.F) {
 	const (
 		items   = `<item id="1"><at>2024-02-29 10:00:00.5</at><n>-1.5</n><n>2</n></item><item id="x"><t>é</t></item>`
@@ -160,49 +158,64 @@ func FuzzSession(f *testing.F) {
 	} {
 		f.Add(seed[0], []byte(seed[1]), []byte(seed[2]))
 	}
-	f.Add("FIXFilter", []byte(message), []byte("\xfc\xfc\x07"))
-	f.Add("XmlParser"+columns, []byte(`<item id="1"><n>`+strings.Repeat("x", 99)+"</n></item>"+strings.Repeat(`<item id="2"/>`, 99)), []byte("\xfc\xfc\x07"))
 	dir := serve(f)
 	f.Fuzz(func(t *testing.T, statement string, input, script []byte) {
-		call := readStatement(statement, dir)
-		// Only now and then is it worth the time to go round the rings.
-		if bytes.HasPrefix(script, []byte("\xfc\xfc\x07")) {
-			input = bytes.Repeat(input, 2*wire.RingBytes/max(len(input), 64))
-		}
-		if strings.Contains(statement, "connect=") || strings.Contains(statement, "jdbcuri=") || strings.Contains(statement, "dictionary=") {
-			must(t, os.WriteFile(filepath.Join(dir, "input"), input, 0o600))
-		}
-		if strings.HasSuffix(call.Function, "Loader") {
-			input = []byte("rowchute shard 0 of 1\n")
-		}
-		scripted := dial(t, dir+"/socket", call)
-		proper := play(scripted, input, script)
-		first := scripted.finish()
-		plain := dial(t, dir+"/socket", call)
-		play(plain, input, nil)
-		got := plain.finish()
-
-		for _, message := range []string{first.message, got.message} {
-			if strings.Contains(message, "internal error") || strings.Contains(message, "were still running") {
-				t.Fatal(message)
-			}
-		}
-		// A limit aside, only the shim's end frame may pass for the end of the input.
-		if !proper && first.end == wire.Done && scripted.ready && !slices.Contains(script, 'E') &&
-			!slices.Contains(script, garbleAfterTheEnd) && !strings.Contains(statement, "limit=") {
-			t.Fatal("the call was done before its input was")
-		}
-		if got.end == 0 || proper && first.end != got.end {
-			t.Fatalf("the call ended with %q %s, and then with %q %s", first.end, first.message, got.end, got.message)
-		}
-		if proper && got.end == wire.Done && (!bytes.Equal(first.rows, got.rows) || !bytes.Equal(first.data, got.data) || first.rejects != got.rejects) {
-			t.Fatalf("the output depends on the frames:\n%.300v\n%.300v", first, got)
-		}
-		checkRows(t, got.rows, call.Columns)
-		for line := range bytes.Lines(got.data) {
-			if got.end == wire.Done && strings.HasSuffix(call.Function, "Filter") && !json.Valid(line) {
-				t.Fatalf("a filter gave %q", line)
-			}
-		}
+		callTwice(t, dir, statement, input, script)
 	})
+}
+
+func TestLongInputsGoRoundTheRings(t *testing.T) {
+	dir := serve(t)
+	for statement, record := range map[string]string{
+		"FIXFilter":                  "8=FIX.4.4|9=5|35=D|34=7|10=163|\n",
+		"XmlParser\nattr_id integer": `<item id="x"/>` + strings.Repeat(`<item id="1"/>`, 99),
+		"RowchuteParser\nparser=csv\ncsv_header=none\ncolumn_1 integer": "1\n", // its rows outgrow a ring's payload
+	} {
+		input := bytes.Repeat([]byte(record), 2*wire.RingBytes/len(record))
+		if got := callTwice(t, dir, statement, input, []byte("\xfc\xfc\x07")); got.end != wire.Done || len(got.rows)+len(got.data) < wire.RingBytes {
+			t.Errorf("%q gave %d bytes: %s", statement, len(got.rows)+len(got.data), got.message)
+		}
+	}
+}
+
+// callTwice makes a call with its frames cut, cancelled or garbled by a script,
+// and then properly.
+func callTwice(t *testing.T, dir, statement string, input, script []byte) outcome {
+	call := readStatement(statement, dir)
+	if strings.Contains(statement, "connect=") || strings.Contains(statement, "jdbcuri=") || strings.Contains(statement, "dictionary=") {
+		must(t, os.WriteFile(filepath.Join(dir, "input"), input, 0o600))
+	}
+	if strings.HasSuffix(call.Function, "Loader") {
+		input = []byte("rowchute shard 0 of 1\n")
+	}
+	scripted := dial(t, dir+"/socket", call)
+	proper := play(scripted, input, script)
+	first := scripted.finish()
+	plain := dial(t, dir+"/socket", call)
+	play(plain, input, nil)
+	got := plain.finish()
+
+	for _, message := range []string{first.message, got.message} {
+		if strings.Contains(message, "internal error") || strings.Contains(message, "were still running") {
+			t.Fatal(message)
+		}
+	}
+	// A limit aside, only the shim's end frame may pass for the end of the input.
+	if !proper && first.end == wire.Done && scripted.ready && !slices.Contains(script, 'E') &&
+		!slices.Contains(script, garbleAfterTheEnd) && !strings.Contains(statement, "limit=") {
+		t.Fatal("the call was done before its input was")
+	}
+	if got.end == 0 || proper && first.end != got.end {
+		t.Fatalf("the call ended with %q %s, and then with %q %s", first.end, first.message, got.end, got.message)
+	}
+	if proper && got.end == wire.Done && (!bytes.Equal(first.rows, got.rows) || !bytes.Equal(first.data, got.data) || first.rejects != got.rejects) {
+		t.Fatalf("the output depends on the frames:\n%.300v\n%.300v", first, got)
+	}
+	checkRows(t, got.rows, call.Columns)
+	for line := range bytes.Lines(got.data) {
+		if got.end == wire.Done && strings.HasSuffix(call.Function, "Filter") && !json.Valid(line) {
+			t.Fatalf("a filter gave %q", line)
+		}
+	}
+	return got
 }
