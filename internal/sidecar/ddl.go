@@ -35,7 +35,16 @@ func (c *call) inferDDL() error {
 	} else if err != nil {
 		return err
 	}
-	ddl := strings.Replace(d.DDL(udx.Change{Table: table, Create: true})[0], "CREATE TABLE ", "CREATE TABLE IF NOT EXISTS ", 1) + ";"
+	spell := func() string {
+		return strings.Replace(d.DDL(udx.Change{Table: table, Create: true})[0], "CREATE TABLE ", "CREATE TABLE IF NOT EXISTS ", 1) + ";"
+	}
+	ddl := spell()
+	if len(ddl) > ddlBytes {
+		for i := range table.Columns {
+			table.Columns[i].Comment = ""
+		}
+		ddl = spell()
+	}
 	if len(ddl) > ddlBytes {
 		return fmt.Errorf("the statement takes %d bytes, more than a VARCHAR holds; rowchute ddl prints it", len(ddl))
 	}

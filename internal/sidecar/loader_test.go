@@ -107,6 +107,20 @@ func TestInferDDL(t *testing.T) {
 	n.refuses(t, "absent", inferDDL("@shop", "absent", ""))
 }
 
+func TestAWideTablesDDLGoesWithoutComments(t *testing.T) {
+	dir := t.TempDir()
+	n := start(t, fmt.Sprintf("  allow: {folders: [%s]}\n", dir))
+	wide := func(prefix string) statement {
+		var names []string
+		for i := range 1600 {
+			names = append(names, prefix+strconv.Itoa(i))
+		}
+		return inferDDL(write(t, dir, "a.csv", strings.Join(names, ",")+"\n"+strings.Repeat("1,", 1599)+"1\n"), "t", "")
+	}
+	contains(t, n.copy(t, wide("column_")).out, `"column_1599" INTEGER`)
+	n.refuses(t, "rowchute ddl prints it", wide(strings.Repeat("x", 40)))
+}
+
 func TestSparkFunctions(t *testing.T) {
 	sparktest.Need(t)
 	t.Parallel()
