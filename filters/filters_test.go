@@ -7,6 +7,7 @@ import (
 	stdgzip "compress/gzip"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -182,6 +183,19 @@ func TestTarMembers(t *testing.T) {
 		if _, _, err := apply(t, tar.New(), first[:n]); !blamesInput(err) {
 			t.Errorf("cut to %d bytes, it gave: %v", n, err)
 		}
+	}
+}
+
+func TestATarWithNoMagicIsKnown(t *testing.T) {
+	old, sum := tarball(stdtar.Header{Name: "a.csv"}), 0
+	clear(old[257:512])
+	copy(old[148:], "        ")
+	for _, c := range old[:512] {
+		sum += int(c)
+	}
+	copy(old[148:], fmt.Sprintf("%06o\x00", sum))
+	if sniff := tar.New().Spec().Sniff; !sniff(old) || sniff(make([]byte, 2048)) {
+		t.Errorf("an old archive gave %v, and zeros %v", sniff(old), sniff(make([]byte, 2048)))
 	}
 }
 

@@ -35,14 +35,14 @@ func (*Filter) Spec() udx.Spec {
 
 const blockBytes = 512
 
-// sniff knows the POSIX and GNU headers.
+// sniff knows a POSIX or GNU header by its magic, and an older one by its checksum.
 func sniff(head []byte) bool {
 	const magicAt = 257
-	if len(head) < magicAt {
+	if len(head) <= magicAt || bytes.IndexByte(head[:magicAt], 0) < 0 {
 		return false
 	}
-	magic := head[magicAt:]
-	return bytes.HasPrefix(magic, []byte("ustar\x00")) || bytes.HasPrefix(magic, []byte("ustar  \x00"))
+	member, _ := tar.NewReader(bytes.NewReader(head)).Next() // nil if there is no header
+	return member != nil || bytes.HasPrefix(head[magicAt:], []byte("ustar"))
 }
 
 // Apply implements udx.Filter.
