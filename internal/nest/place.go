@@ -41,9 +41,10 @@ func (j *joiner) placeListedPortable(data []byte, cells []udx.Cell) (used int, s
 			return i, 0
 		}
 		slot := l.parent.slot
-		if l.parentSlot == slot {
+		switch l.parentSlot {
+		case slot:
 			l.extra++
-		} else if l.parentSlot == 0 {
+		case 0:
 			j.flat = block.After(j.flat, 1).Put(udx.Cell{Field: c.Field, Flags: c.Flags | opening, Start: c.Start, End: c.End}).Extend(j.flat)
 		}
 		l.parentSlot, l.slot = slot, slot+l.extra

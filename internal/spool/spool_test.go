@@ -29,9 +29,10 @@ func TestBatchesComeBackFromMemoryAndDisk(t *testing.T) {
 			line, record = line+random.Int64()>>random.IntN(64)-1, record+random.Int64N(20)
 			b.Rows = append(b.Rows, udx.Row{End: len(b.Cells), Line: line, Record: record})
 		}
-		for from, to := 0, 0; from < len(b.Rows); from = to {
-			to = from + 1 + random.IntN(len(b.Rows)-from)
+		for from := 0; from < len(b.Rows); {
+			to := from + 1 + random.IntN(len(b.Rows)-from)
 			packer.Add(b, from, to)
+			from = to
 		}
 		block, err := s.Write(random.IntN(9), &packer)
 		if err != nil {

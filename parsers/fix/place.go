@@ -36,9 +36,10 @@ func (p *placer) place(b *udx.Batch, root *scope, tokens []token) int64 {
 	}
 	p.data, p.tokens, p.cells = b.Data, tokens, cells
 	p.next, p.wrongCounts = p.next[:0], 0
-	for more := 0; i < len(tokens); i += more {
+	for i < len(tokens) {
 		i = p.placeOne(root, i, &run{})
-		p.cells, more = placePlain(p.cells, tokens[i:], root.slots)
+		cells, more := placePlain(p.cells, tokens[i:], root.slots)
+		p.cells, i = cells, i+more
 	}
 	b.Cells = p.cells
 	return p.wrongCounts

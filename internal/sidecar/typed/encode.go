@@ -87,7 +87,8 @@ func (e *encoder) appendRow(dst, data []byte, cells []udx.Cell) (_ []byte, bad *
 		if dst = dst[:len(dst)+size]; done == len(cells) {
 			return dst, nil
 		}
-		c, ok := &cells[done], false
+		var ok bool
+		c := &cells[done]
 		dst = binary.LittleEndian.AppendUint16(dst, e.slots[c.Field-1].index)
 		if dst, ok = e.columns[c.Field-1].appendValue(dst, data[c.Start:c.End]); !ok {
 			return dst, c
