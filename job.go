@@ -26,6 +26,7 @@ type Job struct {
 	Mode           udx.Mode
 	Key            []string
 	NewColumns     string
+	IfDropped      string
 	Columns        []string
 	Rename         []string
 	Types          string
@@ -71,7 +72,7 @@ type Progress struct {
 
 // NewJob returns a job with the default settings and no plugins.
 func NewJob() *Job {
-	return &Job{Mode: udx.Append, NewColumns: "add", Types: "infer", Repeats: "join", FieldDelimiter: ","}
+	return &Job{Mode: udx.Append, NewColumns: "add", IfDropped: "fail", Types: "infer", Repeats: "join", FieldDelimiter: ","}
 }
 
 // Params binds the job's own settings, as a plugin's Spec does.
@@ -83,6 +84,8 @@ func (j *Job) Params() []udx.Param {
 		{Name: "key", Value: &j.Key, Help: "the `COLUMNS` that identify a row; the default is the source's primary key"},
 		{Name: "new_columns", Value: &j.NewColumns, Choices: []string{"add", "ignore", "fail"},
 			Help: "what happens to fields that an existing table lacks"},
+		{Name: "if_dropped", Value: &j.IfDropped, Choices: []string{"fail", "load", "skip"},
+			Help: "what happens to input that the ledger counts as loaded into a table that no longer exists"},
 		{Name: "columns", Value: &j.Columns, Help: "keep only these `COLUMNS`, in this order"},
 		{Name: "rename", Value: &j.Rename, Help: "give a column another name, as `OLD=NEW`"},
 		{Name: "types", Value: &j.Types, Choices: []string{"infer", "text"}, Help: "infer types, or keep every value as written"},
@@ -131,6 +134,9 @@ func (j *Job) check() (plan.Wishes, error) {
 	if err := cmp.Or(distinct("--columns", j.Columns), distinct("--key", j.Key)); err != nil {
 		return w, err
 	}
+	if err := j.readShard(); err != nil {
+		return w, err
+	}
 	switch {
 	case len(j.Sources) == 0 || j.Destination == nil:
 		return w, udx.Usagef("a job needs a source and a destination")
@@ -140,8 +146,10 @@ func (j *Job) check() (plan.Wishes, error) {
 		return w, udx.Usagef("child tables have keys of their own and cannot be merged; use --repeats json with --key")
 	case j.Repeats == "join" && len(j.Lists) > 0:
 		return w, udx.Usagef("--lists needs --repeats json or --repeats tables")
+	case j.Mode == udx.Replace && j.Shard.Count > 1:
+		return w, udx.Usagef("with --mode replace, each shard would delete the rows of the others; empty the table first, and append")
 	}
-	return w, j.readShard()
+	return w, nil
 }
 
 func distinct(flag string, names []string) error {

@@ -93,10 +93,16 @@ func (r *run) attempt(ctx context.Context) error {
 	if err := r.begin(ctx); err != nil {
 		return err
 	}
-	if err := r.openFeeds(ctx); err != nil {
+	_, hasLedger := r.load.(udx.LedgerStore)
+	if err := r.openFeeds(ctx, hasLedger); err != nil {
 		return err
 	}
 	queue, _ := r.feeds[0].(udx.Acknowledger)
+	if hasLedger && (queue != nil || r.ledger.Used()) {
+		if err := r.checkDropped(ctx); err != nil {
+			return err
+		}
+	}
 	if queue == nil || r.browsing() {
 		return r.transact(ctx, false)
 	}
@@ -153,18 +159,18 @@ func (r *run) ledgerStore(ctx context.Context) (udx.LedgerStore, error) {
 	return r.load.(udx.LedgerStore), nil
 }
 
-func (r *run) openFeeds(ctx context.Context) error {
+func (r *run) openFeeds(ctx context.Context, hasLedger bool) error {
 	req := udx.Request{Predicates: r.Predicates, Limit: r.Limit, Shard: r.Shard, Mode: r.Mode, Browse: r.browsing(), Log: r.log}
-	r.ledger = &ledger.Ledger{Table: r.table, Store: r.ledgerStore}
-	if _, ok := r.load.(udx.LedgerStore); ok {
-		req.Ledger = r.ledger
-	}
+	r.ledger = &ledger.Ledger{Table: r.bare(r.table), Store: r.ledgerStore}
 	columns, err := r.neededColumns(ctx)
 	if err != nil {
 		return err
 	}
 	req.Columns, r.description = r.wishes.SourceNames(columns), udx.Description{}
 	for _, source := range r.Sources {
+		if hasLedger {
+			req.Ledger = r.ledger.ForSource()
+		}
 		feed, err := source.Open(ctx, req)
 		if err != nil {
 			return err
@@ -181,11 +187,15 @@ func (r *run) openFeeds(ctx context.Context) error {
 			r.endLoad()
 		}
 		if r.ledger.Table = r.table; r.ledger.Used() {
+			if slices.ContainsFunc(r.feeds, func(f udx.Feed) bool { return f.Describe().Name != r.description.Name }) {
+				return udx.Usagef("the table would be named %s after the first source, and get another name and all the rows again "+
+					"once that changes; give --table", r.table)
+			}
 			r.closeFeeds()
 			if err := r.begin(ctx); err != nil {
 				return err
 			}
-			return r.openFeeds(ctx)
+			return r.openFeeds(ctx, hasLedger)
 		}
 	}
 	return nil

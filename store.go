@@ -98,6 +98,10 @@ func (t *transaction) commit(ctx context.Context) error {
 		if t.Limit > 0 {
 			return udx.Usagef("--limit would leave input that the ledger counts as loaded; drop one of the two")
 		}
+		if t.ledger.Overlaps() {
+			return udx.Usagef("two of the sources hold the same file, which would be loaded twice; leave one out")
+		}
+		t.noteFilled()
 		if err := t.ledger.Write(ctx, t.load.(udx.LedgerStore)); err != nil {
 			return err
 		}

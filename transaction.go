@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/rowchute/rowchute/internal/intake"
 	"github.com/rowchute/rowchute/internal/plan"
@@ -156,12 +155,20 @@ func (t *transaction) pick(targets []target) ([]target, error) {
 
 func (r *run) mainTable() string { return cmp.Or(r.table, "data") }
 
+// bare returns a table's name without its schema's.
+func (r *run) bare(table string) string {
+	if sql, ok := r.dialect.(interface{ Split(string) (string, string) }); ok {
+		_, table = sql.Split(table)
+	}
+	return table
+}
+
 // namer names tables, or the endings of those that are named after base.
 func (r *run) namer(base string) *plan.Namer {
 	limits := r.dialect.Limits()
 	n := &plan.Namer{Bytes: limits.NameBytes, Lower: limits.LowerCase}
 	if base != "" && n.Bytes > 0 {
-		n.Bytes = max(n.Bytes-len(base[strings.IndexByte(base, '.')+1:])-1, len("_01234567"))
+		n.Bytes = max(n.Bytes-len(r.bare(base))-1, len("_01234567"))
 	}
 	return n
 }

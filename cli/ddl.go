@@ -25,7 +25,7 @@ func (a *app) ddlCommand() *cobra.Command {
 	to := cmd.Flags().String("to", "", "print the SQL of this `DESTINATION`; for files, the external table over them")
 	cmd.MarkFlagsMutuallyExclusive("dialect", "to")
 	complete(cmd, "dialect", []string{"vertica", "postgres", "sqlite", "hive"})
-	c := a.newJobCommand(cmd, notPrinter, "mode", "new_columns", "rejects_file")
+	c := a.newJobCommand(cmd, notPrinter, "mode", "new_columns", "if_dropped", "rejects_file")
 	cmd.RunE = func(cmd *cobra.Command, sources []string) (err error) {
 		settings := rowchute.Settings{Sources: sources, To: *to}
 		if *dialect == "hive" {

@@ -21,7 +21,8 @@ func (a *app) rowsCommand() *cobra.Command {
   rowchute rows fix.log --columns FIX35,FIX55,FIX44 --format csv
   rowchute rows export.xml -o /data/export.pipe`,
 	}
-	c := a.newJobCommand(cmd, func(p udx.Plugin) bool { return !notPrinter(p) || rowchute.KindOf(p) != "destination" }, "mode", "new_columns")
+	wanted := func(p udx.Plugin) bool { return !notPrinter(p) || rowchute.KindOf(p) != "destination" }
+	c := a.newJobCommand(cmd, wanted, "mode", "new_columns", "if_dropped")
 	cmd.RunE = func(cmd *cobra.Command, sources []string) error {
 		out := text.New()
 		if out.Writer = a.stdout; c.flags.given["output"] == nil {

@@ -46,7 +46,7 @@ func (c *conn) Describe(ctx context.Context, name string) (*sqlload.Table, error
 	if len(rows) == 0 {
 		return nil, err
 	}
-	table := &sqlload.Table{Name: rows[0][1]}
+	table := &sqlload.Table{Name: rows[0][1], Schema: rows[0][0]}
 	if schema, _ := d.Split(name); schema != "" {
 		table.Name = rows[0][0] + "." + table.Name
 	}

@@ -32,7 +32,7 @@ func (c *conn) Describe(ctx context.Context, name string) (*sqlload.Table, error
 	if len(rows) == 0 {
 		return nil, nil
 	}
-	table := &sqlload.Table{Name: rows[0][1]}
+	table := &sqlload.Table{Name: rows[0][1], Schema: rows[0][0]}
 	if schema != "" {
 		table.Name = rows[0][0] + "." + table.Name
 	}
@@ -47,7 +47,7 @@ func (c *conn) Describe(ctx context.Context, name string) (*sqlload.Table, error
 	if !c.settings.Flex {
 		return nil, udx.Usagef("it is a flex table; add --flex, or choose another --table")
 	}
-	return &sqlload.Table{Name: table.Name}, nil
+	return &sqlload.Table{Name: table.Name, Schema: table.Schema}, nil
 }
 
 // schemas lists where to look for a table whose name has the given schema, or none.

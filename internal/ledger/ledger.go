@@ -10,6 +10,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -18,7 +19,8 @@ import (
 
 // Ledger is a udx.Ledger whose reads and changes last until Reset.
 type Ledger struct {
-	// Table keeps apart the scopes of jobs that load different tables.
+	// Table keeps apart the scopes of jobs that load different tables. It has no
+	// schema, since each schema has a ledger of its own.
 	Table string
 	// Store returns the store of the current transaction.
 	Store func(context.Context) (udx.LedgerStore, error)
@@ -26,6 +28,10 @@ type Ledger struct {
 	mu      sync.Mutex
 	reads   []read
 	changes map[string]*udx.LedgerChange
+	// putBy has the source of each scope, key and value, if there are several sources.
+	sources  int
+	putBy    map[[3]string]int
+	overlaps bool
 }
 
 type read struct {
@@ -35,7 +41,7 @@ type read struct {
 }
 
 // stored is part of what users have stored: a change would make them load again.
-func (l *Ledger) stored(scope string) string { return udx.FoldName(l.Table) + " " + scope }
+func (l *Ledger) stored(scope string) string { return strings.ToLower(l.Table) + " " + scope }
 
 // Get implements udx.Ledger.
 func (l *Ledger) Get(ctx context.Context, scope string, keys ...string) (map[string]string, error) {
@@ -56,6 +62,38 @@ func (l *Ledger) Get(ctx context.Context, scope string, keys ...string) (map[str
 // Put implements udx.Ledger.
 func (l *Ledger) Put(scope, key, value string) {
 	l.change(scope, func(c *udx.LedgerChange) { c.Put[key] = value })
+}
+
+// ForSource returns the ledger as one more of the job's sources sees it.
+func (l *Ledger) ForSource() udx.Ledger {
+	l.sources++
+	return sourceView{l, l.sources}
+}
+
+type sourceView struct {
+	*Ledger
+	source int
+}
+
+func (v sourceView) Put(scope, key, value string) {
+	v.change(scope, func(c *udx.LedgerChange) {
+		if c.Put[key] = value; v.sources == 1 {
+			return
+		}
+		if v.putBy == nil {
+			v.putBy = map[[3]string]int{}
+		}
+		entry := [3]string{scope, key, value}
+		v.overlaps = v.overlaps || v.putBy[entry] != 0 && v.putBy[entry] != v.source
+		v.putBy[entry] = v.source
+	})
+}
+
+// Overlaps reports whether two sources have put the same entry, and so sent the same input.
+func (l *Ledger) Overlaps() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.overlaps
 }
 
 // Delete implements udx.Ledger. A Put of the same key wins, unless it came first.
@@ -142,5 +180,5 @@ func (l *Ledger) check(ctx context.Context, store udx.LedgerStore) error {
 func (l *Ledger) Reset() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.reads, l.changes = nil, nil
+	l.reads, l.changes, l.putBy, l.overlaps = nil, nil, nil, false
 }

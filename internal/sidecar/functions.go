@@ -160,7 +160,7 @@ func (f *function) params(registry *rowchute.Registry) []param {
 		return params
 	}
 	// The statement itself says where the rows go, and which node reads what.
-	skip := []string{"table", "mode", "key", "new_columns", "shard"}
+	skip := []string{"table", "mode", "key", "new_columns", "if_dropped", "shard"}
 	if f.kind == parserKind {
 		skip = append(skip, "columns", "max_rejects")
 	}

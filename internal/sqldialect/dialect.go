@@ -86,6 +86,9 @@ func printable(r rune) rune {
 	return ' '
 }
 
+// HasSchemas reports whether the database keeps its tables in schemas.
+func (d *Dialect) HasSchemas() bool { return d.schemas }
+
 // Split parts a table's name from its schema's, which is empty if there is none.
 func (d *Dialect) Split(name string) (schema, table string) {
 	if schema, table, ok := strings.Cut(name, "."); ok && d.schemas && schema != "" && table != "" {

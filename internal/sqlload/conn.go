@@ -60,9 +60,10 @@ const Order = "rowchute_order"
 
 // Table is a table as its database describes it.
 type Table struct {
-	Name    string
-	Columns []Column
-	Key     []string
+	// Name has a schema only if the table was asked for with one. Schema is where it lies.
+	Name, Schema string
+	Columns      []Column
+	Key          []string
 	// Partial is as in udx.Table.
 	Partial bool
 	// Stage marks a merge's temporary table. Unless the database fills in its

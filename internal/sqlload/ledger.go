@@ -62,27 +62,45 @@ func entryIDs(scope string, keys []string) []string {
 	return ids
 }
 
-// ledgerBeside names the ledger in the schema of the job's table, which may be
-// the only one that the user can write to.
-func (l *Load) ledgerBeside() string {
-	name := l.main
-	if t := l.tables[name]; t != nil {
-		name = t.Name
+// placeLedger names the ledger in the schema of the job's table, which may be the only
+// one that the user can write to. A search path could find another ledger, by user or by day.
+func (l *Load) placeLedger(ctx context.Context) (err error) {
+	if l.ledger != "" {
+		return nil
 	}
-	if schema, _ := l.flavor.Dialect.Split(name); schema != "" {
-		return schema + "." + ledgerName
+	schema, _ := l.flavor.Dialect.Split(l.main)
+	if l.flavor.Dialect.HasSchemas() {
+		table, asked := l.tables[l.main]
+		if !asked && l.main != "" {
+			table, err = l.conn.Describe(ctx, l.main)
+		}
+		if table != nil {
+			schema = table.Schema
+		} else if err == nil && schema == "" {
+			var rows [][]string
+			if rows, err = l.conn.Query(ctx, "SELECT CURRENT_SCHEMA()"); err == nil {
+				schema = rows[0][0]
+			}
+		}
 	}
-	return ledgerName
+	switch {
+	case err != nil:
+	case schema == "" || strings.Contains(schema, "."): // which no table's name can spell
+		l.ledger = ledgerName
+	default:
+		l.ledger = schema + "." + ledgerName
+	}
+	return err
 }
 
 func (l *Load) fromLedger() string { return " FROM " + l.flavor.Dialect.QuoteTable(l.ledger) }
 
 // findLedger reports whether there is a ledger, and checks that it can be used.
 func (l *Load) findLedger(ctx context.Context) (bool, error) {
-	if l.ledger != "" {
-		return true, nil
+	if err := l.placeLedger(ctx); err != nil || l.usable {
+		return l.usable, err
 	}
-	table, err := l.conn.Describe(ctx, l.ledgerBeside())
+	table, err := l.conn.Describe(ctx, l.ledger)
 	if table == nil {
 		return false, err
 	}
@@ -93,7 +111,7 @@ func (l *Load) findLedger(ctx context.Context) (bool, error) {
 	if len(rows) > 0 && rows[0][0] != ledgerFormat {
 		return false, fmt.Errorf("it has format %q, which a newer rowchute wrote; this one reads format %s, so upgrade it", rows[0][0], ledgerFormat)
 	}
-	l.ledger = table.Name
+	l.ledger, l.usable = table.Name, true
 	return true, nil
 }
 
@@ -101,7 +119,7 @@ func (l *Load) inLedger(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("the ledger table %s: %w", l.ledgerBeside(), err)
+	return fmt.Errorf("the ledger table %s: %w", cmp.Or(l.ledger, ledgerName), err)
 }
 
 // CreateLedger implements udx.LedgerStore. Where DDL is part of the transaction it
@@ -136,7 +154,7 @@ func (l *Load) needLedger(ctx context.Context) error {
 
 func (l *Load) createLedger(ctx context.Context) error {
 	table := ledgerTable()
-	table.Name = l.ledgerBeside()
+	table.Name = l.ledger
 	statements := l.flavor.Dialect.DDL(udx.Change{Table: table, Create: true})
 	if l.flavor.Indexes {
 		statements = append(statements, fmt.Sprintf("CREATE INDEX %s_age ON %s (scope_id, written_utc)", ledgerName, l.flavor.Dialect.QuoteTable(table.Name)))

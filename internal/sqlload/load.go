@@ -26,9 +26,11 @@ type Load struct {
 	tables map[string]*Table
 	// stages names the temporary table of each table that is to be merged.
 	stages map[string]string
-	// ledger is the ledger's name, once a usable one has been seen. Absent holds what
-	// it was seen to lack while locked, which need not be deleted before it is put.
+	// ledger is the ledger's name, once it has been looked for, and usable is set once it
+	// has been found. Absent holds what it was seen to lack while locked, which need not
+	// be deleted before it is put.
 	ledger string
+	usable bool
 	absent map[entry]bool
 }
 
