@@ -5,22 +5,30 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Line spells control characters, line breaks among them, as escapes.
 func Line(text string) string {
-	if text = strings.ToValidUTF8(text, "\ufffd"); !strings.ContainsFunc(text, acts) {
-		return text
+	if !utf8.ValidString(text) { // much the quicker of the two
+		text = strings.ToValidUTF8(text, "\ufffd")
 	}
-	var line strings.Builder
-	for _, r := range text {
-		if acts(r) {
-			line.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		} else {
-			line.WriteRune(r)
+	var line []byte
+	copied := 0
+	for i, r := range text {
+		if (r < ' ' || r > '~') && acts(r) {
+			if line == nil {
+				line = make([]byte, 0, len(text)+len(text)/8)
+			}
+			quoted := strconv.QuoteRuneToASCII(r)
+			line = append(append(line, text[copied:i]...), quoted[1:len(quoted)-1]...)
+			copied = i + utf8.RuneLen(r)
 		}
 	}
-	return line.String()
+	if copied == 0 {
+		return text
+	}
+	return string(append(line, text[copied:]...))
 }
 
 // Lines is Line for text whose line breaks are meant.
