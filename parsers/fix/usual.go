@@ -43,6 +43,9 @@ type walk struct {
 	entry   udx.FieldID
 	left    int
 	entries uint64
+
+	// leaders are the cells after unknown tags that may count a group. lastCell is by tagIndex.
+	leaders, lastCell []int
 }
 
 // scanUsual makes a row of the message at start, after the prefix at from, and
@@ -91,14 +94,14 @@ func (s *scanner) scanUsual(from, start int) int {
 	if from < start {
 		s.addPrefix(plan, from, start)
 	}
-	w.data, w.cache, w.marks = l.data, s.tags.cache(separator(sep)), marks[2:]
+	w.data, w.cache, w.marks, w.leaders = l.data, s.tags.cache(separator(sep)), marks[2:], w.leaders[:0]
 	w.cells = block.After(b.Cells, 3).
 		Put(udx.Cell{Field: slots[beginStringIndex].field, Start: at + uint32(len("8=")), End: at + begin}).
 		Put(udx.Cell{Field: slots[bodyLengthIndex].field, Start: at + begin + uint32(len("|9=")), End: at + length}).
 		Put(udx.Cell{Field: slots[msgTypeIndex].field, Start: at + length + uint32(len("|35=")), End: at + msgType}).
 		Extend(b.Cells)
 	trailer := s.walkBody(plan.root, byte(sep), applVer)
-	if trailer == nil {
+	if trailer == nil || len(w.leaders) > 0 && s.leaderRepeats() {
 		plan.misses += 2
 		b.Cells, b.Data, s.tally[latin1Values] = b.Cells[:first], b.Data[:size], tally
 		return 0
@@ -152,8 +155,11 @@ func (s *scanner) walkBody(root *scope, sep byte, applVer bool) *[8]byte {
 			return nil
 		}
 		w.marks, w.cells = w.marks[1:], append(w.cells, udx.Cell{Field: slot.field, Start: value, End: w.marks[1]})
-		if slot.role == counter && !s.walkGroup(root.groups[tag], count(text), sep) || slot.role == mayCount && count(text) > 1 && w.mayRepeat(sep) {
+		if slot.role == counter && !s.walkGroup(root.groups[tag], count(text), sep) {
 			return nil
+		}
+		if slot.role == mayCount && count(text) > 1 {
+			w.leaders = append(w.leaders, len(w.cells))
 		}
 	}
 }
@@ -169,19 +175,16 @@ func (s *scanner) nextField(sep byte) (tagIndex, uint32) {
 	return noTag, 0
 }
 
-// mayRepeat reports whether the next field's tag may come again in the message.
-func (w *walk) mayRepeat(sep byte) bool {
-	rest := w.data[w.marks[0]:w.marks[len(w.marks)-1]]
-	spelling := rest[:bytes.IndexByte(rest, '=')+1]
-	for i, mark := range w.marks {
-		if trailerAt(w.data, mark, sep) != nil {
-			break
-		}
-		if i > 0 && bytes.HasPrefix(w.data[mark:], spelling) {
-			return true
+// leaderRepeats reports whether the tag of any of the possible leaders comes again.
+func (s *scanner) leaderRepeats() bool {
+	w, tagOf := &s.walk, s.plans.tagOf
+	w.lastCell = slices.Grow(w.lastCell[:0], len(s.tags.list))[:len(s.tags.list)]
+	for i := w.leaders[0]; i < len(w.cells); i++ {
+		if tag := tagOf[w.cells[i].Field]; tag != noTag {
+			w.lastCell[tag] = i
 		}
 	}
-	return false
+	return slices.ContainsFunc(w.leaders, func(i int) bool { return i < len(w.cells) && w.lastCell[tagOf[w.cells[i].Field]] != i })
 }
 
 // walkGroup places a group of n entries, and reports whether it surely ends there.

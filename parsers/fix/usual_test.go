@@ -18,7 +18,8 @@ import (
 func TestTheShortCutChangesNothing(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 8))
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
-	strays := []string{"55=A|", "58=text|", "58=554=x|", "58=é|", "9001=2|", "9002=1|", "055=B|", "269=1|", "1128=7|", "554=secret|", "1234567=x|", "268=0|", "44=a^b|"}
+	strays := []string{"55=A|", "58=text|", "58=554=x|", "58=é|", "9001=2|", "9002=1|", "055=B|", "269=1|", "1128=7|", "554=secret|", "1234567=x|", "268=0|", "44=a^b|",
+		"9001=2|9002=1|9002=1|", "9001=2|55=A|", "9002=2|9001=2|"}
 	for range 300 {
 		var log strings.Builder
 		for range 40 {
