@@ -13,7 +13,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awsmiddleware "github.com/aws/aws-sdk-go-v2/aws/middleware"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
-	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 	"github.com/aws/smithy-go"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
@@ -26,11 +25,6 @@ type bucket struct {
 	client       *s3.Client
 	name, prefix string
 }
-
-const (
-	partBytes = 16 << 20
-	maxParts  = 10000
-)
 
 func openBucket(ctx context.Context, settings awsconfig.Settings, location string) (*bucket, error) {
 	name, prefix, err := awsconfig.SplitS3(location)
@@ -124,68 +118,4 @@ func (b *bucket) list(ctx context.Context, folder string) (names []string, _ err
 func (b *bucket) remove(ctx context.Context, name string) error {
 	_, err := b.client.DeleteObject(ctx, &s3.DeleteObjectInput{Bucket: &b.name, Key: b.key(name)})
 	return b.explain(name, err)
-}
-
-type upload struct {
-	bucket   *bucket
-	name     string
-	id       *string
-	parts    []types.CompletedPart
-	complete bool
-}
-
-func (b *bucket) stage(ctx context.Context, name string, content *io.SectionReader) (staged, error) {
-	var checksum types.ChecksumAlgorithm
-	if b.client.Options().RequestChecksumCalculation != aws.RequestChecksumCalculationWhenRequired {
-		checksum = types.ChecksumAlgorithmCrc32
-	}
-	created, err := b.client.CreateMultipartUpload(ctx, &s3.CreateMultipartUploadInput{Bucket: &b.name, Key: b.key(name), ChecksumAlgorithm: checksum})
-	if err != nil {
-		return nil, b.explain(name, err)
-	}
-	size := max(partBytes, content.Size()/maxParts+1)
-	u := &upload{bucket: b, name: name, id: created.UploadId, parts: make([]types.CompletedPart, (content.Size()+size-1)/size)}
-	err = each(ctx, len(u.parts), func(ctx context.Context, i int) error {
-		start, number := int64(i)*size, aws.Int32(int32(i+1))
-		part, err := b.client.UploadPart(ctx, &s3.UploadPartInput{
-			Bucket: &b.name, Key: b.key(name), UploadId: u.id, PartNumber: number, ChecksumAlgorithm: checksum,
-			Body: io.NewSectionReader(content, start, min(size, content.Size()-start)),
-		})
-		if err == nil {
-			u.parts[i] = types.CompletedPart{PartNumber: number, ETag: part.ETag, ChecksumCRC32: part.ChecksumCRC32}
-		}
-		return b.explain(name, err)
-	})
-	if err != nil {
-		discard(ctx, []staged{u})
-		return nil, err
-	}
-	return u, nil
-}
-
-func (u *upload) ready() error { return nil }
-
-// reveal outlasts an interrupt, which could only hide whether the object is there.
-func (u *upload) reveal(ctx context.Context, overwrite bool) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTime)
-	defer cancel()
-	b := u.bucket
-	input := &s3.CompleteMultipartUploadInput{
-		Bucket: &b.name, Key: b.key(u.name), UploadId: u.id, MultipartUpload: &types.CompletedMultipartUpload{Parts: u.parts},
-	}
-	if !overwrite {
-		input.IfNoneMatch = aws.String("*")
-	}
-	_, err := b.client.CompleteMultipartUpload(ctx, input)
-	if u.complete = err == nil; err != nil && status(err) == 0 {
-		return fmt.Errorf("%w: %w", errUnanswered, b.explain(u.name, err))
-	}
-	return b.explain(u.name, err)
-}
-
-func (u *upload) discard(ctx context.Context) {
-	if b := u.bucket; !u.complete {
-		// What this fails to remove is out of sight, and a lifecycle rule's to clear.
-		_, _ = b.client.AbortMultipartUpload(ctx, &s3.AbortMultipartUploadInput{Bucket: &b.name, Key: b.key(u.name), UploadId: u.id})
-	}
 }

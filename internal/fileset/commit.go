@@ -65,15 +65,23 @@ func (l *load) Commit(ctx context.Context) error {
 // plan checks that nothing has changed under the load. It returns what undoes
 // the commit, and what completes it once the new files are all there.
 func (l *load) plan(ctx context.Context) (undo, finish cleanup, _ error) {
-	for _, f := range l.files {
+	undo.Revert = map[string]string{}
+	for i, f := range l.files {
 		if !l.IsFolder() {
 			if err := l.checkFile(ctx, f.name, f.overwrite); err != nil {
 				return undo, finish, err
 			}
 		}
-		if !f.overwrite {
-			undo.Remove = append(undo.Remove, f.name)
+		made := f.name
+		if f.overwrite {
+			if _, err := l.store.read(ctx, f.name, 1); err == nil {
+				made = fmt.Sprintf(".replaced-%s-%d", l.id, i)
+				undo.Revert[f.name], finish.Remove = made, append(finish.Remove, made)
+			} else if !errors.Is(err, fs.ErrNotExist) {
+				return undo, finish, err
+			}
 		}
+		undo.Remove = append(undo.Remove, made)
 	}
 	if err := l.planLineage(ctx, &finish); err != nil {
 		return undo, finish, err

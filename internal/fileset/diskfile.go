@@ -62,6 +62,24 @@ func (d *disk) stage(ctx context.Context, name string, content *io.SectionReader
 	return s, nil
 }
 
+func (d *disk) stageCopy(ctx context.Context, name, from string) (staged, error) {
+	s := &diskFile{disk: d, name: name, hidden: d.path(d.hiddenPrefix + rand.Text())}
+	if os.Link(d.path(from), s.hidden) == nil {
+		return s, nil
+	}
+	// Not every file system has hard links.
+	f, err := os.Open(d.path(from))
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	return d.stage(ctx, name, io.NewSectionReader(f, 0, info.Size()))
+}
+
 func (s *diskFile) ready() error {
 	d := s.disk
 	if s.readied = true; s.nameless != nil {

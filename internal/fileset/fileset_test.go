@@ -355,6 +355,11 @@ func (f *faulty) stage(ctx context.Context, name string, content *io.SectionRead
 	return faultyFile{s, f}, err
 }
 
+func (f *faulty) stageCopy(ctx context.Context, name, from string) (staged, error) {
+	s, err := f.store.stageCopy(ctx, name, from)
+	return faultyFile{s, f}, err
+}
+
 type faultyFile struct {
 	staged
 	store *faulty
@@ -372,41 +377,64 @@ func (e expired) abandoned(ctx context.Context, name string) (bool, error) {
 	return err == nil, err
 }
 
+// failEachStep replaces a table and its child over and over, with each fault at
+// each step of the commit, and expects the old files or the given rows.
+func failEachStep(t *testing.T, p place, s Settings, want ...string) {
+	faults := []faulty{{late: true}, {dies: true}}
+	if !s.inS3() {
+		faults = append(faults, faulty{}, faulty{dies: true, late: true})
+	}
+	for _, fault := range faults {
+		for step := 0; ; step++ {
+			must(t, run(t, s, udx.Replace, rowsOf("", "k old", []any{"1", "a"}), rowsOf("_c", "old", []any{"b"})))
+			before := p.files()
+			l, err := prepare(t, s, udx.Replace, rowsOf("", "k new", []any{"1", "c"}, []any{"2", "d"}), rowsOf("_c", "new", []any{"e"}))
+			must(t, err)
+			real, f := l.store, fault
+			f.store, f.left = real, make(chan bool, step+1)
+			for i := range step + 1 {
+				f.left <- i == step
+			}
+			close(f.left)
+			l.store, l.journal.store = &f, &f
+			err = l.Commit(t.Context())
+			if !f.struck {
+				must(t, err)
+				break
+			}
+			// A dead load's report is no guide, and the next load clears up after it.
+			if l.journal.store = (expired{real}); f.dies || err == nil || step == 0 {
+				must(t, l.journal.settle(t.Context()))
+			}
+			if undone := maps.Equal(p.files(), before); err == nil || f.dies && !undone {
+				p.expect(t, want...)
+			} else if !undone {
+				t.Fatalf("%+v at step %d gave %v and left %q", fault, step, err, p.files())
+			}
+		}
+	}
+}
+
 func TestACommitThatFailsAtAnyStepIsAllOrNothing(t *testing.T) {
 	everywhere(t, func(t *testing.T, p place) {
-		s := Settings{Path: p.root + "x.txt", PartitionBy: []string{"k"}}
-		faults := []faulty{{late: true}, {dies: true}}
-		if !s.inS3() {
-			faults = append(faults, faulty{}, faulty{dies: true, late: true})
-		}
-		for _, fault := range faults {
-			for step := 0; ; step++ {
-				must(t, run(t, s, udx.Replace, rowsOf("", "k old", []any{"1", "a"}), rowsOf("_c", "old", []any{"b"})))
-				before := p.files()
-				l, err := prepare(t, s, udx.Replace, rowsOf("", "k new", []any{"1", "c"}, []any{"2", "d"}), rowsOf("_c", "new", []any{"e"}))
-				must(t, err)
-				real, f := l.store, fault
-				f.store, f.left = real, make(chan bool, step+1)
-				for i := range step + 1 {
-					f.left <- i == step
-				}
-				close(f.left)
-				l.store, l.journal.store = &f, &f
-				err = l.Commit(t.Context())
-				if !f.struck {
-					must(t, err)
-					break
-				}
-				// A dead load's report is no guide, and the next load clears up after it.
-				if l.journal.store = (expired{real}); f.dies || err == nil || step == 0 {
-					must(t, l.journal.settle(t.Context()))
-				}
-				if undone := maps.Equal(p.files(), before); err == nil || f.dies && !undone {
-					p.expect(t, "x.txt/k=1/ new:c", "x.txt/k=2/ new:d", "x_c.txt/ new:e")
-				} else if !undone {
-					t.Fatalf("%+v at step %d gave %v and left %q", fault, step, err, p.files())
-				}
-			}
+		failEachStep(t, p, Settings{Path: p.root + "x.txt", PartitionBy: []string{"k"}}, "x.txt/k=1/ new:c", "x.txt/k=2/ new:d", "x_c.txt/ new:e")
+	})
+}
+
+func TestSingleFilesAreReplacedAllOrNone(t *testing.T) {
+	everywhere(t, func(t *testing.T, p place) {
+		failEachStep(t, p, Settings{Path: p.root + "x.txt"}, "x.txt k:1 new:c", "x.txt k:2 new:d", "x_c.txt new:e")
+	})
+}
+
+func TestACopyOfSeveralPartsIsWhole(t *testing.T) {
+	everywhere(t, func(t *testing.T, p place) {
+		l, err := prepare(t, Settings{Path: p.root + "x.txt"}, udx.Append)
+		must(t, err)
+		content := strings.Repeat("1234567", partBytes/7+9)
+		p.put("a b+é", content)
+		if must(t, duplicate(t.Context(), l.store, "copy", "a b+é")); p.files()["copy"] != content {
+			t.Error("the copy differs")
 		}
 	})
 }

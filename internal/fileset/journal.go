@@ -38,7 +38,10 @@ type journal struct {
 type cleanup struct {
 	Version int               `json:"version"`
 	Restore map[string][]byte `json:"restore,omitempty"`
-	Remove  []string          `json:"remove,omitempty"`
+	// Revert names a spare copy of each file that is overwritten. One that is
+	// missing has not been made yet, or has been put back.
+	Revert map[string]string `json:"revert,omitempty"`
+	Remove []string          `json:"remove,omitempty"`
 }
 
 // run makes reveal all or nothing. Plan is called once no other commit can run.
@@ -52,7 +55,15 @@ func (j journal) run(ctx context.Context, plan func(context.Context) (undo, fini
 	if err != nil {
 		undo = cleanup{}
 	} else if err = j.write(ctx, undo, true); err == nil {
-		if err = reveal(ctx); err == nil {
+		for name, spare := range undo.Revert {
+			if err == nil {
+				err = duplicate(ctx, j.store, spare, name)
+			}
+		}
+		if err == nil {
+			err = reveal(ctx)
+		}
+		if err == nil {
 			err = j.write(ctx, finish, true) // this is the commit
 		}
 	}
@@ -117,7 +128,7 @@ func (j journal) recover(ctx context.Context) error {
 	if err = json.Unmarshal(text, &c); err == nil {
 		err = checkVersion(c.Version)
 	}
-	for _, name := range slices.AppendSeq(slices.Clone(c.Remove), maps.Keys(c.Restore)) {
+	for _, name := range slices.Concat(c.Remove, slices.Collect(maps.Keys(c.Restore)), slices.Collect(maps.Keys(c.Revert)), slices.Collect(maps.Values(c.Revert))) {
 		if !filepath.IsLocal(name) {
 			err = cmp.Or(err, fmt.Errorf("it names %q, which is outside the destination", name))
 		}
@@ -141,6 +152,11 @@ func (j journal) write(ctx context.Context, c cleanup, overwrite bool) error {
 func (j journal) carryOut(ctx context.Context, c cleanup) error {
 	for name, content := range c.Restore {
 		if err := put(ctx, j.store, name, content, true); err != nil {
+			return err
+		}
+	}
+	for name, spare := range c.Revert {
+		if err := duplicate(ctx, j.store, name, spare); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}

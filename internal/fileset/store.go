@@ -25,6 +25,8 @@ type store interface {
 	list(ctx context.Context, folder string) ([]string, error)
 	// stage stores a file durably where no reader sees it.
 	stage(ctx context.Context, name string, content *io.SectionReader) (staged, error)
+	// stageCopy is stage for the content of another of the store's files.
+	stageCopy(ctx context.Context, name, from string) (staged, error)
 	// remove does not mind a missing file.
 	remove(ctx context.Context, name string) error
 	// sync makes what was revealed and removed durable.
@@ -58,6 +60,16 @@ func put(ctx context.Context, s store, name string, content []byte, overwrite bo
 	}
 	defer discard(ctx, []staged{file})
 	return cmp.Or(file.reveal(ctx, overwrite), s.sync())
+}
+
+// duplicate gives a name the content of another file, in one step.
+func duplicate(ctx context.Context, s store, name, from string) error {
+	file, err := s.stageCopy(ctx, name, from)
+	if err != nil {
+		return err
+	}
+	defer discard(ctx, []staged{file})
+	return cmp.Or(file.reveal(ctx, true), s.sync())
 }
 
 // discard works after an interrupt too.
