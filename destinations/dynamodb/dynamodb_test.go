@@ -10,6 +10,7 @@ import (
 
 	"github.com/rowchute/rowchute/destinations/dynamodb"
 	"github.com/rowchute/rowchute/internal/testenv/dynamotest"
+	"github.com/rowchute/rowchute/internal/testenv/s3test"
 	"github.com/rowchute/rowchute/internal/testenv/storetest"
 	"github.com/rowchute/rowchute/udx"
 	"github.com/rowchute/rowchute/udx/udxtest"
@@ -73,6 +74,53 @@ func TestAnExistingTableGivesTheKey(t *testing.T) {
 		t.Fatal(err)
 	}
 	storetest.Equal(t, s.Items(), `{"User-Id":{"S":"7"},"v":{"N":"1"}}`)
+}
+
+func TestTheKeysOfIndexesHaveTheirTypes(t *testing.T) {
+	type object = dynamotest.Object
+	s := dynamotest.New(t)
+	s.Call("CreateTable", object{
+		"BillingMode": "PAY_PER_REQUEST", "KeySchema": []object{{"AttributeName": "id", "KeyType": "HASH"}},
+		"AttributeDefinitions": []object{{"AttributeName": "id", "AttributeType": "N"}, {"AttributeName": "zip", "AttributeType": "S"}, {"AttributeName": "tag", "AttributeType": "S"}},
+		"GlobalSecondaryIndexes": []object{{
+			"IndexName": "by-zip", "Projection": object{"ProjectionType": "ALL"},
+			"KeySchema": []object{{"AttributeName": "zip", "KeyType": "HASH"}, {"AttributeName": "tag", "KeyType": "RANGE"}},
+		}},
+	})
+	lines := []string{`{"id":1,"zip":10115,"tag":"a"}`, `{"id":2}`, `{"id":3,"tag":""}`, fmt.Sprintf(`{"id":4,"tag":%q}`, strings.Repeat("x", 1025))}
+	if summary, err := storetest.Run(t.Context(), t, storetest.JSON(lines...), to(s), "max_rejects=2"); err != nil || summary.Rejected != 2 {
+		t.Fatalf("got %d rejects and %v", summary.Rejected, err)
+	}
+	if _, err := storetest.Run(t.Context(), t, storetest.JSON(`{"id":5}`), to(s)); err != nil {
+		t.Fatal(err)
+	}
+	storetest.Equal(t, s.Items(), `{"id":{"N":"1"},"zip":{"S":"10115"},"tag":{"S":"a"}}`, `{"id":{"N":"2"}}`, `{"id":{"N":"5"}}`)
+}
+
+func TestAmazonsRegionIsNeverGuessed(t *testing.T) {
+	for endpoint, refused := range map[string]bool{"": true, "http://127.0.0.1:1": false} {
+		s3test.Isolate(t, endpoint)
+		t.Setenv("AWS_REGION", "")
+		t.Setenv("AWS_DEFAULT_REGION", "")
+		d := dynamodb.New()
+		d.URL = "dynamodb://orders"
+		if _, err := d.Connect(t.Context(), "orders"); (err != nil) != refused { // which makes no request
+			t.Errorf("with the endpoint %q: %v", endpoint, err)
+		}
+	}
+}
+
+func TestAConflictBetweenRegionsIsTriedAgain(t *testing.T) {
+	s, refusal := dynamotest.New(t), "ReplicatedWriteConflictException"
+	s.OnRequest(func(operation string, _ dynamotest.Object) (reply string) {
+		if operation == "BatchWriteItem" {
+			reply, refusal = refusal, ""
+		}
+		return reply
+	})
+	if _, err := storetest.Run(t.Context(), t, storetest.JSON(`{"id":1}`), to(s), "key=id"); err != nil || s.Count("BatchWriteItem") != 2 {
+		t.Errorf("got %v after %d writes", err, s.Count("BatchWriteItem"))
+	}
 }
 
 func TestRowsThatCannotBeItemsAreRejects(t *testing.T) {

@@ -3,7 +3,6 @@
 package awsconfig
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -34,10 +33,10 @@ func (s *Settings) Params() []udx.Param {
 	}
 }
 
-const (
-	defaultRegion = "us-east-1"
-	replyTimeout  = 2 * time.Minute
-)
+// AnyRegion signs the requests to which the region does not matter.
+const AnyRegion = "us-east-1"
+
+const replyTimeout = 2 * time.Minute
 
 // Load reads the configuration. It makes no request.
 func (s Settings) Load(ctx context.Context) (aws.Config, error) {
@@ -54,7 +53,6 @@ func (s Settings) Load(ctx context.Context) (aws.Config, error) {
 	if err != nil {
 		return cfg, fmt.Errorf("cannot read the AWS configuration: %w", err)
 	}
-	cfg.Region = cmp.Or(cfg.Region, defaultRegion)
 	// The SDK's own client gives no way to close its connections.
 	if built, ok := cfg.HTTPClient.(*awshttp.BuildableClient); ok {
 		cfg.HTTPClient = &http.Client{

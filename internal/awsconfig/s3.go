@@ -1,6 +1,7 @@
 package awsconfig
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -32,6 +33,7 @@ func (s Settings) S3(ctx context.Context, bucket string, options ...func(*s3.Opt
 	if err != nil {
 		return nil, err
 	}
+	cfg.Region = cmp.Or(cfg.Region, AnyRegion)
 	client := s3.NewFromConfig(cfg, append(options, func(o *s3.Options) { o.UsePathStyle = o.BaseEndpoint != nil })...)
 	if s.Region != "" || client.Options().BaseEndpoint != nil {
 		return client, nil

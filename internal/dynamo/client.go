@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -73,12 +72,19 @@ func (s *Settings) Connect(ctx context.Context, name string) (*Client, error) {
 		return nil, err
 	}
 	api := dynamodb.NewFromConfig(cfg, func(o *dynamodb.Options) {
+		if o.Region == "" && o.BaseEndpoint != nil {
+			o.Region = awsconfig.AnyRegion
+		}
 		// Throttling is routine in bulk work, so the SDK's budget of retries would soon run out.
 		o.Retryer = retry.NewStandard(func(o *retry.StandardOptions) {
 			o.MaxAttempts, o.RateLimiter = attempts, ratelimit.None
 			o.Backoff = retry.BackoffDelayerFunc(func(n int, _ error) (time.Duration, error) { return kv.Backoff(n), nil })
+			o.Retryables = append(o.Retryables, retry.RetryableErrorCode{Codes: map[string]struct{}{"ReplicatedWriteConflictException": {}}})
 		})
 	})
+	if api.Options().Region == "" { // each region has its own tables, so a guess could create one
+		return nil, udx.Usagef("say which region the DynamoDB table is in, with --aws-region or AWS_REGION")
+	}
 	return &Client{Name: name, api: api, capacity: s.MaxCapacity}, nil
 }
 
@@ -95,79 +101,6 @@ func (c *Client) fail(doing string, err error) error {
 // Absent is the error for a table that does not exist.
 func (c *Client) Absent() error {
 	return c.fail("find", errors.New("check its name, --aws-region and --aws-profile"))
-}
-
-// Inspect returns the table, whose columns are its key attributes, and roughly how
-// many items it has. It returns nil if there is no such table.
-func (c *Client) Inspect(ctx context.Context) (_ *udx.Table, items int64, _ error) {
-	// This is the first request, so a wrong endpoint must not take long to fail.
-	impatient := func(o *dynamodb.Options) { o.Retryer = retry.AddWithMaxAttempts(o.Retryer, 6) }
-	for wait := 1; ; wait++ {
-		out, err := c.api.DescribeTable(ctx, &dynamodb.DescribeTableInput{TableName: &c.Name}, impatient)
-		if _, absent := errors.AsType[*types.ResourceNotFoundException](err); absent {
-			return nil, 0, nil
-		} else if err != nil {
-			return nil, 0, c.fail("describe", err)
-		}
-		if out.Table.TableStatus != types.TableStatusCreating {
-			if out.Table.ItemCount != nil {
-				items = *out.Table.ItemCount
-			}
-			return c.keyOf(out.Table), items, nil
-		}
-		if err := follow.Sleep(ctx, kv.Backoff(min(wait, 6))); err != nil {
-			return nil, 0, err
-		}
-	}
-}
-
-func (c *Client) keyOf(d *types.TableDescription) *udx.Table {
-	table := &udx.Table{Name: c.Name}
-	for _, key := range d.KeySchema { // the hash key is always first
-		i := slices.IndexFunc(d.AttributeDefinitions, func(a types.AttributeDefinition) bool { return *a.AttributeName == *key.AttributeName })
-		t := udx.Type{Kind: udx.Text}
-		switch d.AttributeDefinitions[i].AttributeType {
-		case types.ScalarAttributeTypeN:
-			t = udx.Type{Kind: udx.Decimal, Scale: udx.AnyScale}
-		case types.ScalarAttributeTypeB:
-			t.Kind = udx.Binary
-		}
-		table.Columns = append(table.Columns, udx.Column{Name: *key.AttributeName, Type: t, NotNull: true})
-		table.Key = append(table.Key, *key.AttributeName)
-	}
-	return table
-}
-
-// Describe implements kv.Store.
-func (c *Client) Describe(ctx context.Context) (*udx.Table, error) {
-	table, _, err := c.Inspect(ctx)
-	return table, err
-}
-
-func (c *Client) create(ctx context.Context, shape udx.Table) (*udx.Table, error) {
-	if n := len(shape.Key); n < 1 || n > 2 {
-		return nil, udx.Usagef("the new DynamoDB table %s needs a key of one or two columns: --key HASH[,RANGE]", c.Name)
-	}
-	in := &dynamodb.CreateTableInput{TableName: &c.Name, BillingMode: types.BillingModePayPerRequest}
-	for i, name := range shape.Key {
-		column := shape.Columns[slices.IndexFunc(shape.Columns, func(c udx.Column) bool { return c.Name == name })]
-		in.KeySchema = append(in.KeySchema, types.KeySchemaElement{AttributeName: &name, KeyType: []types.KeyType{types.KeyTypeHash, types.KeyTypeRange}[i]})
-		in.AttributeDefinitions = append(in.AttributeDefinitions, types.AttributeDefinition{AttributeName: &name, AttributeType: keyType(column.Type.Kind)})
-	}
-	_, err := c.api.CreateTable(ctx, in)
-	if _, raced := errors.AsType[*types.ResourceInUseException](err); err != nil && !raced {
-		return nil, c.fail("create", err)
-	}
-	// A new table may be unknown to DescribeTable for a moment.
-	for n := 1; n < attempts; n++ {
-		if table, err := c.Describe(ctx); table != nil || err != nil {
-			return table, err
-		}
-		if err := follow.Sleep(ctx, kv.Backoff(n)); err != nil {
-			return nil, err
-		}
-	}
-	return nil, c.Absent()
 }
 
 // spend accounts for a request's capacity, and waits until the cap allows another.

@@ -26,11 +26,13 @@ type table struct {
 	*Client
 	columns []udx.Column
 	key     []int
+	// keyBytes is zero but for the columns that are in the table's key or an index's.
+	keyBytes []int
 }
 
 // Open implements kv.Store.
 func (c *Client) Open(ctx context.Context, shape udx.Table) (kv.Table, error) {
-	existing, err := c.Describe(ctx)
+	existing, err := c.Inspect(ctx)
 	if err == nil && existing == nil {
 		existing, err = c.create(ctx, shape)
 	}
@@ -42,29 +44,41 @@ func (c *Client) Open(ctx context.Context, shape udx.Table) (kv.Table, error) {
 		return nil, udx.Usagef("the DynamoDB table %s has the key %s, and the rows have the key %s; if the table's tells them apart, say --key %s",
 			c.Name, key, strings.Join(shape.Key, ","), key)
 	}
-	t := &table{Client: c, columns: shape.Columns}
+	t := &table{Client: c, columns: shape.Columns, keyBytes: make([]int, len(shape.Columns))}
 	for _, key := range existing.Columns {
 		i := slices.IndexFunc(shape.Columns, func(c udx.Column) bool { return c.Name == key.Name })
+		if i < 0 && !key.NotNull {
+			continue // the items stay out of that index
+		}
 		if want := keyType(key.Type.Kind); i < 0 || keyType(shape.Columns[i].Type.Kind) != want {
 			return nil, fmt.Errorf("the DynamoDB table %s needs a key column %s of type %s", c.Name, key.Name, want)
 		}
-		t.key = append(t.key, i)
+		if t.keyBytes[i] = existing.keyBytes[key.Name]; key.NotNull {
+			t.key = append(t.key, i)
+		}
 	}
 	return t, nil
 }
 
 func (t *table) BatchItems() int { return maxBatchItems }
 
+func (t *table) checkKey(column int, v []byte) error {
+	switch name, most := t.columns[column].Name, t.keyBytes[column]; {
+	case most > 0 && len(v) == 0:
+		return fmt.Errorf("the key %s is empty", name)
+	case most > 0 && len(v) > most:
+		return fmt.Errorf("the key %s has %d bytes, and DynamoDB allows %d", name, len(v), most)
+	}
+	return nil
+}
+
 func (t *table) Key(row kv.Row) (kv.Item, error) {
 	attributes := make(Item, len(row))
 	item := kv.Item{Value: attributes}
-	for n, i := range t.key {
+	for _, i := range t.key {
 		c, v := &t.columns[i], row[i]
-		switch {
-		case len(v) == 0:
-			return item, fmt.Errorf("the key %s is empty", c.Name)
-		case len(v) > MaxKeyBytes(n):
-			return item, fmt.Errorf("the key %s has %d bytes, and DynamoDB allows %d", c.Name, len(v), MaxKeyBytes(n))
+		if err := t.checkKey(i, v); err != nil {
+			return item, err
 		}
 		attribute, size, err := encode(v, &udx.Type{Kind: keyKind(c.Type.Kind)}, 0)
 		if err != nil {
@@ -89,6 +103,9 @@ func (t *table) Encode(row kv.Row) (kv.Item, error) {
 	for i, v := range row {
 		if v == nil || slices.Contains(t.key, i) {
 			continue
+		}
+		if err := t.checkKey(i, v); err != nil {
+			return item, err
 		}
 		c := &t.columns[i]
 		attribute, size, err := encode(v, &c.Type, 0)

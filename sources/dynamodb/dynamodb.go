@@ -4,6 +4,7 @@
 package dynamodb
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/rowchute/rowchute/internal/dynamo"
@@ -73,12 +74,12 @@ func (s *Source) Open(ctx context.Context, req udx.Request) (_ udx.Feed, err err
 			f.Close()
 		}
 	}()
-	if f.table, f.items, err = f.Inspect(ctx); err != nil {
-		return nil, err
-	} else if f.table == nil {
-		return nil, f.Absent()
+	schema, err := f.Inspect(ctx)
+	if schema == nil {
+		return nil, cmp.Or(err, f.Absent())
 	}
-	read, err := s.plan(f.table.Columns, req.Predicates)
+	f.key, f.items = schema.Columns[:len(schema.Key)], schema.Items
+	read, err := s.plan(f.key, req.Predicates)
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +101,7 @@ func (s *Source) Open(ctx context.Context, req udx.Request) (_ udx.Feed, err err
 type feed struct {
 	*dynamo.Client
 	request udx.Request
-	table   *udx.Table
+	key     []udx.Column
 	items   int64
 	reads   []dynamo.Read
 }
@@ -109,7 +110,7 @@ func (f *feed) Describe() udx.Description { return udx.Description{Name: f.Name,
 
 func (f *feed) Read(ctx context.Context, _ string, out udx.Output) error {
 	// Declaring the key first makes it the first columns, also of an empty table.
-	for _, key := range f.table.Columns {
+	for _, key := range f.key {
 		field := f.fieldOf(nil, key.Name).field(key.Type.Kind == udx.Binary, false)
 		if _, err := out.Declare(field); err != nil {
 			return err

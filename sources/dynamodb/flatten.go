@@ -33,12 +33,12 @@ func (f *feed) fieldOf(parent *node, name string) *node {
 		n.Path, n.Name = parent.Path+"."+n.Path, parent.Name+"_"+name
 		return n
 	}
-	if n.Primary = 1 + slices.Index(f.table.Key, name); n.Primary == 0 {
+	if n.Primary = 1 + slices.IndexFunc(f.key, func(c udx.Column) bool { return c.Name == name }); n.Primary == 0 {
 		n.skipped = !kv.Wanted(f.request.Columns, name)
 		return n
 	}
 	// Strings that spell one instant are still different keys.
-	if n.Always = true; f.table.Columns[n.Primary-1].Type.Kind != udx.Decimal {
+	if n.Always = true; f.key[n.Primary-1].Type.Kind != udx.Decimal {
 		n.Type = udx.Type{Kind: udx.Text, Length: dynamo.MaxKeyBytes(n.Primary - 1)}
 	}
 	return n
