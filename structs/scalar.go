@@ -93,26 +93,19 @@ func unsigned[V uint8 | uint16 | uint32 | uint64]() codec {
 }
 
 func floatCodec[V float32 | float64](opts options) codec {
-	bits, format := reflect.TypeFor[V]().Bits(), byte('g')
-	if opts.decimal() {
-		format = 'f'
-	}
+	bits, decimal := reflect.TypeFor[V]().Bits(), opts.decimal()
 	c := scalar(udx.Type{Kind: udx.Float, Bits: bits % 64},
 		func(dst []byte, v *V) ([]byte, error) {
-			switch f := float64(*v); {
-			case math.IsInf(f, 1):
-				return append(dst, "Infinity"...), nil
-			case math.IsInf(f, -1):
-				return append(dst, "-Infinity"...), nil
-			default:
-				return strconv.AppendFloat(dst, f, format, -1, bits), nil
+			if decimal {
+				return strconv.AppendFloat(dst, float64(*v), 'f', -1, bits), nil
 			}
+			return value.AppendFloat(dst, float64(*v), bits), nil
 		},
 		func(text []byte) (V, bool) {
 			v, err := strconv.ParseFloat(string(text), bits)
 			return V(v), err == nil
 		})
-	if opts.decimal() {
+	if decimal {
 		return decimalCodec(c, opts, defaultScale)
 	}
 	return c

@@ -147,10 +147,7 @@ func (e Encoding) Decode(dst, cell []byte) ([]byte, error) {
 		if t.Bits == 32 {
 			f = float64(math.Float32frombits(uint32(bits)))
 		}
-		if math.IsInf(f, 0) {
-			return append(dst, "-Infinity"[max(int(math.Copysign(1, f)), 0):]...), nil
-		}
-		return strconv.AppendFloat(dst, f, 'g', -1, t.Bits), nil
+		return value.AppendFloat(dst, f, t.Bits), nil
 	case udx.Decimal:
 		return decodeDecimal(dst, cell)
 	case udx.Text, udx.Unknown:
