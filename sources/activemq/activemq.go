@@ -75,7 +75,7 @@ func (s *Source) Spec() udx.Spec {
 		Params: []udx.Param{
 			{Name: "queue", Value: &s.Queue, Help: "The queue's `name`, or /topic/NAME, where the URL has none"},
 			{Name: "subscription", Value: &s.Subscription, Help: "The `name` of the durable subscription to a topic"},
-			{Name: "client_id", Value: &s.ClientID, Help: "The JMS client `id` that owns the subscription; by default, the subscription's name"},
+			{Name: "client_id", Value: &s.ClientID, Help: "The JMS client `id` that owns the subscription; by default, SUBSCRIPTION@TOPIC"},
 			{Name: "selector", Value: &s.Selector, Help: "Take only the messages that match this JMS `selector`"},
 			{Name: "messages", Value: &s.Messages, Help: "Stop after this `number` of messages"},
 			follow.Param(&s.Follow),

@@ -41,7 +41,7 @@ func (b *browser) Read(ctx context.Context, _ string, out udx.Output) error {
 			}
 			break
 		}
-		if seen[f.Header.Get(frame.MessageId)] {
+		if seen[identity(f)] {
 			continue
 		}
 		stream, why := b.decoder.decode(f)
@@ -139,7 +139,7 @@ func (in *inbox) census(ctx context.Context) (map[string]bool, error) {
 		if len(f.Body) == 0 {
 			break
 		}
-		ids[f.Header.Get(frame.MessageId)] = true
+		ids[identity(f)] = true
 		size += len(f.Body)
 	}
 	return nil, nil

@@ -3,12 +3,14 @@ package activemq
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"regexp"
 	"strings"
 	"time"
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"github.com/cespare/xxhash/v2"
 	"github.com/go-stomp/stomp/v3/frame"
 
 	"github.com/rowchute/rowchute/udx"
@@ -58,10 +60,20 @@ func newDecoder(s *Source) *decoder {
 	return d
 }
 
+// identity tells a message from all others. Ids in ActiveMQ's own form do that. One
+// that a producer chose, over AMQP or in a property of that name, may be used again.
+func identity(f *frame.Frame) string {
+	id := f.Header.Get(frame.MessageId)
+	if strings.HasPrefix(id, "ID:") && strings.Count(id, ":") >= 5 { // ID:HOST:CONNECTION:SESSION:PRODUCER:NUMBER
+		return id
+	}
+	return fmt.Sprintf("%.80s %d %016x", id, timestamp(f), xxhash.Sum64(fromJava(f.Body)))
+}
+
 // decode returns the reason for which a message may not be whole, if there is one.
 func (d *decoder) decode(f *frame.Frame) (udx.Stream, error) {
 	m := &udx.Message{Body: f.Body}
-	s := udx.Stream{Name: f.Header.Get(frame.MessageId), Message: m}
+	s := udx.Stream{Name: identity(f), Message: m}
 	var doubt error
 	for i, name := range d.source.Headers {
 		value, present := f.Header.Contains(name)

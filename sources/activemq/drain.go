@@ -55,6 +55,11 @@ func (d *drain) Read(ctx context.Context, _ string, out udx.Output) error {
 	if err := d.ids.inherit(ctx); err != nil {
 		return err
 	}
+	if d.broker.topic && !d.subscribed {
+		if err := d.ids.keepSelector(ctx, d.source.Selector); err != nil {
+			return err
+		}
+	}
 	fresh, err := d.takeFresh(ctx)
 	for start := time.Now(); d.failsOver(err) && time.Since(start) < d.source.Timeout; {
 		d.log.Warn("connecting again", "error", err)

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rowchute/rowchute/internal/testenv/amqtest"
 	"github.com/rowchute/rowchute/internal/testenv/faultproxy"
 	"github.com/rowchute/rowchute/udx"
 	"github.com/rowchute/rowchute/udx/udxtest"
@@ -188,6 +189,37 @@ func TestDurableSubscriptionKeepsWhatCameMeanwhile(t *testing.T) {
 		must(t, db.drain(t.Context(), s))
 		db.want(t, numbered(1500))
 	}
+}
+
+func TestOneSubscriptionNameServesSeveralTopics(t *testing.T) {
+	b, stores := testBroker(t), map[string]*store{"/topic/bids": {}, "/topic/asks": {}}
+	for round := range 2 {
+		for topic, db := range stores {
+			s := source(b.URL(topic))
+			s.Subscription = "shared"
+			must(t, db.drain(t.Context(), s))
+			db.want(t, numbered(round))
+			must(t, b.Send(topic, numbered(1)))
+		}
+	}
+}
+
+func TestMessagesThatShareAnIDOfTheProducersAreAllLoaded(t *testing.T) {
+	b := testBroker(t)
+	must(t, b.Produce(amqtest.Message{Queue: t.Name(), Text: "message {n}", Copies: 6, Properties: map[string]string{"message-id": "order-1"}}))
+	url := b.URL("/queue/" + t.Name())
+	if out, err := udxtest.Read(t.Context(), source(url), udx.Request{Browse: true}); len(out.Streams) != 6 || err != nil {
+		t.Errorf("browsed %d messages (error: %v)", len(out.Streams), err)
+	}
+	var db store
+	s := source(url)
+	s.BatchMessages = 2
+	again := *s
+	dying := db.start(t, &again)
+	must(t, dying.commit())
+	dying.feed.Close()
+	must(t, db.drain(t.Context(), s))
+	db.want(t, numbered(6))
 }
 
 func TestFollowingCommitsByAgeAndOutlivesSilence(t *testing.T) {

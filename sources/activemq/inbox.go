@@ -35,7 +35,14 @@ type inbox struct {
 
 func (in *inbox) Describe() udx.Description { return udx.Description{Name: in.broker.name} }
 
-func (in *inbox) clientID() string { return cmp.Or(in.source.ClientID, in.source.Subscription) }
+// clientID names the topic by default, since a broker empties a subscription that
+// is asked for on another one.
+func (in *inbox) clientID() string {
+	if in.source.ClientID != "" || !in.broker.topic {
+		return in.source.ClientID
+	}
+	return in.source.Subscription + "@" + in.broker.name
+}
 
 // selector picks the messages that are wanted, and meet the conditions.
 func (in *inbox) selector(conditions ...string) string {

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"maps"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/rowchute/rowchute/udx"
@@ -14,6 +15,8 @@ const (
 	// fenceKey is the entry that changes whenever ids are dropped.
 	fenceKey = "pruned"
 
+	// selectorKey is the entry that holds a subscription's selector.
+	selectorKey = "selector"
 	// Pruning can make other consumers start again, so it is done in bulk.
 	pruneCount = 50_000
 	pruneAge   = 30 * time.Second
@@ -65,6 +68,24 @@ func (l *idLedger) inherit(ctx context.Context) error {
 		delete(l.inherited, fenceKey)
 	}
 	return err
+}
+
+// keepSelector refuses a change of selector, on which a broker empties the subscription.
+func (l *idLedger) keepSelector(ctx context.Context, selector string) error {
+	if l.ledger == nil {
+		return nil
+	}
+	entries, err := l.ledger.Get(ctx, l.scope, selectorKey)
+	switch was, known := entries[selectorKey]; {
+	case err != nil:
+		return err
+	case !known:
+		l.ledger.Put(l.scope, selectorKey, strconv.Quote(selector))
+	case was != strconv.Quote(selector):
+		return udx.Usagef("the subscription was made with --selector %s, and with another the broker would discard its messages; "+
+			"give that selector, or a new --subscription", was)
+	}
+	return nil
 }
 
 // admit enters a batch's ids, and returns the messages whose ids were new.

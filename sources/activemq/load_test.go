@@ -4,9 +4,11 @@ import (
 	"database/sql"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/rowchute/rowchute"
+	"github.com/rowchute/rowchute/destinations/orc"
 	"github.com/rowchute/rowchute/destinations/sqlite"
 	"github.com/rowchute/rowchute/parsers/csv"
 	"github.com/rowchute/rowchute/parsers/fix"
@@ -15,11 +17,42 @@ import (
 	"github.com/rowchute/rowchute/udx"
 )
 
-func TestBodiesBecomeTheSameRowsInAnyBatches(t *testing.T) {
-	registry := rowchute.NewRegistry(
-		func() udx.Plugin { return New() }, func() udx.Plugin { return sqlite.New() },
+func load(t *testing.T, from, to string, params map[string][]string) (rowchute.Summary, error) {
+	job, err := rowchute.NewRegistry(
+		func() udx.Plugin { return New() }, func() udx.Plugin { return sqlite.New() }, func() udx.Plugin { return orc.New() },
 		func() udx.Plugin { return xml.New() }, func() udx.Plugin { return json.New() },
-		func() udx.Plugin { return fix.New() }, func() udx.Plugin { return csv.New() })
+		func() udx.Plugin { return fix.New() }, func() udx.Plugin { return csv.New() },
+	).NewJob(rowchute.Settings{Sources: []string{testBroker(t).URL(from)}, To: to, Params: params})
+	must(t, err)
+	return job.Run(t.Context())
+}
+
+func TestAnotherSelectorDoesNotEmptyASubscription(t *testing.T) {
+	const topic, red = "/topic/colours", "colour = 'red'"
+	to := "sqlite:" + filepath.Join(t.TempDir(), "a.db")
+	drain := func(selector string) (rowchute.Summary, error) {
+		return load(t, topic, to, map[string][]string{"subscription": {"reds"}, "selector": {selector}})
+	}
+	_, err := drain(red)
+	must(t, err)
+	must(t, testBroker(t).Send(topic, numbered(3), "colour", "red"))
+	if _, err := drain(""); err == nil || !strings.Contains(err.Error(), red) {
+		t.Errorf("got %v", err)
+	}
+	if summary, err := drain(red); summary.Rows != 3 || err != nil {
+		t.Errorf("loaded %d rows (error: %v)", summary.Rows, err)
+	}
+}
+
+func TestNoBatchReplacesAnother(t *testing.T) {
+	must(t, testBroker(t).Send("/queue/"+t.Name(), numbered(5)))
+	_, err := load(t, "/queue/"+t.Name(), filepath.Join(t.TempDir(), "a.orc"), map[string][]string{"mode": {"replace"}, "batch_messages": {"2"}})
+	if left, _ := testBroker(t).Depth(t.Name()); err == nil || left < 3 {
+		t.Errorf("one file holds one batch, but %d messages are left (error: %v)", left, err)
+	}
+}
+
+func TestBodiesBecomeTheSameRowsInAnyBatches(t *testing.T) {
 	orders := []string{
 		"<order id='1'><line>a</line><line>b</line></order>",
 		"<?xml version='1.0' encoding='ISO-8859-1'?><order id='2'><line>é</line></order>",
@@ -43,12 +76,7 @@ func TestBodiesBecomeTheSameRowsInAnyBatches(t *testing.T) {
 			t.Run(c.name+size, func(t *testing.T) {
 				queue, path := "/queue/load."+c.name+size, filepath.Join(t.TempDir(), "a.db")
 				must(t, testBroker(t).Send(queue, c.bodies))
-				job, err := registry.NewJob(rowchute.Settings{
-					Sources: []string{testBroker(t).URL(queue)}, To: "sqlite:" + path,
-					Params: map[string][]string{"table": {"t"}, "batch_messages": {size}, c.param: {c.value}},
-				})
-				must(t, err)
-				_, err = job.Run(t.Context())
+				_, err := load(t, queue, "sqlite:"+path, map[string][]string{"table": {"t"}, "batch_messages": {size}, c.param: {c.value}})
 				must(t, err)
 				db, err := sql.Open("sqlite", path)
 				must(t, err)
