@@ -14,12 +14,15 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/rowchute/rowchute/sources/sql/internal/dbms"
 	"github.com/rowchute/rowchute/udx"
 )
 
 const (
 	defaultLookBackTime   = 10 * time.Minute
 	defaultLookBackNumber = 1000
+	// clockChange is added for a time with no zone, which may repeat an hour each autumn.
+	clockChange = time.Hour
 	// maxWindowRows bounds the ledger and the memory, at 8 bytes a row.
 	maxWindowRows = 4_000_000
 )
@@ -71,11 +74,21 @@ func (f *feed) resume(ctx context.Context, r *relation) (err error) {
 	}
 	if c.Ordered && w.past.Floor > math.MinInt64 {
 		if floor := r.bound(c, w.past.Floor); floor != "" {
-			r.conditions = append(r.conditions, orNull(c, r.quote(c), r.quote(c)+" >= "+floor))
+			r.conditions = append(r.conditions, r.above(c, floor))
 		}
 	}
 	w.matched, r.window = make([]bool, len(w.past.hashes)), w
 	return nil
+}
+
+// above returns the condition for the rows at or above a floor, and those with no point.
+func (r *relation) above(c *dbms.Column, floor string) string {
+	name := r.quote(c)
+	condition := name + " >= " + floor
+	if c.Bottomless {
+		condition = "(" + condition + " OR " + name + " < " + r.moment(c.Type.Kind, time.Time{}) + ")"
+	}
+	return orNull(c, name, condition)
 }
 
 // scope names what is read. The SQL may hold anything, so only its hash is stored.
@@ -84,7 +97,8 @@ func (f *feed) scope(r *relation, column string) string {
 	if shard.Count <= 1 {
 		shard = udx.Shard{}
 	}
-	what := fmt.Sprintf("%q %d/%d", []string{f.place(), r.schema, r.table, r.query, trimWhere(f.settings.Where), column}, shard.Index, shard.Count)
+	schema := cmp.Or(r.schema, f.location.SearchPath)
+	what := fmt.Sprintf("%q %d/%d", []string{f.place(), schema, r.table, r.query, trimWhere(f.settings.Where), column}, shard.Index, shard.Count)
 	return fmt.Sprintf("sql %.60s %016x", r.name(), xxhash.Sum64String(what))
 }
 
@@ -173,7 +187,11 @@ func lookBack(setting string, kind udx.Kind) (int64, error) {
 		}
 		return int64(n), nil
 	}
-	d, err := time.ParseDuration(cmp.Or(setting, defaultLookBackTime.String()))
+	usual := defaultLookBackTime
+	if kind == udx.Timestamp {
+		usual += clockChange
+	}
+	d, err := time.ParseDuration(cmp.Or(setting, usual.String()))
 	if err != nil || d < 0 {
 		return 0, udx.Usagef("--look-back must be a duration, such as 90s or 48h, for a date or timestamp column")
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/rowchute/rowchute/sources/sql"
 	"github.com/rowchute/rowchute/udx"
+	"github.com/rowchute/rowchute/udx/udxtest"
 )
 
 // ledger is a udx.Ledger whose every change is committed at once.
@@ -47,18 +48,14 @@ func TestIncremental(t *testing.T) {
 		l := new(ledger)
 		load := func(want string) {
 			t.Helper()
-			out := read(t, incremental(d.table("t"), "SEEN", ""), udx.Request{Ledger: l})
-			for i := range out.Records {
-				out.Records[i].Values = out.Records[i].Values[:1]
-			}
-			expect(t, out, want)
+			expect(t, firstValues(read(t, incremental(d.table("t"), "SEEN", ""), udx.Request{Ledger: l})), want)
 		}
 		load("old a null typo")
 		puts := l.puts
 		if load(""); l.puts != puts {
 			t.Error("a load of nothing wrote to the ledger")
 		}
-		d.insert("t", row("tie", "12:00:00.5"), row("a", "12:00:00.5"), row("late", "11:50:00"), row("toolate", "11:49:59"), "'null2', NULL")
+		d.insert("t", row("tie", "12:00:00.5"), row("a", "12:00:00.5"), row("late", "10:50:00"), row("toolate", "10:49:59"), "'null2', NULL")
 		load("tie a late null2")
 		d.insert("t", row("b", "12:05:00"))
 		load("b")
@@ -67,6 +64,52 @@ func TestIncremental(t *testing.T) {
 		load("late2")
 		load("")
 	})
+}
+
+func TestTheDefaultLookBackOutlastsAChangeOfClocks(t *testing.T) {
+	d := open(t, "postgres")
+	for kind, want := range map[string]string{"timestamp": "2 3", "timestamptz": "3"} {
+		d.create(kind+"s", "id int, at "+kind, "1, '2024-10-27 02:59:00'")
+		s, req := incremental(d.table(kind+"s"), "at", ""), udx.Request{Ledger: new(ledger)}
+		read(t, s, req)
+		d.insert(kind+"s", "2, '2024-10-27 02:00:00'", "3, '2024-10-27 02:49:00'")
+		expect(t, firstValues(read(t, s, req)), want)
+	}
+}
+
+func firstValues(out *udxtest.Recorder) *udxtest.Recorder {
+	for i := range out.Records {
+		out.Records[i].Values = out.Records[i].Values[:1]
+	}
+	return out
+}
+
+func TestNewRowsWithNoRealDateAreLoaded(t *testing.T) {
+	maria, pg := open(t, "mariadb"), open(t, "postgres")
+	maria.url += "?zeroDateTimeBehavior=convertToNull"
+	for i, c := range []struct {
+		*database
+		kind, odd string
+	}{{maria, "DATETIME", "0"}, {maria, "DATE", "0"}, {maria, "TIMESTAMP NOT NULL", "0"}, {pg, "timestamptz NOT NULL", "'-infinity'"}} {
+		name := fmt.Sprint("t", i)
+		c.create(name, "id int, seen "+c.kind, "1, '2024-01-05'")
+		s, req := incremental(c.table(name), "seen", ""), udx.Request{Ledger: new(ledger)}
+		read(t, s, req)
+		c.insert(name, "2, "+c.odd)
+		expect(t, firstValues(read(t, s, req)), "2")
+		expect(t, read(t, s, req), "")
+	}
+}
+
+func TestOneQueryHasAMarkForEachSchema(t *testing.T) {
+	d := open(t, "postgres")
+	d.exec("CREATE SCHEMA a CREATE TABLE t (id int); CREATE SCHEMA b CREATE TABLE t (id int); INSERT INTO a.t VALUES (5000); INSERT INTO b.t VALUES (1)")
+	for _, property := range []string{"?currentSchema=", "?options=-c%20search_path%3D"} {
+		req := udx.Request{Ledger: new(ledger)}
+		for _, step := range [][2]string{{"a", "5000"}, {"b", "1"}, {"a", ""}} {
+			expect(t, read(t, incremental(at(d.url+property+step[0], "SELECT id FROM t"), "id", ""), req), step[1])
+		}
+	}
 }
 
 func TestIncrementalRowsThatChange(t *testing.T) {

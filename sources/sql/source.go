@@ -28,6 +28,9 @@ import (
 // maxPartitions keeps a slip of the finger from taking all of a server's connections.
 const maxPartitions = 64
 
+// snapshotAttempts bounds the new starts while tables are replaced under a load.
+const snapshotAttempts = 10
+
 // Source reads a query, a table, or the tables that match a pattern. Its Spec
 // explains each setting.
 type Source struct {
@@ -70,7 +73,7 @@ func (s *Source) Spec() udx.Spec {
 			{Name: "partitions", Value: &s.Partitions, Help: "Read `N` ranges of the partition column side by side"},
 			{Name: "partition_column", Value: &s.PartitionColumn, Help: "Divide partitions and shards by this `COLUMN` (default: the first of the primary key)"},
 			{Name: "incremental", Value: &s.Incremental, Help: "Read only what is new since the last load, by this rising number, date or timestamp `COLUMN`"},
-			{Name: "look_back", Value: &s.LookBack, Help: "Catch rows that commit up to this `DISTANCE` behind the highest value loaded (default: 10m, or 1000 for a number)"},
+			{Name: "look_back", Value: &s.LookBack, Help: "Catch rows that commit up to this `DISTANCE` behind the highest value loaded (default: 10m, 70m for a timestamp with no zone, 1000 for a number)"},
 			secret.SourceParam(&s.PasswordFile),
 		},
 	}
@@ -124,11 +127,16 @@ func (s *Source) Open(ctx context.Context, req udx.Request) (udx.Feed, error) {
 	if err := cmp.Or(s.check(req), ctx.Err()); err != nil {
 		return nil, err
 	}
-	f := &feed{settings: *s, request: req}
-	if err := f.open(ctx); err != nil {
-		return nil, errors.Join(explain(ctx, err), f.Close())
+	for attempt := 1; ; attempt++ {
+		f := &feed{settings: *s, request: req}
+		err := f.open(ctx)
+		if err == nil {
+			return f, nil
+		}
+		if err = errors.Join(explain(ctx, err), f.Close()); !errors.Is(err, dbms.ErrStale) || attempt == snapshotAttempts {
+			return nil, err
+		}
 	}
-	return f, nil
 }
 
 func (s *Source) locate(log *slog.Logger) (*dbms.Location, *dbms.Dialect, dbms.Connector, error) {

@@ -4,6 +4,7 @@ package dbms
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -69,6 +70,10 @@ type Conn interface {
 	Close() error
 }
 
+// ErrStale is wrapped by a Conn whose snapshot cannot see a table's rows. A new
+// connection's may.
+var ErrStale = errors.New("its rows were replaced after the snapshot was taken, and would look absent; run the load again")
+
 // Sharer is a Conn whose snapshot other connections can share.
 type Sharer interface {
 	Conn
@@ -93,6 +98,8 @@ type Column struct {
 	// just as its values, once read, would compare. Rounded limits that to whole
 	// seconds.
 	Ordered, Rounded bool
+	// Bottomless says that what is no real date, such as 0000-00-00, sorts before the year 1.
+	Bottomless bool
 	// Opaque says that even IS NULL may mean something else, as it does for a row.
 	Opaque bool
 	// Bytewise, if set, returns an expression that compares as the text's UTF-8

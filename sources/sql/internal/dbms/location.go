@@ -29,6 +29,8 @@ type Location struct {
 	// which their dialects read, it is all that follows the scheme.
 	Database       string
 	User, Password string
+	// SearchPath, which a dialect may set, decides what a bare table's name means.
+	SearchPath string
 	// Guard, if set, must allow each host and file, and nothing may be taken
 	// from the environment.
 	Guard udx.Guard

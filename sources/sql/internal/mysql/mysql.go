@@ -7,10 +7,12 @@ package mysql
 import (
 	"cmp"
 	"context"
+	sqldriver "database/sql/driver"
 	"errors"
 	"fmt"
 	"net"
 	"regexp"
+	"slices"
 	"strings"
 
 	driver "github.com/go-sql-driver/mysql"
@@ -73,10 +75,32 @@ type conn struct {
 }
 
 func (c conn) Query(ctx context.Context, query string, columns []dbms.Column, fn func([][]byte) error) error {
-	if c.wire == nil {
-		return c.DriverConn.Query(ctx, query, columns, fn)
+	var querier dbms.Querier = c.DriverConn
+	if c.wire != nil {
+		querier = c.wire
 	}
-	return c.wire.Query(ctx, query, columns, fn)
+	if err := querier.Query(ctx, query, columns, fn); err != nil || columns == nil {
+		return err
+	}
+	return c.checkWhole(ctx)
+}
+
+// cutWarnings are all that a server says of a result that it has cut short: at the
+// length of a GROUP_CONCAT, the size of a packet, or MariaDB's depth of recursion.
+var cutWarnings = []string{"1260", "1301", "1931"}
+
+func (c conn) checkWhole(ctx context.Context) error {
+	rows, err := c.Conn.(sqldriver.QueryerContext).QueryContext(ctx, "SHOW WARNINGS", nil) // MySQL cannot prepare it
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	return dbms.EachRow(rows, nil, func(row [][]byte) error {
+		if len(row) == 3 && slices.Contains(cutWarnings, string(row[1])) {
+			return fmt.Errorf("the server cut the result short: %s", row[2])
+		}
+		return nil
+	})
 }
 
 func (c conn) Describe(ctx context.Context, query string) ([]dbms.Column, error) {
@@ -123,6 +147,7 @@ func prepare(l *dbms.Location) (dbms.Connector, error) {
 		c, err := dbms.Connect(ctx, connector,
 			// The server would otherwise hang up when a destination stalls for a minute.
 			"SET NAMES utf8mb4, time_zone = '+00:00', net_write_timeout = 86400, sql_select_limit = "+noLimit,
+			"SET group_concat_max_len = GREATEST(@@group_concat_max_len, 16777215)",
 			"SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY",
 			"SET autocommit = 0")
 		if err != nil {

@@ -69,6 +69,7 @@ func realDate(dst, v []byte) ([]byte, bool) {
 
 func dated(t udx.Type, spell udx.Reader, nullZeroDates bool) dbms.Column {
 	c := dbms.Sorted(t, spell)
+	c.Bottomless = true
 	c.Fix = "cast the column to CHAR in --query, or add zeroDateTimeBehavior=convertToNull to the URL to read 0000-00-00 as NULL"
 	if nullZeroDates {
 		c.Select = func(column string) string { return "IF(" + column + " + 0 = 0, NULL, " + column + ")" }

@@ -66,6 +66,7 @@ func prepare(l *dbms.Location) (dbms.Connector, error) {
 	if err != nil {
 		return nil, err
 	}
+	l.SearchPath = strings.ToUpper(l.User)
 	connector := ora.NewConnector(native.String()).(*ora.OracleConnector)
 	connector.Dialer(l)
 	return func(ctx context.Context) (dbms.Conn, error) {

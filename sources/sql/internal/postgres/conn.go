@@ -72,7 +72,23 @@ func (c *conn) Describe(ctx context.Context, query string) ([]dbms.Column, error
 		}
 		columns[i].Name = f.Name
 	}
-	return columns, nil
+	return columns, c.checkSnapshot(ctx)
+}
+
+// replaced finds a table in use that has another file or name than in the snapshot.
+// A new partition is no such table: it had no rows then.
+const replaced = `SELECT now.identity FROM pg_locks l LEFT JOIN pg_class c ON c.oid = l.relation, pg_identify_object('pg_class'::regclass, l.relation, 0) now
+WHERE l.pid = pg_backend_pid() AND l.locktype = 'relation' AND now.type = 'table' AND CASE WHEN c.oid IS NULL THEN pg_get_partition_constraintdef(l.relation) IS NULL
+ELSE c.relfilenode NOT IN (0, pg_relation_filenode(c.oid)) OR quote_ident(c.relname) <> now.name END LIMIT 1`
+
+// checkSnapshot is needed because a snapshot is taken before any table is locked,
+// and TRUNCATE or a rewrite in between leaves it none of the table's rows.
+func (c *conn) checkSnapshot(ctx context.Context) error {
+	rows, err := dbms.Strings(ctx, c, replaced)
+	if len(rows) > 0 {
+		return fmt.Errorf("%s: %w", rows[0][0], dbms.ErrStale)
+	}
+	return err
 }
 
 // arrays returns the element type of each of the fields' types that is an array.
@@ -109,8 +125,10 @@ func (c *conn) Query(ctx context.Context, query string, columns []dbms.Column, f
 			return err
 		}
 	}
-	_, err := result.Close()
-	return err
+	if _, err := result.Close(); err != nil || columns == nil {
+		return err
+	}
+	return c.checkSnapshot(ctx) // partitions are not locked until they are read
 }
 
 func (c *conn) Close() error {

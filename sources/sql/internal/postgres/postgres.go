@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"regexp"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -94,8 +95,10 @@ func prepare(l *dbms.Location) (dbms.Connector, error) {
 		l.Hosts = append(l.Hosts, address)
 	}
 	setup := session
-	if path := l.Take("search_path", "currentschema"); path != "" {
-		setup += "SELECT set_config('search_path', " + literal(path) + ", true)"
+	if l.SearchPath = l.Take("search_path", "currentschema"); l.SearchPath != "" {
+		setup += "SELECT set_config('search_path', " + literal(l.SearchPath) + ", true)"
+	} else if match := regexp.MustCompile(`search_path=((?:\\.|\S)*)`).FindStringSubmatch(config.RuntimeParams["options"]); match != nil {
+		l.SearchPath = match[1]
 	}
 	return func(ctx context.Context) (dbms.Conn, error) { return connect(ctx, config, setup, "") }, nil
 }

@@ -65,6 +65,8 @@ func setup(database string) []string {
 		"SET spark.sql.datetime.java8API.enabled=true",
 		"SET spark.sql.variable.substitute=false",
 		"SET spark.sql.parser.escapedStringLiterals=false",
+		// Otherwise DESCRIBE names only the first 25 members of a struct.
+		"SET spark.sql.debug.maxToStringFields=100000",
 		// Otherwise Spark gathers the whole result in its driver's memory.
 		"SET spark.sql.thriftServer.incrementalCollect=true",
 		"USE " + dbms.Backquote(database),

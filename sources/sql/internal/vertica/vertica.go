@@ -60,6 +60,7 @@ func prepare(l *dbms.Location) (dbms.Connector, error) {
 		}
 	}
 	config.Password, l.Hosts, l.Database = cmp.Or(config.Password, l.Password), config.Hosts[:1], config.Database
+	l.SearchPath = config.SearchPath
 	return func(ctx context.Context) (dbms.Conn, error) {
 		ctx, cancel := context.WithTimeout(ctx, dbms.ConnectTimeout)
 		defer cancel()
