@@ -6,7 +6,9 @@ import (
 
 	"github.com/rowchute/rowchute/internal/fit"
 	"github.com/rowchute/rowchute/internal/intake"
+	"github.com/rowchute/rowchute/internal/nest"
 	"github.com/rowchute/rowchute/internal/plan"
+	"github.com/rowchute/rowchute/internal/sqldialect"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -72,6 +74,12 @@ func (t *transaction) countsChars(ctx context.Context) (bool, error) {
 	return table != nil && slices.ContainsFunc(table.Columns, func(c udx.Column) bool { return c.Type.Chars > 0 }), err
 }
 
+// isStranger reports whether a child table's plan would alter or empty a table that only has its name.
+func isStranger(child *plan.Table, mode udx.Mode) bool {
+	adds := child.Change != nil && !child.Change.Create && slices.Contains(sqldialect.Names(child.Change.Add), nest.ParentKey)
+	return adds || mode == udx.Replace && slices.Contains(child.Ignored, nest.ParentKey)
+}
+
 func (g *gathering) targets(ctx context.Context, planner *plan.Planner, mode udx.Mode) ([]target, error) {
 	var targets []target
 	for _, found := range g.tables() {
@@ -83,6 +91,10 @@ func (g *gathering) targets(ctx context.Context, planner *plan.Planner, mode udx
 		table, err := planner.Plan(found.Request)
 		if err != nil {
 			return nil, err
+		}
+		if found.id > 0 && isStranger(table, mode) {
+			return nil, udx.Usagef("the repeats of %s would go to the table %s, which is no child table, since it has no %s; choose another --table",
+				found.path, table.Name, nest.ParentKey)
 		}
 		rows := &tableRows{transaction: g.transaction, onMisfit: g.rejectRow, fits: func() []fit.Column { return table.Fits }}
 		rows.supply = g.replay(found.id, table.Routes(len(g.fields.View().Fields)))

@@ -196,16 +196,18 @@ func (t *transaction) newLineage(targets []target) lineage.Update {
 	return update
 }
 
-// emptyRelatives completes a replace, in the tables that today's input lacks.
+// emptyRelatives completes a replace, in the tables that today's input lacks. In a
+// database it empties all the children, since they may have foreign keys.
 func (t *transaction) emptyRelatives(ctx context.Context, targets []target) error {
 	store := t.lineageStore()
 	// Tables that are not named after one table are no family.
 	if store == nil || t.mode() != udx.Replace || t.Pick != "" || t.table == "" {
 		return nil
 	}
-	// Children go first, in case they have foreign keys.
+	_, database := t.load.(udx.LedgerStore)
 	for _, suffix := range slices.Backward(slices.Sorted(maps.Keys(t.planner.Lineage))) {
-		if slices.ContainsFunc(targets, func(to target) bool { return udx.SameName(to.Suffix, suffix) }) {
+		loaded := slices.IndexFunc(targets, func(to target) bool { return udx.SameName(to.Suffix, suffix) })
+		if loaded >= 0 && (!database || suffix == "") {
 			continue
 		}
 		table := udx.Table{Name: t.withSuffix(suffix), Suffix: suffix}
@@ -216,7 +218,9 @@ func (t *transaction) emptyRelatives(ctx context.Context, targets []target) erro
 		if err != nil {
 			return err
 		}
-		if found {
+		if found && loaded >= 0 {
+			targets[loaded].mode = udx.Append
+		} else if found {
 			t.result.Tables = append(t.result.Tables, TableSummary{Name: table.Name})
 		}
 	}

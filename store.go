@@ -25,23 +25,17 @@ func (t *transaction) store(ctx context.Context, targets []target) error {
 		return err
 	}
 	for i, to := range targets {
-		if len(to.Columns) == 0 && !t.dialect.Limits().Schemaless {
-			continue
-		}
-		accepted, err := t.load.Copy(ctx, to.Table.Table, to.mode, to.rows)
-		if err != nil {
-			return err
-		}
-		if sent := to.rows.sent - to.rows.refused.Load(); accepted != sent {
-			return fmt.Errorf("table %s accepted %d of the %d rows sent, so none is kept; look for a trigger or a rule on it",
-				to.Name, accepted, sent)
-		}
-		if t.result.Tables[i].Rows = accepted; to.Name != t.result.RejectsTable {
-			t.result.Rows += accepted
+		if len(to.Columns) > 0 || t.dialect.Limits().Schemaless {
+			if err := t.copyRows(ctx, to, &t.result.Tables[i]); err != nil {
+				return err
+			}
 		}
 		if err := to.rows.finished(); err != nil {
 			return err
 		}
+	}
+	if t.bin.Count() > 0 && t.result.Rows == 0 && t.mode() == udx.Replace {
+		return errors.New("every record was rejected, so the input replaces nothing; leave out --max-rejects to see why")
 	}
 	if update := t.newLineage(targets); len(update.New) > 0 {
 		if err := t.excuse(t.lineageStore().WriteLineage(ctx, update)); err != nil {
@@ -49,6 +43,21 @@ func (t *transaction) store(ctx context.Context, targets []target) error {
 		}
 	}
 	return t.commit(ctx)
+}
+
+func (t *transaction) copyRows(ctx context.Context, to target, summary *TableSummary) error {
+	accepted, err := t.load.Copy(ctx, to.Table.Table, to.mode, to.rows)
+	if err != nil {
+		return err
+	}
+	if sent := to.rows.sent - to.rows.refused.Load(); accepted != sent {
+		return fmt.Errorf("table %s accepted %d of the %d rows sent, so none is kept; look for a trigger or a rule on it",
+			to.Name, accepted, sent)
+	}
+	if summary.Rows = accepted; to.Name != t.result.RejectsTable {
+		t.result.Rows += accepted
+	}
+	return nil
 }
 
 // report puts the planned tables into the summary.

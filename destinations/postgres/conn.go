@@ -106,5 +106,8 @@ func explain(e *pgconn.PgError) error {
 	if e.Code == sqlload.UniqueViolation && e.SchemaName == "pg_catalog" { // two CREATEs at once
 		return fmt.Errorf("%w: %w", udx.ErrConflict, e)
 	}
+	if e.Routine == "ExecFindPartition" { // it has the state of a CHECK, but no trial finds it
+		return fmt.Errorf("%w; create a partition for it", sqlload.Explain(e, "", e.Detail))
+	}
 	return sqlload.Explain(e, e.Code, e.Detail, e.Where, e.Hint)
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -34,7 +33,6 @@ type inserter struct {
 	// memory is SQLite's view of the batch, with respelled values after it.
 	memory   uintptr
 	data     []byte
-	kept     []int
 	accepted int64
 }
 
@@ -43,11 +41,8 @@ func (c *conn) Copy(ctx context.Context, into sqlload.Table, rows udx.Rows) (int
 	in := &inserter{conn: c, table: into, perInsert: max(1, valuesPerInsert/width)}
 	defer in.close()
 	defer c.interruptOn(ctx)()
-	var guarded []udx.FieldID
-	for i, column := range into.Columns {
-		if in.kinds = append(in.kinds, column.Type.Kind); column.Type.Kind == udx.Text && column.Declared == numeric {
-			guarded = append(guarded, udx.FieldID(i+1))
-		}
+	for _, column := range into.Columns {
+		in.kinds = append(in.kinds, column.Type.Kind)
 	}
 	values := "(?" + strings.Repeat(",?", width-1) + ")"
 	sql := fmt.Sprintf("INSERT INTO %s (%s) VALUES %s",
@@ -59,16 +54,12 @@ func (c *conn) Copy(ctx context.Context, into sqlload.Table, rows udx.Rows) (int
 	if in.many, err = c.prepare(sql + strings.Repeat(","+values, in.perInsert-1)); err != nil {
 		return 0, err
 	}
+	g := newGuard(into.Columns)
 	err = rows.Each(ctx, func(b *udx.Batch) error {
-		in.kept = in.kept[:0]
-		for i := range b.Rows {
-			if reason := in.altered(b, i, guarded); reason == nil {
-				in.kept = append(in.kept, i)
-			} else if err := rows.Reject(b, i, reason); err != nil {
-				return err
-			}
+		if err := g.sift(b, rows); err != nil {
+			return err
 		}
-		return in.insert(b)
+		return in.insert(b, g.kept)
 	})
 	if err != nil && ctx.Err() != nil {
 		err = context.Cause(ctx)
@@ -82,35 +73,10 @@ func (in *inserter) close() {
 	lib.Xsqlite3_free(in.tls, in.memory)
 }
 
-// altered says why SQLite would change a row's text in the guarded columns, if it would.
-func (in *inserter) altered(b *udx.Batch, row int, guarded []udx.FieldID) error {
-	if len(guarded) == 0 {
-		return nil
-	}
-	for _, c := range b.Row(row) {
-		if v := b.Value(c); slices.Contains(guarded, c.Field) && changesAsNumber(v) {
-			return fmt.Errorf("SQLite would turn %q into a number in column %s; declare the column as TEXT", v, in.table.Columns[c.Field-1].Name)
-		}
-	}
-	return nil
-}
-
-func changesAsNumber(v []byte) bool {
-	number := bytes.Trim(v, " \t\n\v\f\r")
-	if len(bytes.TrimLeft(number, "0123456789+-.eE")) > 0 {
-		return false
-	}
-	if n, err := strconv.ParseInt(string(v), 10, 64); err == nil {
-		return strconv.FormatInt(n, 10) != string(v)
-	}
-	_, err := strconv.ParseFloat(string(number), 64)
-	return !errors.Is(err, strconv.ErrSyntax)
-}
-
 // timeBytes is the most that a respelled time takes.
 const timeBytes = 48
 
-func (in *inserter) insert(b *udx.Batch) error {
+func (in *inserter) insert(b *udx.Batch, rows []int) error {
 	// The extra byte keeps an empty value from having the address of NULL.
 	if size := len(b.Data) + timeBytes*in.perInsert*len(in.kinds) + 1; size > cap(in.data) {
 		lib.Xsqlite3_free(in.tls, in.memory)
@@ -120,7 +86,7 @@ func (in *inserter) insert(b *udx.Batch) error {
 		in.data = libc.GoBytes(in.memory, size+size/4)
 	}
 	copy(in.data[:len(b.Data)], b.Data)
-	for rows := in.kept; len(rows) > 0; {
+	for len(rows) > 0 {
 		statement, n := in.many, in.perInsert
 		if len(rows) < n {
 			statement, n = in.one, 1

@@ -72,5 +72,5 @@ func (d *Destination) Begin(ctx context.Context, opts udx.LoadOptions) (udx.Load
 	if _, err := os.Stat(filepath.Dir(path)); err != nil {
 		return nil, fmt.Errorf("there is no folder for the SQLite file: %w", err)
 	}
-	return sqlload.New(&conn{path: path, patience: d.BusyTimeout, log: opts.Log}, &flavor, opts), nil
+	return tryingLoad{sqlload.New(&conn{path: path, patience: d.BusyTimeout, log: opts.Log}, &flavor, opts)}, nil
 }

@@ -198,3 +198,50 @@ func TestAFailedFirstLoadLeavesNoSQLiteFile(t *testing.T) {
 		db.expect(allNotes, nil)
 	})
 }
+
+func TestAReplaceEmptiesChildrenBeforeTheirParents(t *testing.T) {
+	on(t, "postgres", func(db database) {
+		record := `<r><a><b>x</b><b>y</b></a><a/></r>`
+		db.day(record+record, "--repeats=tables").ends(0, "10 rows")
+		db.query(`ALTER TABLE notes ADD PRIMARY KEY (row_id);
+			ALTER TABLE notes_a ADD PRIMARY KEY (row_id), ADD FOREIGN KEY (parent_row_id) REFERENCES notes;
+			ALTER TABLE notes_a_b ADD FOREIGN KEY (parent_row_id) REFERENCES notes_a`)
+		db.day(record, "--repeats=tables", "--mode=replace").ends(0, "5 rows into 3 tables")
+		db.count("notes_a_b", 2)
+	})
+}
+
+func TestAReplaceSparesWhatItHasNothingFor(t *testing.T) {
+	eachDatabase(t, func(db database) {
+		db.day(`<r n="1"/>`, "--table=notes_a").ends(0, "1 row")
+		for _, policy := range []string{"--new-columns=add", "--new-columns=ignore"} {
+			db.day(`<r><a><attr_n>1</attr_n></a><a/></r>`, "--repeats=tables", "--mode=replace", "--rename=a_attr_n_text=attr_n", policy).
+				ends(2, "notes_a, which is no child table")
+		}
+		db.day(`<r n="x"/>`, "--table=notes_a", "--mode=replace", "--max-rejects=9").ends(1, "every record was rejected")
+		db.count("notes_a", 1)
+	})
+}
+
+func TestARecordThatSQLiteWouldAlterIsSetAsideWhole(t *testing.T) {
+	on(t, "sqlite", func(db database) {
+		db.query("CREATE TABLE notes_a (parent_row_id TEXT, a_text STRING)")
+		db.day(`<r n="1"><a>x</a><a>007</a></r><r n="2"><a>y</a></r>`, "--repeats=tables", "--max-rejects=1").ends(3, "2 rows")
+		db.expect("SELECT attr_n, a_text FROM notes, notes_a", [][]any{{"2", "y"}})
+	})
+}
+
+func TestRejectsAreKeptThoughTheLastTableHasNoChosenColumn(t *testing.T) {
+	on(t, "postgres", func(db database) {
+		db.query("CREATE TABLE notes_newordersingle (fix55 text CHECK (fix55 <> 'BAD'))")
+		log := db.file("1.fix", "8=FIX.4.2|35=D|55=BAD|\n8=FIX.4.2|35=D|55=IBM|\n8=FIX.4.2|35=0|34=1|\n")
+		db.command("", log, "--table-per-type", "--columns=FIX55", "--max-rejects=1").ends(3, "rejected: 1")
+	})
+}
+
+func TestARowWithNoPartitionIsNotCalledAReject(t *testing.T) {
+	on(t, "postgres", func(db database) {
+		db.query("CREATE TABLE notes (attr_n int) PARTITION BY RANGE (attr_n)")
+		db.day(`<r n="1"/>`, "--max-rejects=1").ends(1, "(attr_n) = (1); create a partition for it")
+	})
+}

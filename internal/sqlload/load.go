@@ -57,6 +57,9 @@ func (l *Load) Table(ctx context.Context, name string) (*udx.Table, error) {
 	return &plain, nil
 }
 
+// Described returns a table as Table last found it, or nil.
+func (l *Load) Described(name string) *Table { return l.tables[name] }
+
 func (l *Load) describe(ctx context.Context, name string) (*Table, error) {
 	t, err := l.conn.Describe(ctx, name)
 	if err != nil {
