@@ -166,6 +166,12 @@ func (r *Registry) Destination(location string) (udx.Destination, error) {
 		location = DefaultDestination
 	}
 	to, err := locate[udx.Destination](r, location)
+	if err != nil && strings.HasPrefix(location, "jdbc:postgresql:") {
+		return nil, udx.Usagef("a PostgreSQL destination is written as postgres://USER@HOST:PORT/DATABASE")
+	}
+	if _, notSource := locate[udx.Source](r, location); err != nil && notSource == nil && strings.Contains(location, "://") {
+		return nil, fmt.Errorf("rowchute can read from there, but not load into it: %w", err)
+	}
 	if extension := filepath.Ext(location); err != nil && !strings.Contains(location, ":") {
 		switch strings.ToLower(extension) {
 		case ".db", ".sqlite", ".sqlite3":

@@ -11,6 +11,8 @@ import (
 
 	"github.com/rowchute/rowchute"
 	"github.com/rowchute/rowchute/destinations/text"
+	"github.com/rowchute/rowchute/internal/sqldialect"
+	"github.com/rowchute/rowchute/udx"
 )
 
 func (a *app) loadCommand() *cobra.Command {
@@ -31,6 +33,11 @@ func (a *app) loadCommand() *cobra.Command {
 			return c.report(rowchute.Summary{}, err, "")
 		}
 		job, err := c.newJob(rowchute.Settings{Sources: sources, To: *to})
+		if err == nil && *show > 0 {
+			if _, database := job.Destination.Dialect().(*sqldialect.Dialect); !database {
+				err = udx.Usagef(`--show reads rows back from an SQL database; to see others, use "rowchute rows"`)
+			}
+		}
 		if err != nil {
 			return c.report(rowchute.Summary{}, err, "")
 		}
@@ -39,6 +46,9 @@ func (a *app) loadCommand() *cobra.Command {
 			return err
 		}
 		for _, table := range summary.Tables {
+			if len(summary.Tables) > 1 && table.Rows > 0 {
+				fmt.Fprintf(c.stdout, "\n%s:\n", safe(table.Name))
+			}
 			// The load is committed, so this must not look like its failure.
 			if err := c.show(cmd.Context(), *to, table, *show); err != nil {
 				fmt.Fprintln(c.stderr, "warning: cannot read the rows back:", safe(err.Error()))

@@ -72,10 +72,10 @@ func (c *jobCommand) printSummary(s rowchute.Summary, destination string) {
 	switch {
 	case s.Bytes > 0:
 		facts = append([]string{humanize.Bytes(uint64(s.Bytes))}, facts...)
-		if took > 50*time.Millisecond {
+		if took > 50*time.Millisecond && s.Bytes >= humanize.MByte {
 			facts = append(facts, humanize.Bytes(uint64(float64(s.Bytes)/s.Seconds))+"/s")
 		}
-	case took > 50*time.Millisecond && s.Rows > 0:
+	case took > 50*time.Millisecond && s.Rows >= 1000:
 		facts = append(facts, humanize.Comma(int64(float64(s.Rows)/s.Seconds))+" rows/s")
 	}
 	if s.Inputs > 1 {
@@ -88,7 +88,7 @@ func (c *jobCommand) printSummary(s rowchute.Summary, destination string) {
 		}
 	}
 	if s.Rows == 0 && s.Rejected == 0 {
-		fmt.Fprintln(c.stderr, "  the input holds no records to load")
+		fmt.Fprintln(c.stderr, "  there are no records to load")
 	}
 	c.printDetails(s)
 }

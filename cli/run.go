@@ -20,7 +20,7 @@ func (a *app) runCommand() *cobra.Command {
 		Long: "Run is load with a job's settings. It pays no heed to the schedule or the retries, and a continuous job\n" +
 			"takes what is there and ends.",
 		Example: "  rowchute run orders",
-		Args:    cobra.ExactArgs(1),
+		Args:    takesArgs(1, `name one job; "rowchute serve --check" lists them`),
 	}
 	c := &jobCommand{app: a}
 	c.addReportFlags(cmd)
@@ -73,6 +73,9 @@ func (a *app) configuredJob(cfg *config.Config, declared config.Job) (*rowchute.
 	if params[follow.Name] != nil {
 		return nil, udx.Usagef(`in the config file, "continuous: true" takes the place of %s`, follow.Name)
 	}
+	if err := config.CheckPasswordFiles(params); err != nil {
+		return nil, err
+	}
 	job, err := a.registry.NewJob(rowchute.Settings{Sources: sources, To: to, Params: params})
 	if err == nil && declared.Continuous {
 		err = keepRunning(job.Sources)
@@ -81,6 +84,14 @@ func (a *app) configuredJob(cfg *config.Config, declared config.Job) (*rowchute.
 		return nil, err
 	}
 	return job, job.Check()
+}
+
+// appendsAgain reports whether each run adds all of the sources' rows, new or not.
+func appendsAgain(job *rowchute.Job) bool {
+	onlyNew := func(p udx.Param) bool {
+		return p.Name == follow.Name || (p.Name == "once" || p.Name == "incremental") && shownDefault(p) != ""
+	}
+	return job.Mode == udx.Append && !slices.ContainsFunc(job.Sources[0].Spec().Params, onlyNew)
 }
 
 func keepRunning(sources []udx.Source) error {

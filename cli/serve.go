@@ -33,7 +33,7 @@ func (a *app) serveCommand() *cobra.Command {
 			"metrics address, by default " + defaultMetrics + ".",
 		Example: `  rowchute serve --config /etc/rowchute/rowchute.yaml
   rowchute serve --check`,
-		Args: cobra.NoArgs,
+		Args: takesArgs(0, `serve takes no arguments; name a config file with --config, or run one job with "rowchute run JOB"`),
 	}
 	check := cmd.Flags().Bool("check", false, "check the config file and its secrets, list the jobs, and connect to nothing")
 	format := cmd.Flags().String("log-format", "json", "write the log as json or text")
@@ -42,6 +42,9 @@ func (a *app) serveCommand() *cobra.Command {
 		log, err := a.serviceLog(*format)
 		if err != nil {
 			return err
+		}
+		if *check {
+			log = slog.New(&plainHandler{w: a.stderr})
 		}
 		cfg, err := a.checkedConfig()
 		if err != nil {
@@ -115,11 +118,14 @@ func (a *app) schedule(cfg *config.Config, log *slog.Logger) (_ *schedule.Schedu
 	for _, name := range slices.Sorted(maps.Keys(cfg.Jobs)) {
 		declared := cfg.Jobs[name]
 		when, err := scheduler.Add(name, declared.Schedule, a.scheduledRun(cfg, declared))
+		var job *rowchute.Job
 		if err == nil {
-			_, err = a.configuredJob(cfg, declared)
+			job, err = a.configuredJob(cfg, declared)
 		}
 		if err != nil {
 			errs = append(errs, udx.Usagef("%s: line %d: job %s: %w", cfg.Path, declared.Line, name, err))
+		} else if declared.Params["mode"] == nil && (declared.Every > 0 || declared.Cron != "") && appendsAgain(job) {
+			log.Warn("each run appends all of its source again; set once, incremental or mode", "job", name)
 		}
 		listing += fmt.Sprintf("  %s: %s\n", name, when)
 	}

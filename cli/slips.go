@@ -13,11 +13,21 @@ import (
 	"github.com/rowchute/rowchute/udx"
 )
 
+// otherToolsFlags says what takes the place of the flags that people bring with them.
+var otherToolsFlags = map[string]string{
+	"from":     "a source needs no flag before it",
+	"dry-run":  `"rowchute ddl" shows what a load would create, and "rowchute serve --check" checks a config file`,
+	"password": "a password goes in ROWCHUTE_PASSWORD or --password-file, and a source's in ROWCHUTE_SOURCE_PASSWORD or --source-password-file",
+}
+
 // suggestFlag adds the likely spellings to the error for an unknown flag.
 func suggestFlag(cmd *cobra.Command, err error) error {
 	var unknown *pflag.NotExistError
 	if !errors.As(err, &unknown) || unknown.GetSpecifiedShortnames() != "" {
 		return err
+	}
+	if advice := otherToolsFlags[unknown.GetSpecifiedName()]; advice != "" {
+		return fmt.Errorf("%w; %s", err, advice)
 	}
 	// Cobra suggests only commands, so the flags pose as such.
 	flags := &cobra.Command{SuggestionsMinimumDistance: 2}
@@ -36,6 +46,16 @@ func suggestCommand(err error, first string) error {
 		return err
 	}
 	return fmt.Errorf("%w; to load it, run \"rowchute load %s\"", err, first)
+}
+
+// takesArgs refuses any other number of arguments, with advice.
+func takesArgs(n int, advice string) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		if len(args) != n {
+			return errors.New(advice)
+		}
+		return nil
+	}
 }
 
 // checkForgottenTo refuses a last source that can only be meant as the destination.

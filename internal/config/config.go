@@ -106,9 +106,11 @@ func (c *Config) decode(data []byte) error {
 	var errs []error
 	for _, name := range slices.Sorted(maps.Keys(c.Connections)) {
 		errs = append(errs, c.Connections[name].check(name))
+		c.anchor(c.Connections[name].Params)
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Jobs)) {
 		errs = append(errs, c.Jobs[name].check(name))
+		c.anchor(c.Jobs[name].Params)
 	}
 	if c.Sidecar != nil {
 		errs = append(errs, c.Sidecar.complete(c.Connections))
@@ -133,19 +135,19 @@ func explain(err error) string {
 // that known does not accept.
 func (c *Config) CheckParams(known func(name string) bool) error {
 	var errs []error
-	check := func(kind, owner string, p parameters) {
+	check := func(kind, owner, ownKeys string, p parameters) {
 		for _, name := range slices.Sorted(maps.Keys(p.Params)) {
 			if !known(name) {
-				errs = append(errs, udx.Usagef("%s: line %d: unknown key %q in %s %s; rowchute plugins lists the parameters",
-					c.Path, p.lines[name], name, kind, owner))
+				errs = append(errs, udx.Usagef("%s: line %d: unknown key %q in %s %s; it takes %s and the parameters that \"rowchute plugins\" lists",
+					c.Path, p.lines[name], name, kind, owner, ownKeys))
 			}
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Connections)) {
-		check("connection", name, c.Connections[name].parameters)
+		check("connection", name, "url, url_env, password_env, password_file", c.Connections[name].parameters)
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Jobs)) {
-		check("job", name, c.Jobs[name].parameters)
+		check("job", name, "from, to, cron, every, continuous, retries, timeout, password_file", c.Jobs[name].parameters)
 	}
 	return errors.Join(errs...)
 }

@@ -128,9 +128,7 @@ func (c *Config) resolve(reference, passwordParam string) (string, map[string][]
 	case file == "":
 		return location, params, nil
 	default:
-		if !filepath.IsAbs(file) {
-			file = filepath.Join(filepath.Dir(c.Path), file)
-		}
+		file = c.beside(file)
 		password, err = secret.Password(file, "")
 		if isJDBC(location) {
 			params[passwordParam] = []string{file}
@@ -142,6 +140,37 @@ func (c *Config) resolve(reference, passwordParam string) (string, map[string][]
 	}
 	location, err = withPassword(location, password)
 	return location, params, err
+}
+
+// passwordFiles are the parameters that name one.
+var passwordFiles = []string{"password_file", "source_password_file"}
+
+// beside makes a relative path start at the config file's folder.
+func (c *Config) beside(path string) string {
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(filepath.Dir(c.Path), path)
+}
+
+func (c *Config) anchor(params map[string][]string) {
+	for _, name := range passwordFiles {
+		for i, path := range params[name] {
+			params[name][i] = c.beside(path)
+		}
+	}
+}
+
+// CheckPasswordFiles reports those among a job's parameters that cannot be read.
+func CheckPasswordFiles(params map[string][]string) error {
+	for _, name := range passwordFiles {
+		for _, path := range params[name] {
+			if _, err := secret.Password(path, ""); err != nil {
+				return udx.Usagef("%s: %w", name, err)
+			}
+		}
+	}
+	return nil
 }
 
 func variable(name string) (string, error) {

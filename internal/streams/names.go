@@ -47,10 +47,10 @@ func Hidden(relative string) bool {
 	for part := range strings.SplitSeq(relative, "/") {
 		switch part {
 		case ".", "..":
-		case "__MACOSX", "Thumbs.db", "desktop.ini", "_SUCCESS", "_temporary", "_rowchute.json":
+		case "__MACOSX", "Thumbs.db", "desktop.ini", "_SUCCESS", "_temporary", "_rowchute.json", "rowchute.db":
 			return true
 		default:
-			if strings.HasPrefix(part, ".") {
+			if strings.HasPrefix(part, ".") || strings.HasSuffix(part, ".rejects.jsonl") {
 				return true
 			}
 		}
