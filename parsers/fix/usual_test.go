@@ -41,6 +41,11 @@ func TestTheShortCutChangesNothing(t *testing.T) {
 	}
 }
 
+func TestTheShortCutLeavesAnUnknownGroup(t *testing.T) {
+	plain, grouped := frame("FIX.4.4", "35=D|9001=2|9002=5|55=A|"), frame("FIX.4.4", "35=D|9001=2|9002=5|9002=6|55=A|")
+	checkShortCut(t, New(), strings.Repeat(plain+"\n"+plain+"\n"+grouped+"\n", 5))
+}
+
 func TestFieldsAreWalkedAsThePortableLoopsDo(t *testing.T) {
 	cache, slots := new(tagCache), make([]slot, 9)
 	for number := 1; number < 11; number++ {
