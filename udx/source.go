@@ -107,6 +107,9 @@ type Stream struct {
 	// Fleeting marks a stream that can be opened only once, and only before
 	// Parse returns, such as a pipe.
 	Fleeting bool
+	// Parser names the stream's parser, if the job has several, where neither its
+	// name nor its first bytes would show it.
+	Parser string
 	// NeedsRecords fails the transaction if the stream gives no record.
 	NeedsRecords bool
 	// Line is the number of lines that come before the stream in its file.

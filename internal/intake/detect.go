@@ -132,18 +132,20 @@ func chooseFilter(filters []udx.Filter, name string, head []byte, depth int) (ud
 func extension(name string) string { return strings.ToLower(path.Ext(name)) }
 
 func (u *unpacking) chooseParser(name string, head []byte) (udx.Parsing, error) {
-	i := 0
-	if len(u.Parsers) != 1 {
-		i = -1
-		if u.stream.Message == nil {
-			i = u.parserByName(name)
-		}
-		if i < 0 {
-			i = slices.IndexFunc(u.Parsers, func(p udx.Parser) bool {
-				spec := p.Spec()
-				return spec.Sniff != nil && (u.stream.Message == nil || !spec.WeakSniff) && spec.Sniff(head)
-			})
-		}
+	isMessage, i := u.stream.Message != nil, -1
+	switch {
+	case len(u.Parsers) == 1:
+		i = 0
+	case u.stream.Parser != "":
+		i = slices.IndexFunc(u.Parsers, func(p udx.Parser) bool { return p.Spec().Name == u.stream.Parser })
+	case !isMessage:
+		i = u.parserByName(name)
+	}
+	if i < 0 {
+		i = slices.IndexFunc(u.Parsers, func(p udx.Parser) bool {
+			spec := p.Spec()
+			return spec.Sniff != nil && (!isMessage || !spec.WeakSniff) && spec.Sniff(head)
+		})
 	}
 	if i < 0 {
 		e := &unknownFormatError{name: name}

@@ -31,6 +31,8 @@ type place struct {
 	// and Tail is that of the bytes before Offset. The bytes may hold a password.
 	Heads []uint64 `json:"heads"`
 	Tail  uint64   `json:"tail"`
+	// Parser is that of the file's first record, once there is one.
+	Parser string `json:"parser,omitempty"`
 	// Packed identifies a compressed file that has no more than this.
 	Packed string `json:"packed,omitempty"`
 }

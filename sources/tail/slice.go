@@ -14,10 +14,9 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/rowchute/rowchute/internal/charset"
 	"github.com/rowchute/rowchute/udx"
 )
-
-const fixStart = "8=FIX"
 
 // readFile sends a file's next slice, or all of them when browsing. It reports
 // whether it changed the ledger, and whether the file has more already.
@@ -96,23 +95,29 @@ func (f *feed) readSlice(ctx context.Context, file logFile, c *contents, out udx
 		return false, false, err
 	}
 	var data []byte
+	next := *p
 	for size := f.source.BatchBytes; len(data) == 0; size *= 2 {
 		end := min(c.size, p.Offset+size)
 		if data, err = c.read(p.Offset, end); err != nil {
 			return false, false, err
 		}
+		if p.Offset == 0 && charset.IsWide(data) {
+			return false, false, &udx.DataError{Position: udx.Position{Stream: file.path}, Reason: "the log is in UTF-16, which cannot be read in parts", Fix: "load its files whole, without tail:"}
+		}
+		if next.Parser == "" {
+			next.Parser = parserOf(data)
+		}
 		if more = end < c.size; more || !file.closed {
-			data = data[:wholeLength(data)]
+			data = data[:wholeLength(data, next.Parser)]
 		}
 		switch {
 		case len(data) > 0:
 		case !more:
 			return false, false, nil
 		case size >= udx.MaxRecordBytes:
-			return false, false, &udx.DataError{Position: udx.Position{Stream: file.path, Line: p.Lines + 1}, Reason: "the line is longer than 128 MB"}
+			return false, false, &udx.DataError{Position: udx.Position{Stream: file.path, Line: p.Lines + 1}, Reason: "the line is longer than 128 MiB"}
 		}
 	}
-	next := *p
 	if err := next.advance(c, p.Offset+int64(len(data)), countLines(data)); err != nil {
 		return false, false, err
 	}
@@ -120,10 +125,8 @@ func (f *feed) readSlice(ctx context.Context, file logFile, c *contents, out udx
 	if again, _ := f.places.find(file, c); again == nil || again.Offset != p.Offset {
 		return false, false, errMoved
 	}
-	noise := data[:noiseLength(data)]
-	out.Count("lines with no message", countLines(noise))
-	slice := bytes.NewReader(data[len(noise):])
-	stream := udx.Stream{Name: file.path, Line: p.Lines + countLines(noise), Open: func(context.Context) (io.ReadCloser, error) {
+	slice := bytes.NewReader(data)
+	stream := udx.Stream{Name: file.path, Parser: next.Parser, Line: p.Lines, Open: func(context.Context) (io.ReadCloser, error) {
 		return io.NopCloser(io.NewSectionReader(slice, 0, slice.Size())), nil
 	}}
 	// Browsing is one transaction, which must not hold on to every slice.
@@ -131,67 +134,12 @@ func (f *feed) readSlice(ctx context.Context, file logFile, c *contents, out udx
 		defer slice.Reset(nil)
 	}
 	*p, f.sent = next, f.sent+int64(len(data))
-	if f.places.save(p); len(noise) < len(data) {
-		err = out.Parse(ctx, stream)
+	if f.places.save(p); p.Parser == jsonParser || bytes.Contains(data, []byte(fixStart)) {
+		return true, more, out.Parse(ctx, stream)
 	}
-	return true, more, err
-}
-
-func countLines(data []byte) int64 { return int64(bytes.Count(data, []byte("\n"))) }
-
-func lineStart(data []byte, at int) int { return bytes.LastIndexByte(data[:at], '\n') + 1 }
-
-func isJSON(data []byte) bool {
-	return bytes.HasPrefix(bytes.TrimLeft(data, "\uFEFF \t\r\n"), []byte("{"))
-}
-
-// noiseLength is the length of the lines before the first message, by which no
-// parser could be recognised.
-func noiseLength(data []byte) int {
-	if isJSON(data) {
-		return 0
+	// The FIX parser would refuse a slice that has no message.
+	if out.Count("lines with no message", countLines(data)); p.Parser == "" && !more {
+		out.Note("no FIX message or JSON line", file.path)
 	}
-	first := bytes.Index(data, []byte(fixStart))
-	if first < 0 {
-		return len(data)
-	}
-	return lineStart(data, first)
-}
-
-// wholeLength is the length of data without a last line or FIX message that is
-// not all there. A FIX message may hold line breaks, or have none after it.
-func wholeLength(data []byte) int {
-	whole := lineStart(data, len(data))
-	if isJSON(data) {
-		return whole
-	}
-	if whole == 0 {
-		return checksumEnd(data)
-	}
-	last := bytes.LastIndex(data[:whole], []byte(fixStart))
-	if last >= 0 && checksumEnd(data[last:whole]) == 0 {
-		return lineStart(data, last)
-	}
-	return whole
-}
-
-// checksumEnd returns the index after the last CheckSum field and the byte or
-// "^A" that ends it, or 0 if there is none.
-func checksumEnd(data []byte) int {
-	for rest := data; ; {
-		at := bytes.LastIndex(rest, []byte("10="))
-		if at < 1 {
-			return 0
-		}
-		rest = rest[:at]
-		for _, separator := range []string{"\x01", "|", "^A"} {
-			if !bytes.HasSuffix(rest, []byte(separator)) {
-				continue
-			}
-			after := bytes.TrimLeft(data[at+len("10="):], "0123456789")
-			if after, ended := bytes.CutPrefix(after, []byte(separator)); ended || bytes.ContainsRune(after, '\n') {
-				return len(data) - len(after)
-			}
-		}
-	}
+	return true, more, nil
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/rowchute/rowchute"
 	"github.com/rowchute/rowchute/destinations/sqlite"
 	"github.com/rowchute/rowchute/parsers/fix"
+	"github.com/rowchute/rowchute/parsers/json"
 	"github.com/rowchute/rowchute/sources/tail"
 	"github.com/rowchute/rowchute/udx"
 	"github.com/rowchute/rowchute/udx/udxtest"
@@ -71,7 +72,7 @@ func (l *log) source() *tail.Source {
 func (l *log) job(s *tail.Source) *rowchute.Job {
 	job, to := rowchute.NewJob(), sqlite.New()
 	*to.Spec().Location = "sqlite:" + l.database
-	job.Sources, job.Parsers, job.Destination = []udx.Source{s}, []udx.Parser{fix.New()}, to
+	job.Sources, job.Parsers, job.Destination = []udx.Source{s}, []udx.Parser{json.New(), fix.New()}, to
 	return job
 }
 
@@ -214,6 +215,41 @@ func TestErrorsNameTheLineInTheFile(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	l.want(5)
+}
+
+func TestAStrayLineHidesNoRecord(t *testing.T) {
+	for _, c := range []struct {
+		record, stray string
+		rejects       int64
+	}{
+		{`{"FIX34":%d}`, "panic: out of range", 1},
+		{`[{"FIX34":%d}]`, "[INFO] restarting", 1},
+		{"8=FIX.4.4|9=5|35=0|34=%d|10=000|", `{"event":"reconnected"}`, 0},
+	} {
+		l := newLog(t)
+		l.add("", fmt.Sprintf(c.record+"\n", 1))
+		l.load(1)
+		l.add("", fmt.Sprintf(c.stray+"\n"+c.record+"\n"+c.record+"\n", 2, 3))
+		job := l.job(l.source())
+		job.MaxRejects, job.RejectsFile = 1, filepath.Join(t.TempDir(), "rejects")
+		summary, err := job.Run(t.Context())
+		l.must(err)
+		if l.want(3); summary.Rejected != c.rejects {
+			t.Errorf("%s gave %d rejects", c.stray, summary.Rejected)
+		}
+	}
+}
+
+func TestLogsThatCannotBeRead(t *testing.T) {
+	l := newLog(t)
+	l.add("", "id,name\n1,a\n")
+	if summary, err := l.job(l.source()).Run(t.Context()); err != nil || summary.Notes["no FIX message or JSON line"] != l.path {
+		t.Errorf("got %v and %v", summary.Notes, err)
+	}
+	l.add(".1", "\xff\xfe8\x00=\x00F\x00I\x00X\x00\n\x00")
+	if _, err := l.job(l.source()).Run(t.Context()); err == nil || !strings.Contains(err.Error(), "UTF-16") {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestEditedLogIsNotLoadedAgain(t *testing.T) {
