@@ -2,6 +2,7 @@ package charset
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -11,10 +12,36 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/ianaindex"
 	"golang.org/x/text/transform"
+
+	"github.com/rowchute/rowchute/udx"
 )
 
 // Decoder wraps a stream so that it reads as UTF-8.
 type Decoder func(io.Reader) io.Reader
+
+// Param binds the setting that names the input's charset.
+func Param(label *string) udx.Param {
+	return udx.Param{Name: "encoding", Value: label, Help: "The `charset` of XML, JSON or CSV that has no byte order mark, such as windows-1252; it outranks an XML declaration"}
+}
+
+// Fix is the advice for text that is not valid in its charset.
+const Fix = "name the file's charset, as in --encoding windows-1252"
+
+// Given returns the decoder for that setting, whose default is UTF-8. A byte order
+// mark outranks it, so that a folder may hold files of both kinds.
+func Given(label string) (Decoder, error) {
+	decode, err := Lookup(cmp.Or(label, "utf-8"))
+	if err != nil {
+		return nil, udx.Usagef("--encoding: %w", err)
+	}
+	return func(in io.Reader) io.Reader {
+		text := NewReader(in)
+		if text.Wide || text.Marked {
+			return text
+		}
+		return decode(text)
+	}, nil
+}
 
 // Lookup finds a charset by its IANA or WHATWG name. The decoder for a Unicode
 // label returns its stream as it is: a Reader knows UTF-16 and UTF-32 from the

@@ -87,7 +87,7 @@ func (u *unpacking) unpack(ctx context.Context, input udx.Input, filters []udx.F
 		err := filter.Apply(ctx, input, func(inner udx.Input) error { return u.unpack(ctx, inner, left, depth+1) })
 		return locate(err, input.Name, 0)
 	}
-	if len(head) < udx.SniffBytes && len(bytes.Trim(head, " \t\r\n\ufeff")) == 0 {
+	if len(head) < udx.SniffBytes && len(bytes.Trim(charset.Head(head), " \t\r\n\ufeff")) == 0 {
 		if !u.stream.counted {
 			u.Count("empty inputs", 1)
 		}

@@ -33,7 +33,7 @@ type Parser struct {
 }
 
 // New returns a parser with the default settings.
-func New() *Parser { return &Parser{Header: "auto", Encoding: "utf-8"} }
+func New() *Parser { return &Parser{Header: "auto"} }
 
 // Spec implements udx.Plugin.
 func (p *Parser) Spec() udx.Spec {
@@ -45,7 +45,7 @@ func (p *Parser) Spec() udx.Spec {
 			{Name: "csv_delimiter", Value: &p.Delimiter, Help: "The `character` between CSV fields, or tab; by default a comma, semicolon, tab or pipe is found"},
 			{Name: "csv_header", Value: &p.Header, Help: "The `line` of the CSV header, or none"},
 			{Name: "csv_no_quotes", Value: &p.NoQuotes, Help: "Take double quotes in CSV as ordinary characters"},
-			{Name: "encoding", Value: &p.Encoding, Help: "The `charset` of CSV that has no byte order mark, such as windows-1252"},
+			charset.Param(&p.Encoding),
 		},
 		Extensions: []string{".csv", ".tsv", ".tab", ".psv"},
 		Sniff:      sniff,
@@ -57,8 +57,8 @@ func (p *Parser) Spec() udx.Spec {
 func (p *Parser) Open(out udx.Sink) (udx.Parsing, error) {
 	j := &job{out: out, finder: finder{noQuotes: p.NoQuotes}}
 	var err error
-	if j.decode, err = charset.Lookup(p.Encoding); err != nil {
-		return nil, udx.Usagef("--encoding: %w", err)
+	if j.decode, err = charset.Given(p.Encoding); err != nil {
+		return nil, err
 	}
 	switch d := p.Delimiter; {
 	case d == "tab" || d == `\t`:
@@ -99,11 +99,7 @@ type job struct {
 const headBytes = 512 << 10
 
 func (j *job) Parse(ctx context.Context, in udx.Input) error {
-	unicode := charset.NewReader(in)
-	var text io.Reader = unicode
-	if !unicode.Wide && !unicode.Marked {
-		text = j.decode(text)
-	}
+	text := j.decode(in)
 	j.head.Reset()
 	if _, err := j.head.ReadFrom(io.LimitReader(text, headBytes)); err != nil {
 		return err

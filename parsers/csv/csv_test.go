@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rowchute/rowchute/internal/charset"
 	"github.com/rowchute/rowchute/udx"
 	"github.com/rowchute/rowchute/udx/udxtest"
 )
@@ -90,7 +91,7 @@ var cases = []struct{ name, settings, input, want string }{
 	{"a name like a total", "", "a,b\nx,2\nTotal,2\n", "2:a=x/b=2 3:a=Total/b=2"},
 	{"a bad byte", "", "a,b\n1,\xe9\n2,é\n", "3:a=2/b=é !2:1,\xe9"},
 
-	{"a bad byte in the header", "", "\xe9,b\n1,2\n", "line 1: " + notUTF8 + "; " + encodingFix},
+	{"a bad byte in the header", "", "\xe9,b\n1,2\n", "line 1: " + notUTF8 + "; " + charset.Fix},
 	{"two delimiters", "", "a,b;c\n1,2;3\n", "line 1: the delimiter could be ',' or ';'; choose with --csv-delimiter"},
 	{"a missing header", "", "1,x\n2,y\n", "line 1: this row has numbers or dates, so it may not be a header" + fmt.Sprintf(askForHeader, 1)},
 	{"one column or a title", "", "name\nDoe, J\nRoe, K\n", "line 2: this row could be the header under a title, or data" + fmt.Sprintf(askForHeader, 2)},

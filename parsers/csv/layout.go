@@ -175,7 +175,7 @@ func (f *finder) under(at int) (layout, error) {
 		return layout{}, f.fault(header.start, "in the header, "+err.Error(), "check --csv-delimiter, or use --csv-no-quotes")
 	}
 	if !utf8.Valid(raw) {
-		return layout{}, f.fault(header.start, notUTF8, encodingFix)
+		return layout{}, f.fault(header.start, notUTF8, charset.Fix)
 	}
 	l := layout{dialect: f.best.dialect, start: header.end, titles: at, names: make([]string, header.width, header.width+1)}
 	for _, field := range f.reader.spans {

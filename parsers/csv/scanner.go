@@ -63,7 +63,7 @@ func (s *scanner) Scan(c chunk.Chunk) int {
 		case bytes.Equal(raw, l.units):
 			s.reject(line, raw, "this looks like a row of units, or a second header", headerFix)
 		case !valid && !utf8.Valid(raw):
-			s.reject(line, raw, notUTF8, encodingFix)
+			s.reject(line, raw, notUTF8, charset.Fix)
 		default:
 			s.addRow(c.Batch, line)
 		}
@@ -74,9 +74,8 @@ func (s *scanner) Scan(c chunk.Chunk) int {
 }
 
 const (
-	notUTF8     = "the text is not valid UTF-8, or not valid in the charset given"
-	encodingFix = "name the file's charset, as in --encoding windows-1252"
-	headerFix   = "give the header's line with --csv-header to load it too"
+	notUTF8   = "the text is not valid UTF-8, or not valid in the charset given"
+	headerFix = "give the header's line with --csv-header to load it too"
 )
 
 func isTotal(first []byte) bool {

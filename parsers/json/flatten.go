@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/rowchute/rowchute/internal/bytescan"
+	"github.com/rowchute/rowchute/internal/charset"
 	"github.com/rowchute/rowchute/internal/chunk"
 	"github.com/rowchute/rowchute/internal/literal"
 	"github.com/rowchute/rowchute/udx"
@@ -23,7 +24,7 @@ var (
 	errTooDeep   = errors.New("the JSON is nested deeper than the limit of 100")
 	errLongPath  = errors.New("a member's path is over the limit of 4096 bytes")
 	errTooMany   = errors.New("the records have too many different names; choose smaller ones with --record-path")
-	errNotUTF8   = errors.New("the record is not valid UTF-8; convert the file, as with iconv")
+	errNotUTF8   = errors.New("the record is not valid UTF-8; " + charset.Fix)
 	errSurrogate = errors.New(`a string has a \u escape for half a character`)
 )
 

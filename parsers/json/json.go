@@ -28,6 +28,8 @@ type Parser struct {
 	// RecordPath names the member that holds the records, such as "data.orders".
 	// Arrays on the way are entered. If it is empty, records are at the top.
 	RecordPath string
+	// Encoding is the charset of streams that have no byte order mark.
+	Encoding string
 
 	chunkSize int
 }
@@ -43,6 +45,7 @@ func (p *Parser) Spec() udx.Spec {
 		Examples: []string{"rowchute load events.jsonl", "rowchute load reply.json --record-path data.orders --repeats tables"},
 		Params: []udx.Param{
 			{Name: "record_path", Value: &p.RecordPath, Help: "The `path` of the JSON member that holds the records, such as data.orders"},
+			charset.Param(&p.Encoding),
 		},
 		Extensions: []string{".json", ".jsonl", ".ndjson", ".geojson"},
 		Sniff:      sniff,
@@ -73,7 +76,11 @@ func (p *Parser) Open(out udx.Sink) (udx.Parsing, error) {
 	if path == "$" || strings.HasPrefix(path, "$.") {
 		path = path[1:]
 	}
-	j := &job{out: out}
+	decode, err := charset.Given(p.Encoding)
+	if err != nil {
+		return nil, err
+	}
+	j := &job{out: out, decode: decode}
 	if path = strings.TrimPrefix(path, "."); path != "" {
 		j.path = path + "."
 	}
@@ -84,6 +91,7 @@ func (p *Parser) Open(out udx.Sink) (udx.Parsing, error) {
 type job struct {
 	out    udx.Sink
 	path   string // each name followed by a dot
+	decode charset.Decoder
 	runner chunk.Runner
 
 	// settled is what the last settled chunk left. Scanners take it as a guess.
@@ -103,7 +111,7 @@ type checkpoint struct {
 func (j *job) Parse(ctx context.Context, in udx.Input) error {
 	j.settled.Store(&j.start)
 	j.column = 0
-	if err := j.runner.Run(ctx, charset.NewReader(in)); err != nil {
+	if err := j.runner.Run(ctx, j.decode(in)); err != nil {
 		return err
 	}
 	if end := j.settled.Load(); end.unmatched && !end.found {

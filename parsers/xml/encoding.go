@@ -14,7 +14,7 @@ import (
 // encoding is what is known of a stream's charset.
 type encoding struct {
 	label string // as the first declaration has it
-	// outranked means that a byte order mark or the bytes themselves decided.
+	// outranked means that --encoding, a byte order mark or the bytes themselves decided.
 	outranked bool
 }
 
@@ -23,6 +23,9 @@ const declarationBytes = 1024
 
 // decode returns the stream in UTF-8.
 func (j *job) decode(in io.Reader) (io.Reader, error) {
+	if j.Encoding != "" {
+		in = j.given(in)
+	}
 	text := charset.NewReader(in)
 	if j.head == nil {
 		j.head = bufio.NewReaderSize(nil, declarationBytes)
@@ -32,7 +35,7 @@ func (j *job) decode(in io.Reader) (io.Reader, error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	j.encoding = encoding{label: labelIn(head), outranked: text.Wide || text.Marked}
+	j.encoding = encoding{label: labelIn(head), outranked: j.Encoding != "" || text.Wide || text.Marked}
 	if j.encoding.outranked || family(j.encoding.label) == "" {
 		return j.head, nil
 	}
@@ -41,7 +44,7 @@ func (j *job) decode(in io.Reader) (io.Reader, error) {
 		return nil, &udx.DataError{
 			Position: udx.Position{Line: 1},
 			Reason:   err.Error(),
-			Fix:      "correct the XML declaration, or convert the input to UTF-8",
+			Fix:      charset.Fix,
 		}
 	}
 	return decoder(j.head), nil

@@ -56,7 +56,7 @@ func (s *scanner) takeFlaw(end int) *fault {
 		return flaw
 	}
 	text := s.chunk.Data[s.illegal:s.chunk.Size]
-	flaw = &fault{at: s.illegal, reason: "found " + describeChar(text), fix: "declare the encoding that the input is really in"}
+	flaw = &fault{at: s.illegal, reason: "found " + describeChar(text), fix: charset.Fix}
 	if _, size := utf8.DecodeRune(text); size > 1 || text[0] < utf8.RuneSelf {
 		flaw.reason, flaw.fix = flaw.reason+", which XML does not allow", "remove it"
 	}

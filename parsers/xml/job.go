@@ -6,6 +6,7 @@ import (
 	"errors"
 	"sync/atomic"
 
+	"github.com/rowchute/rowchute/internal/charset"
 	"github.com/rowchute/rowchute/internal/chunk"
 	"github.com/rowchute/rowchute/udx"
 )
@@ -19,6 +20,7 @@ type job struct {
 	pivots  []pivot
 	lineage lineage
 	runner  *chunk.Runner
+	given   charset.Decoder
 
 	// Of the stream that is being read:
 	head     *bufio.Reader

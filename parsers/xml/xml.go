@@ -44,6 +44,9 @@ type Parser struct {
 	Pivot []string
 	// DropPrefixes leaves namespace prefixes out of column names.
 	DropPrefixes bool
+	// Encoding, if set, is the charset of streams that have no byte order mark,
+	// whatever they declare.
+	Encoding string
 
 	// Tests make chunks tiny, and fold prefixes from the start.
 	chunkSize int
@@ -68,6 +71,7 @@ func (p *Parser) Spec() udx.Spec {
 			{Name: "ancestors", Value: &p.Ancestors, Help: "Enclosing elements, or `paths` from them such as page/title, whose values each record gets too; .. is the parent's name"},
 			{Name: "pivot", Value: &p.Pivot, Help: "Name/value `elements` to turn into columns: field[@name] takes the value from the text, tag[@k]/@v from an attribute"},
 			{Name: "drop_prefixes", Value: &p.DropPrefixes, Help: "Leave namespace prefixes out of column names"},
+			charset.Param(&p.Encoding),
 		},
 		Extensions: []string{".xml", ".rss", ".atom", ".gpx", ".kml", ".osm", ".osc", ".xbrl", ".rdf"},
 		Sniff:      sniff,
@@ -79,6 +83,9 @@ func (p *Parser) Open(out udx.Sink) (udx.Parsing, error) {
 	j := &job{Parser: *p, out: out, prefixes: map[string]string{}}
 	j.folds.Store(p.foldEarly && p.mayFold())
 	var err error
+	if j.given, err = charset.Given(p.Encoding); err != nil {
+		return nil, err
+	}
 	if j.pivots, err = parsePivots(p.Pivot); err != nil {
 		return nil, err
 	}
