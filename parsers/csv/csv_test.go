@@ -47,6 +47,8 @@ func parser(t *testing.T, chunkSize int, settings string) *Parser {
 
 const askForHeader = "; give the header's line, as in --csv-header %d, or --csv-header none"
 
+const notCSV = "this is HTML, XML or JSON, not CSV; check that the download did not fetch an error page, or name another --parser"
+
 var cases = []struct{ name, settings, input, want string }{
 	{"plain", "", "a,b\n1,x\n2,y", "2:a=1/b=x 3:a=2/b=y"},
 	{"nothing", "", "\n \n", ""},
@@ -88,12 +90,21 @@ var cases = []struct{ name, settings, input, want string }{
 	{"totals that are asked for", "csv_header=1", "a,b\n1,2\nTotal,2\n", "2:a=1/b=2 3:a=Total/b=2"},
 	{"units", "", "a,b\n,kg\n1,2\n3,4\n5,6", "3:a=1/b=2 4:a=3/b=4 5:a=5/b=6 !2:,kg"},
 	{"units that are asked for", "csv_header=1", "a,b\n,kg\n1,2\n3,4\n5,6", "2:b=kg 3:a=1/b=2 4:a=3/b=4 5:a=5/b=6"},
-	{"a name like a total", "", "a,b\nx,2\nTotal,2\n", "2:a=x/b=2 3:a=Total/b=2"},
+	{"a name like a total", "", "a,b\nx,2\nTotal,2\n\ny,3\nSum,z", "2:a=x/b=2 3:a=Total/b=2 5:a=y/b=3 6:a=Sum/b=z"},
+	{"totals under names", "", "a,b\nx,2\nTotal,2\r\n,\n\n", "2:a=x/b=2 !3:Total,2"},
+	{"units beside names", "", "a,b\n,kg\nx,2\ny,4\nz,6", "3:a=x/b=2 4:a=y/b=4 5:a=z/b=6 !2:,kg"},
+	{"a second header", "", "A,B\na,b\nx,2\ny,4\nz,6", "3:A=x/B=2 4:A=y/B=4 5:A=z/B=6 !2:a,b"},
+	{"a missing first number", "", "a,b\nw,NA\nx,2\ny,4\nz,6", "2:a=w/b=NA 3:a=x/b=2 4:a=y/b=4 5:a=z/b=6"},
 	{"a bad byte", "", "a,b\n1,\xe9\n2,é\n", "3:a=2/b=é !2:1,\xe9"},
 
 	{"a bad byte in the header", "", "\xe9,b\n1,2\n", "line 1: " + notUTF8 + "; " + charset.Fix},
 	{"two delimiters", "", "a,b;c\n1,2;3\n", "line 1: the delimiter could be ',' or ';'; choose with --csv-delimiter"},
 	{"a missing header", "", "1,x\n2,y\n", "line 1: this row has numbers or dates, so it may not be a header" + fmt.Sprintf(askForHeader, 1)},
+	{"a blank name or a title", "", ",b\nx,y\nz,5\n", "line 2: this row could be the header under a title, or data" + fmt.Sprintf(askForHeader, 2)},
+	{"a title over one column", "", "Sales\n\na\nx\n", "line 1: this row could be the header of one column, or a title" + fmt.Sprintf(askForHeader, 1)},
+	{"a comment over one column", "", "# Sales\na\nx\n", "line 1: this row could be the header of one column, or a title" + fmt.Sprintf(askForHeader, 1)},
+	{"an error page", "", "<!DOCTYPE html>\n<p>Sign in</p>\n", notCSV},
+	{"an error reply", "", `{"error":"expired"}`, notCSV},
 	{"one column or a title", "", "name\nDoe, J\nRoe, K\n", "line 2: this row could be the header under a title, or data" + fmt.Sprintf(askForHeader, 2)},
 }
 

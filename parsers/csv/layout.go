@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -23,13 +24,18 @@ type layout struct {
 	// names has one for each field that a row may have; a row needs the first needed.
 	names  []string
 	needed int
-	// keyed means that rows start with a number or a date, so that "Total" is none.
-	keyed bool
-	// units is the row under the header, if it has no number and the others are keyed.
+	// guessed means that the header was found, and so that a row of totals is suspect.
+	// keyed means that rows start with a number or a date, which "Total" is not.
+	guessed, keyed bool
+	// units is the row under the header, if it has no number where all others do.
 	units []byte
 }
 
 const noHeader = -1
+
+// otherFormat knows the error page or reply that a failed download leaves, which
+// would pass for a table of one column.
+var otherFormat = regexp.MustCompile(`^\s*((?i:<!doctype |<html[ >]|<\?xml )|\[?\s*\{\s*")`)
 
 // finder works out layouts. Where a guess could lose or misplace a row, it fails
 // and names the option that settles the matter.
@@ -47,6 +53,9 @@ type finder struct {
 
 func (f *finder) find(head []byte, whole bool) (layout, error) {
 	f.head, f.whole = head, whole
+	if f.headerLine == 0 && otherFormat.Match(head[:min(len(head), 64)]) {
+		return layout{}, &udx.DataError{Reason: "this is HTML, XML or JSON, not CSV", Fix: "check that the download did not fetch an error page, or name another --parser"}
+	}
 	declared, start := declaredDelimiter(head)
 	if f.headerLine > 1 {
 		start = 0
@@ -160,10 +169,21 @@ func (f *finder) header() (int, error) {
 	switch {
 	case r.hasData:
 		return 0, f.fault(r.start, "this row has numbers or dates, so it may not be a header", fmt.Sprintf(fix, f.line(rows[0].start)))
-	case at > 0 && !r.afterBlank && (r.hasNumber && first.width == width && first.filled > 1 || !slices.ContainsFunc(rows[at+1:], func(r row) bool { return r.hasNumber })):
+	case at > 0 && !r.afterBlank && mayBeData(first, r, rows[at+1:]):
 		return 0, f.fault(r.start, "this row could be the header under a title, or data", fmt.Sprintf(fix, f.line(r.start)))
+	case width == 1 && len(rows) > 1 && (rows[1].afterBlank || bytes.HasPrefix(f.head[r.start:], []byte("# "))):
+		return 0, f.fault(r.start, "this row could be the header of one column, or a title", fmt.Sprintf(fix, f.line(r.start)))
 	}
 	return at, nil
+}
+
+// mayBeData reports whether what seems the header under a title could as well be
+// the first row under a header that has blank names.
+func mayBeData(title, header row, data []row) bool {
+	if title.width == header.width && (header.hasNumber && title.filled > 1 || title.startsEmpty && !header.startsEmpty && header.width == 2) {
+		return true
+	}
+	return !slices.ContainsFunc(data, func(r row) bool { return r.hasNumber })
 }
 
 // under returns the layout whose header is the sample's row at.
@@ -187,20 +207,16 @@ func (f *finder) under(at int) (layout, error) {
 	if header.width > 1 {
 		l.header = raw
 	}
-	if f.headerLine == 0 && len(data) > 3 && !data[0].hasNumber && allKeyed(data[1:]) {
+	const key = 1 // the first column's bit
+	if l.guessed = f.headerLine == 0; l.guessed && len(data) > 3 && !data[0].hasNumber && numericColumns(data[1:])&(data[0].words|key) != 0 {
 		l.units, data = f.head[data[0].start:data[0].end], data[1:]
 	}
-	l.keyed = f.headerLine == 0 && len(data) > 1 && allKeyed(data)
+	l.keyed = len(data) > 1 && numericColumns(data)&key != 0
 	// Some programs end each row with a delimiter, but not the header.
 	if len(data) > 1 && !slices.ContainsFunc(data, func(r row) bool { return r.width != header.width+1 || !r.endsEmpty }) {
 		l.names = append(l.names, "")
 	}
 	return l, nil
-}
-
-// allKeyed passes over the last row, which may hold totals.
-func allKeyed(rows []row) bool {
-	return !slices.ContainsFunc(rows[:len(rows)-1], func(r row) bool { return !r.keyed })
 }
 
 func (f *finder) line(offset int) int64 { return 1 + int64(bytes.Count(f.head[:offset], []byte{'\n'})) }

@@ -17,11 +17,13 @@ type row struct {
 	// width is zero if the record's quotes are bad.
 	width, filled int
 	// hasData is set if a field is a number or a date, other than a year.
-	hasData    bool
-	hasNumber  bool
-	keyed      bool // its first field is a number or a date
-	endsEmpty  bool
-	afterBlank bool
+	hasData   bool
+	hasNumber bool
+	// numbers has a bit for each of the first fields that is a number or a date, and
+	// words for each that is other text, unless that stands for a missing number.
+	numbers, words         uint64
+	startsEmpty, endsEmpty bool
+	afterBlank             bool
 }
 
 // sample is the first rows of a stream that are not empty, in one dialect.
@@ -65,17 +67,33 @@ func (s *sample) take(r *reader, d dialect, text []byte, start int, whole bool) 
 }
 
 func describe(r *reader, w row) row {
-	w.width, w.endsEmpty = r.width, true
+	w.width, w.startsEmpty, w.endsEmpty = r.width, len(r.first()) == 0, true
 	for _, field := range r.spans {
 		value := bytes.TrimSpace(r.value(field))
 		if len(value) > 0 {
 			w.filled, w.endsEmpty = w.filled+1, int(field.column) < r.width-1
 		}
 		if isNumeric(value) {
-			w.hasNumber, w.hasData, w.keyed = true, w.hasData || !isYear(value), w.keyed || field.column == 0
+			w.hasNumber, w.hasData, w.numbers = true, w.hasData || !isYear(value), w.numbers|1<<field.column
+		} else if !isOneOf(value, "", "-", "?", ".", `\N`, "na", "n/a", "#n/a", "nan", "null", "none") {
+			w.words |= 1 << field.column
 		}
 	}
 	return w
+}
+
+func isOneOf(value []byte, words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return len(word) == len(value) && bytes.EqualFold(value, []byte(word)) })
+}
+
+// numericColumns has a bit for each that holds only numbers or dates. It passes
+// over the last row, which may hold totals.
+func numericColumns(rows []row) uint64 {
+	columns := ^uint64(0)
+	for _, r := range rows[:len(rows)-1] {
+		columns &= r.numbers
+	}
+	return columns
 }
 
 func isNumeric(value []byte) bool {

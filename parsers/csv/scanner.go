@@ -45,7 +45,15 @@ func (s *scanner) Scan(c chunk.Chunk) int {
 		if errors.Is(err, errMore) {
 			break
 		}
-		raw := s.text[p:end]
+		raw, totals := s.text[p:end], false
+		if err == nil && l.guessed && isTotal(s.first()) {
+			// Among names, "Total" may be one too, unless it ends the file beside a number.
+			isLast := len(bytes.TrimLeft(s.text[end:c.Size], " \t\r\n\x1a"+string(l.delimiter))) == 0
+			if isLast && !c.Last {
+				break
+			}
+			totals = l.keyed || isLast && describe(&s.reader, row{}).hasNumber
+		}
 		switch {
 		case l.repeatsHeader(raw):
 			s.headers++
@@ -58,7 +66,7 @@ func (s *scanner) Scan(c chunk.Chunk) int {
 		case s.width > len(s.ids) || s.width < l.needed:
 			s.reject(line, raw, fmt.Sprintf("expected %d fields, but the row has %d", l.needed, s.width),
 				fmt.Sprintf("a value that holds %q needs quotes; check --csv-delimiter and --csv-header too", l.delimiter))
-		case l.keyed && isTotal(s.first()):
+		case totals:
 			s.reject(line, raw, "this looks like a row of totals", headerFix)
 		case bytes.Equal(raw, l.units):
 			s.reject(line, raw, "this looks like a row of units, or a second header", headerFix)
@@ -79,13 +87,12 @@ const (
 )
 
 func isTotal(first []byte) bool {
-	if len(first) == 0 || first[0] < 'A' {
+	if len(first) < len("sum") || len(first) > len("grand total: ") {
 		return false
 	}
-	word := bytes.TrimRight(first, ": ")
-	return slices.ContainsFunc([]string{"total", "totals", "subtotal", "grand total", "sum"}, func(label string) bool {
-		return bytes.EqualFold(word, []byte(label))
-	})
+	initial := first[0] | 0x20
+	return (initial == 't' || initial == 's' || initial == 'g') &&
+		isOneOf(bytes.TrimRight(first, ": "), "total", "totals", "subtotal", "grand total", "sum")
 }
 
 // repeatsHeader knows the header of a second file, where cat has joined two.
