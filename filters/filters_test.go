@@ -213,6 +213,7 @@ func TestRefusalsSayWhatToDo(t *testing.T) {
 		"save the sheet as CSV": {zip.New(), archive(stdzip.FileHeader{Name: "xl/workbook.xml"})},
 		"more room than it has": {zip.New(), overlapping()},
 		"two versions":          {tar.New(), tarball(stdtar.Header{Name: "a.csv"}, stdtar.Header{Name: "./a.csv"})},
+		"xz -dc":                {compress.XZ(), []byte("\xfd\x37\x7a\x58\x5a\x00\x00\x04\xe6\xd6\xb4\x46\x02\x00\x21\x01\x1f\x00\x00\x00\xfe\x60\xed\xde")},
 		"--long=31":             {compress.Zstd(), []byte("\x28\xb5\x2f\xfd\x00\xa8\x01\x00\x00")},
 	} {
 		if _, _, err := apply(t, f.filter, f.packed); err == nil || !strings.Contains(err.Error(), want) {

@@ -1,11 +1,16 @@
 package compress
 
 import (
+	"bytes"
+	"encoding/binary"
 	"errors"
+	"hash/crc32"
 	"io"
 	"sync"
 
 	"github.com/ulikunitz/xz"
+
+	"github.com/rowchute/rowchute/udx"
 )
 
 // XZ returns the filter for xz.
@@ -16,13 +21,13 @@ var xzDecoders = sync.Pool{New: func() any { return new(xzDecoder) }}
 type xzDecoder struct{ io.Reader }
 
 func (d *xzDecoder) Reset(r io.Reader) (err error) {
-	d.Reader, err = xz.NewReader(&footerWatch{Reader: r})
+	d.Reader, err = xz.NewReader(&xzWatch{Reader: r})
 	return err
 }
 
-// footerWatch ends in io.EOF only after a footer. The library takes that error for
-// a clean end even inside a block's header.
-type footerWatch struct {
+// xzWatch makes up for two habits of the library. It takes io.EOF for a clean end
+// even inside a block's header, and it allocates any dictionary that a block asks for.
+type xzWatch struct {
 	io.Reader
 	last uint32 // four bytes
 	// atFooter means that the bytes so far end in a footer's flags and magic, and
@@ -30,8 +35,11 @@ type footerWatch struct {
 	atFooter bool
 }
 
-func (w *footerWatch) Read(p []byte) (int, error) {
+func (w *xzWatch) Read(p []byte) (int, error) {
 	n, err := io.ReadFull(w.Reader, p) // the library asks for no more than it needs
+	if asksTooMuch(byte(w.last), p[:n]) {
+		return 0, &udx.DataError{Reason: "the xz data needs a dictionary over the limit of 128 MiB", Fix: "pipe it in through xz -dc"}
+	}
 	for _, c := range p[:n] {
 		if w.last = w.last<<8 | uint32(c); c != 0 {
 			w.atFooter = w.last&0xFFF0FFFF == 'Y'<<8|'Z'
@@ -41,4 +49,16 @@ func (w *footerWatch) Read(p []byte) (int, error) {
 		err = io.ErrUnexpectedEOF
 	}
 	return n, err
+}
+
+// asksTooMuch knows a block's header, which the library reads as a size and then the
+// rest, by its checksum. Its last filter has the dictionary's size (3.1 and 5.3.1).
+func asksTooMuch(size byte, rest []byte) bool {
+	const lzma2, maxWindowCode = "\x21\x01", 30
+	if size == 0 || len(rest) != 4*int(size)+3 {
+		return false
+	}
+	fields, sum := rest[:len(rest)-4], binary.LittleEndian.Uint32(rest[len(rest)-4:])
+	at := bytes.LastIndex(fields[:len(fields)-1], []byte(lzma2))
+	return at >= 0 && fields[at+len(lzma2)] > maxWindowCode && crc32.Update(crc32.ChecksumIEEE([]byte{size}), crc32.IEEETable, fields) == sum
 }
