@@ -23,16 +23,6 @@ const (
 	freeBytes, maxRatio = 64 << 20, 2000
 )
 
-type unknownFormatError struct {
-	name    string
-	parsers []string
-}
-
-func (e *unknownFormatError) Error() string {
-	return fmt.Sprintf("cannot tell the format of %s from its name or its first bytes; name it with --parser (%s)",
-		e.name, strings.Join(e.parsers, ", "))
-}
-
 // open runs a stream through its filters, and calls use with each result and its parser.
 func (in *Intake) open(ctx context.Context, s *stream, use func(udx.Parsing, udx.Input) error) error {
 	r, err := s.Open(ctx)
@@ -148,7 +138,7 @@ func (u *unpacking) chooseParser(name string, head []byte) (udx.Parsing, error) 
 		})
 	}
 	if i < 0 {
-		e := &unknownFormatError{name: name}
+		e := &unknownFormatError{name: name, known: foreignFormat(head)}
 		for _, p := range u.Parsers {
 			e.parsers = append(e.parsers, p.Spec().Name)
 		}

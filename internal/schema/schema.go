@@ -75,7 +75,10 @@ func (s *Schema) Declare(f udx.Field, role Role) (udx.FieldID, error) {
 		return id, nil
 	}
 	if len(s.view.Fields) > udx.MaxFields {
-		return 0, fmt.Errorf("the input has more than %d different fields, such as %q; choose a smaller record", udx.MaxFields, f.Path)
+		return 0, &udx.DataError{
+			Reason: fmt.Sprintf("the input has more than %d different fields, such as %.100q", udx.MaxFields, f.Path),
+			Fix:    "choose a smaller record",
+		}
 	}
 	id := udx.FieldID(len(s.view.Fields))
 	if s.ids[key] = id; f.Hollow {
