@@ -57,8 +57,12 @@ type Row struct {
 // make hand-overs rare, small enough to stay in the processor's cache.
 const BatchBytes = 256 << 10
 
-// MaxRecordBytes is the size past which parsers refuse a record.
-const MaxRecordBytes = 128 << 20
+// Parsers refuse a record past MaxRecordBytes, or past MaxRecordCells, since a
+// cell may take many times the bytes that it came from.
+const (
+	MaxRecordBytes = 128 << 20
+	MaxRecordCells = 8_000_000
+)
 
 var batches = sync.Pool{New: func() any { return new(Batch) }}
 

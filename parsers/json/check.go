@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -74,4 +76,22 @@ func (c *checker) checkIn(data []byte, p int) (int, error) {
 		return p, errMore
 	}
 	return p, &syntaxError{at, "invalid JSON: " + fault.Err.Error()}
+}
+
+// habit explains a fault that comes from the syntax of JavaScript or Python.
+func (e *syntaxError) habit(data []byte) string {
+	starts := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return bytes.HasPrefix(data[e.at:], []byte(word)) })
+	}
+	switch {
+	case starts("NaN", "Infinity"):
+		return "; JSON has no NaN or Infinity, so write null or a string"
+	case starts("//", "/*"):
+		return "; JSON has no comments"
+	case starts("'", "None", "True", "False"):
+		return "; this may be Python's notation, which json.dump turns into JSON"
+	case starts("]", "}") && (strings.Contains(e.reason, "at start of") || strings.Contains(e.reason, "a name")):
+		return "; remove any comma before it"
+	}
+	return ""
 }

@@ -3,6 +3,7 @@ package json
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -24,6 +25,7 @@ var (
 	errTooDeep   = errors.New("the JSON is nested deeper than the limit of 100")
 	errLongPath  = errors.New("a member's path is over the limit of 4096 bytes")
 	errTooMany   = errors.New("the records have too many different names; choose smaller ones with --record-path")
+	errOverfull  = fmt.Errorf("the record has over %d values, which is the limit; choose smaller ones with --record-path", udx.MaxRecordCells)
 	errNotUTF8   = errors.New("the record is not valid UTF-8; " + charset.Fix)
 	errSurrogate = errors.New(`a string has a \u escape for half a character`)
 )
@@ -54,17 +56,27 @@ type flattener struct {
 	data  []byte
 	// quoting marks quotes and backslashes, and enders what may follow a number.
 	quoting, enders bytescan.Marks
-	end             int    // of the record
-	name            []byte // scratch
-	err             error
+	end, room       int // the record's end in data, and its limit in the batch's cells
+	// longest is the longest array of objects in the chunk.
+	longest list
+	name    []byte // scratch
+	err     error
+}
+
+type list struct {
+	path  string
+	items int
 }
 
 func (f *flattener) flatten(p, end int) error {
-	f.end, f.err = end, nil
+	f.end, f.room, f.err = end, len(f.batch.Cells)+udx.MaxRecordCells, nil
 	if f.data[p] == '{' {
 		f.object(&f.root, p, 1)
 	} else {
 		f.member(f.root.itemNode(), 0, p, 1)
+	}
+	if len(f.batch.Cells) > f.room {
+		return errOverfull
 	}
 	return f.err
 }
@@ -114,10 +126,19 @@ func (f *flattener) member(n *node, parent udx.FieldID, p, depth int) int {
 		if n.array == nil {
 			n.array = &node{field: udx.Field{Path: n.field.Path, Name: n.field.Name, Repeats: true}}
 		}
-		for p = skipSpace(f.data, p+1); f.data[p] != ']'; p = f.skipComma(p) {
-			if p = f.cell(n.array, parent, p, depth); f.err != nil {
+		items := 0
+		for p = skipSpace(f.data, p+1); f.data[p] != ']'; p, items = f.skipComma(p), items+1 {
+			if len(f.batch.Cells) > f.room {
+				f.err = errOverfull
+			} else {
+				p = f.cell(n.array, parent, p, depth)
+			}
+			if f.err != nil {
 				return p
 			}
+		}
+		if items > f.longest.items && n.array.members != nil {
+			f.longest = list{n.field.Path, items}
 		}
 		return p + 1
 	}

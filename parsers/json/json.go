@@ -98,6 +98,10 @@ type job struct {
 	settled atomic.Pointer[checkpoint]
 	start   checkpoint
 	column  int64 // the characters settled since the last line feed
+
+	// Of the job's files:
+	records int
+	longest list // in the last chunk that had records
 }
 
 type checkpoint struct {
@@ -119,6 +123,15 @@ func (j *job) Parse(ctx context.Context, in udx.Input) error {
 			Reason: fmt.Sprintf("nothing is at the record path %q", strings.TrimSuffix(j.path, ".")),
 			Fix:    "the input holds " + cmp.Or(strings.TrimSuffix(end.holds, ", "), "no members"),
 		}
+	}
+	return nil
+}
+
+// Finish implements udx.Finisher. One record that holds many objects is more often
+// a wrapper around the rows than a row.
+func (j *job) Finish() error {
+	if j.records == 1 && j.longest.items > 1 && !strings.ContainsAny(j.longest.path, `"[`) {
+		j.out.Note("the input is one record", fmt.Sprintf("--record-path %s makes a row of each of the %d objects there", j.path+j.longest.path, j.longest.items))
 	}
 	return nil
 }

@@ -73,6 +73,10 @@ var cases = []struct{ name, path, input, want string }{
 	{"half characters", "", `[{"\udc00":1},"\ud83d\u0041","\ud83d\n"]`, `!1.2:{"\udc00":1} !1.15:"\ud83d\u0041" !1.30:"\ud83d\n"`},
 
 	{"a word outside quotes", "", "[\n\"склад\", склад]", "line 2, column 10: invalid JSON: invalid character 'с' at start of value"},
+	{"NaN", "", "[\n1,NaN]", "line 2, column 3: invalid JSON: invalid character 'N' at start of value; JSON has no NaN or Infinity, so write null or a string"},
+	{"a trailing comma", "", "[\n1,\n]", "line 3, column 1: invalid JSON: invalid character ']' at start of value; remove any comma before it"},
+	{"a comment", "", "[\n1 // one\n]", "line 2, column 3: invalid JSON: expected a comma or ], but found '/'; JSON has no comments"},
+	{"a bad document after a line", "", "[0]\n[\n" + strings.Repeat("[1],\n", maxOverrun) + "[2]\n[3]", "line 104, column 1: invalid JSON: expected a comma or ], but found '['"},
 	{"a cut array", "", `[{"a":1},{"a":2}`, "line 1, column 17: the JSON is cut short"},
 	{"a cut document", "", "{\"r\":[\n{\"a\":1}\n", "line 3, column 1: the JSON is cut short"},
 	{"a missing comma", "", "[\n{\"a\":1}\n{\"a\":2}\n]", "line 3, column 1: invalid JSON: expected a comma or ], but found '{'"},
@@ -133,6 +137,25 @@ func TestALargeDocumentStreams(t *testing.T) {
 		if !strings.Contains(fmt.Sprint(err), want) || err == nil && len(out.Records) != n+1 || out.bytes > 3*wholeBytes {
 			t.Errorf("ending in %s: %d rows, a batch of %d bytes, and: %v", end, len(out.Records), out.bytes, err)
 		}
+	}
+}
+
+func TestAWrapperIsPointedOut(t *testing.T) {
+	const wrapper = `{"ids":[1,2,3,4],"d":{"rows":[{"a":[{"b":1},{"b":2}]},{},{}]}}`
+	for input, want := range map[string]string{
+		wrapper:           "map[the input is one record:--record-path d.rows makes a row of each of the 3 objects there]",
+		wrapper + wrapper: "map[]",
+	} {
+		if out, err := udxtest.Parse(t.Context(), New(), []byte(input)); fmt.Sprint(out.Notes) != want || err != nil {
+			t.Errorf("got %v, and: %v", out.Notes, err)
+		}
+	}
+}
+
+func TestARecordOfTooManyValuesIsAReject(t *testing.T) {
+	out, err := udxtest.Parse(t.Context(), New(), []byte(`{"a":[`+strings.Repeat("1,", udx.MaxRecordCells)+"1]}\n{}"))
+	if err != nil || len(out.Records) != 1 || len(out.Rejects) != 1 || out.Rejects[0].Reason != errOverfull.Error() {
+		t.Errorf("%d rows, %d rejects, and: %v", len(out.Records), len(out.Rejects), err)
 	}
 }
 

@@ -3,6 +3,7 @@ package json
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/segmentio/asm/utf8"
@@ -17,6 +18,10 @@ import (
 // that a bad line can be rejected whole. Past it they stream, and a fault ends
 // the stream.
 const wholeBytes = 1 << 20
+
+// maxOverrun is how many more lines a bad value may take in, and still be a line that
+// was cut. A longer one is a document, whose lines must not be taken for records.
+const maxOverrun = 100
 
 // scanner is one goroutine's chunk.Scanner.
 type scanner struct {
@@ -63,7 +68,7 @@ func (s *scanner) Scan(c chunk.Chunk) int {
 	s.open, s.progress = append(s.open[:0], s.assumed.open...), s.assumed.progress
 	s.top.start, s.comma, s.seam.end = -1, -1, 0
 	s.cursor = cursor{data: s.data}
-	s.rejects, s.fault, s.passed = s.rejects[:0], nil, 0
+	s.rejects, s.fault, s.passed, s.longest = s.rejects[:0], nil, 0, list{}
 	s.done = s.scan()
 	s.column = s.cursor.column(s.done)
 	return s.done
@@ -131,11 +136,16 @@ func (s *scanner) recover(p int, err error) (next int, resumed bool) {
 		s.batch.Rows, s.batch.Cells = s.batch.Rows[:s.top.rows], s.batch.Cells[:s.top.cells]
 		s.rejects, s.open, s.progress, p = s.rejects[:s.top.rejects], s.open[:0], s.top.progress, start
 	}
-	if !isSyntax {
-		if !s.last {
+	switch {
+	case isSyntax:
+		if !s.last && len(s.data)-fault.at < len("Infinity") && bytes.IndexByte(s.data[fault.at:], '\n') < 0 {
 			return p, false
 		}
+		fault.reason += fault.habit(s.data)
+	case s.last:
 		fault = &syntaxError{len(s.data), err.Error()}
+	default:
+		return p, false
 	}
 	if held {
 		line, rest, ended := bytes.Cut(s.data[start:], []byte{'\n'})
@@ -144,7 +154,8 @@ func (s *scanner) recover(p int, err error) (next int, resumed bool) {
 		}
 		end, line := start+len(line), bytes.TrimRight(line, " \t\r")
 		overran := fault.at >= end
-		if s.lines || isSyntax && !opensDocument(line, rest, overran) {
+		isLong := overran && bytes.Count(s.data[end:fault.at], []byte{'\n'}) > maxOverrun
+		if !isLong && (s.lines || isSyntax && !opensDocument(line, rest, overran)) {
 			if overran {
 				fault = &syntaxError{start + len(line), "the line ends before its JSON does"}
 			}
@@ -193,7 +204,7 @@ func (s *scanner) record(p, end int) {
 
 func (s *scanner) Holds() bool { return s.assumed.equal(&s.job.settled.Load().state) }
 
-func (s *scanner) Settle(_ chunk.Chunk, line int64) error {
+func (s *scanner) Settle(c chunk.Chunk, line int64) error {
 	j := s.job
 	place := func(e *udx.DataError) *udx.DataError {
 		if e.Line == 0 {
@@ -209,6 +220,13 @@ func (s *scanner) Settle(_ chunk.Chunk, line int64) error {
 	}
 	if s.fault != nil {
 		return place(s.fault)
+	}
+	if c.Size-s.done > udx.MaxRecordBytes {
+		reason := fmt.Sprintf("the record that starts here is over the limit of %d MiB", udx.MaxRecordBytes>>20)
+		return place(s.describe(&syntaxError{s.done, reason + "; choose smaller ones with --record-path"}, nil))
+	}
+	if j.records += len(c.Rows); len(c.Rows) > 0 {
+		j.longest = s.longest
 	}
 	if s.passed > 0 {
 		j.out.Count("JSON values without the record path", s.passed)

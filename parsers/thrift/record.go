@@ -17,13 +17,10 @@ import (
 	"github.com/rowchute/rowchute/udx"
 )
 
-// maxCells bounds a batch, in which one byte of a record can become many cells.
-const maxCells = 8 << 20
-
 var (
 	errFraming  = errors.New("the value does not start with its own length, as Thadoop's, elephant-bird's and BytesWritable's do")
 	errTrailing = errors.New("bytes follow the end of the struct")
-	errTooLarge = fmt.Errorf("the record has over %d values, or over %d MiB of them", maxCells, udx.MaxRecordBytes>>20)
+	errTooLarge = fmt.Errorf("the record has over %d values, or over %d MiB of them", udx.MaxRecordCells, udx.MaxRecordBytes>>20)
 )
 
 // decoder is one goroutine's means to turn records into cells.
@@ -162,7 +159,7 @@ func (d *decoder) value(n *node, depth int) {
 				b.AddNull(n.id)
 				d.value(n.key, depth+1)
 			}
-			if d.value(n.item, depth+1); len(b.Cells) > maxCells || len(b.Data) > udx.MaxRecordBytes {
+			if d.value(n.item, depth+1); len(b.Cells) > udx.MaxRecordCells || len(b.Data) > udx.MaxRecordBytes {
 				d.fail(errTooLarge)
 			}
 		}

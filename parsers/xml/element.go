@@ -186,6 +186,9 @@ func (s *scanner) leave(n *node, end int) {
 }
 
 func (s *scanner) endRecord(n *node, end int) {
+	if len(s.cells)-n.cell > udx.MaxRecordCells {
+		panic(s.overfull())
+	}
 	if len(s.joins) > 0 {
 		s.joinRuns()
 	}

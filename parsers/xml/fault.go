@@ -115,6 +115,12 @@ func (s *scanner) unfinished() *fault {
 	return f
 }
 
+// overfull is the fault of the open record, whose cells would take too much memory.
+func (s *scanner) overfull() *fault {
+	reason := fmt.Sprintf("the record that starts here has over %d elements and attributes, which is the limit", udx.MaxRecordCells)
+	return &fault{at: s.recordStart, reason: reason, fix: "choose a smaller record with --document"}
+}
+
 // cursor turns positions in a chunk, in order, into lines and columns.
 type cursor struct {
 	data         []byte

@@ -56,6 +56,8 @@ func TestLimits(t *testing.T) {
 		{"depth of a content model", "<!DOCTYPE r [<!ELEMENT r " + strings.Repeat("(", 1<<20), "nest over 1000 deep"},
 		{"a path", "<r><" + strings.Repeat("a", maxPathBytes+1) + "/></r>", "over the limit of 8192 bytes"},
 		{"fields", "<r>" + numbered("<a%d/>", 70_000) + "</r>", "over 30000 different element and attribute paths"},
+		{"values", "<d>\n<r>" + strings.Repeat("<a/>", udx.MaxRecordCells) + "</r></d>", "line 2, column 1: the record that starts here has over 8000000"},
+		{"values with no end", "<r>" + strings.Repeat("<a/>", udx.MaxRecordCells), "has over 8000000"},
 		{"entities in text", multiplying("ha") + "<r>&e9;</r>", "entities expand to over 16 MiB"},
 		{"empty entities in a value", multiplying("") + "<r a='&e9;'/>", "entities expand to over 16 MiB"},
 		{"entities over many records", largeEntity + strings.Repeat("<r>&e;</r>", 5000), "over 100 times as large"},

@@ -153,6 +153,8 @@ func (s *scanner) run() (fatal *fault) {
 		case truncated:
 			if len(s.entities) > 0 {
 				fatal = s.newFault(0, "the XML is not well formed: markup is left unfinished", "")
+			} else if n := s.whole; n != nil && n.role == record && len(s.cells)-n.cell > udx.MaxRecordCells {
+				fatal = s.overfull()
 			} else if s.chunk.Last {
 				fatal = s.unfinished()
 			}

@@ -19,7 +19,7 @@ import (
 	"github.com/rowchute/rowchute/udx"
 )
 
-// Limits on the input, beside udx.MaxRecordBytes and udx.MaxFields.
+// Limits on the input, beside those of package udx.
 const (
 	maxDepth     = 1000    // elements inside one another
 	maxPathBytes = 8 << 10 // a field's path
