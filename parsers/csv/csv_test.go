@@ -87,6 +87,8 @@ var cases = []struct{ name, settings, input, want string }{
 	{"a header that is too short", "", "a,b\n1,x,y\n2,x,y\n", "!2:1,x,y !3:2,x,y"},
 	{"a stray quote", "", "a,b\n1,\"x\n2,y\n3,\"z\"\n4,\"cut", "3:a=2/b=y 4:a=3/b=z !2:1,\"x !5:4,\"cut"},
 	{"totals", "", "a,b\n1,2\nTotal:,2\n", "2:a=1/b=2 !3:Total:,2"},
+	{"other words for totals", "", "a,b\n1,2\nGrand Total,2\n", "2:a=1/b=2 !3:Grand Total,2"},
+	{"a sum", "", "a,b\n1,2\nSUM,2\n", "2:a=1/b=2 !3:SUM,2"},
 	{"totals that are asked for", "csv_header=1", "a,b\n1,2\nTotal,2\n", "2:a=1/b=2 3:a=Total/b=2"},
 	{"units", "", "a,b\n,kg\n1,2\n3,4\n5,6", "3:a=1/b=2 4:a=3/b=4 5:a=5/b=6 !2:,kg"},
 	{"units that are asked for", "csv_header=1", "a,b\n,kg\n1,2\n3,4\n5,6", "2:b=kg 3:a=1/b=2 4:a=3/b=4 5:a=5/b=6"},

@@ -42,11 +42,11 @@ func (s *scanner) Scan(c chunk.Chunk) int {
 	valid := utf8.Valid(s.text)
 	for p < c.Size {
 		end, err := s.read(p)
-		if errors.Is(err, errMore) {
+		if err != nil && errors.Is(err, errMore) {
 			break
 		}
 		raw, totals := s.text[p:end], false
-		if err == nil && l.guessed && isTotal(s.first()) {
+		if err == nil && l.guessed && mayBeTotal(s.first()) && isTotal(s.first()) {
 			// Among names, "Total" may be one too, unless it ends the file beside a number.
 			isLast := len(bytes.TrimLeft(s.text[end:c.Size], " \t\r\n\x1a"+string(l.delimiter))) == 0
 			if isLast && !c.Last {
@@ -57,7 +57,7 @@ func (s *scanner) Scan(c chunk.Chunk) int {
 		switch {
 		case l.repeatsHeader(raw):
 			s.headers++
-		case errors.Is(err, errWide):
+		case err != nil && errors.Is(err, errWide):
 			s.reject(line, raw, err.Error(), "check the file's line ends, and --csv-delimiter")
 		case err != nil:
 			s.reject(line, raw, err.Error(), "double the quotes inside a quoted field, or use --csv-no-quotes")
@@ -86,13 +86,13 @@ const (
 	headerFix = "give the header's line with --csv-header to load it too"
 )
 
+// mayBeTotal is the test that every row gets, and is small enough to be inlined.
+func mayBeTotal(first []byte) bool {
+	return len(first) > 2 && (first[2]|0x20 == 't' && first[0]|0x20 == 't' || first[1]|0x20 == 'u' && first[0]|0x20 == 's' || len(first) > 10 && first[5] == ' ')
+}
+
 func isTotal(first []byte) bool {
-	if len(first) < len("sum") || len(first) > len("grand total: ") {
-		return false
-	}
-	initial := first[0] | 0x20
-	return (initial == 't' || initial == 's' || initial == 'g') &&
-		isOneOf(bytes.TrimRight(first, ": "), "total", "totals", "subtotal", "grand total", "sum")
+	return isOneOf(bytes.TrimRight(first, ": "), "total", "totals", "subtotal", "grand total", "sum")
 }
 
 // repeatsHeader knows the header of a second file, where cat has joined two.

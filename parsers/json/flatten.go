@@ -128,14 +128,12 @@ func (f *flattener) member(n *node, parent udx.FieldID, p, depth int) int {
 		}
 		items := 0
 		for p = skipSpace(f.data, p+1); f.data[p] != ']'; p, items = f.skipComma(p), items+1 {
-			if len(f.batch.Cells) > f.room {
-				f.err = errOverfull
-			} else {
-				p = f.cell(n.array, parent, p, depth)
+			if p = f.cell(n.array, parent, p, depth); f.err != nil || items > udx.MaxRecordCells {
+				break
 			}
-			if f.err != nil {
-				return p
-			}
+		}
+		if len(f.batch.Cells) > f.room {
+			f.err = errOverfull
 		}
 		if items > f.longest.items && n.array.members != nil {
 			f.longest = list{n.field.Path, items}
