@@ -2,13 +2,10 @@ package value
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
-	"time"
 
 	"github.com/rowchute/rowchute/udx"
 )
@@ -64,7 +61,7 @@ func Suggest(kind udx.Kind, v []byte) string {
 	switch {
 	case kind == udx.Boolean && reads(readFlag):
 		return kind.String()
-	case kind >= udx.Integer && kind <= udx.Float && (reads(readCommaNumber()) || reads(readPointNumber())):
+	case kind >= udx.Integer && kind <= udx.Float && (reads(readCommaNumber) || reads(readPointNumber)):
 		return kind.String() + ":comma (1.234,5) or :point (1,234.5)"
 	case kind >= udx.Date && kind <= udx.TimestampTZ && bytes.ContainsAny(v, "0123456789") && !m.Parse(v):
 		examples := [...]string{udx.Date: "DD/MM/YYYY", udx.Time: "HH.MI", udx.TimeTZ: "HH.MITZ",
@@ -112,85 +109,4 @@ func ParseType(text string) (udx.Type, udx.Reader, error) {
 	}
 	read, err := formatReader(t.Kind, strings.Trim(format, `"`))
 	return t, read, err
-}
-
-func formatReader(kind udx.Kind, format string) (udx.Reader, error) {
-	isNumber := kind >= udx.Integer && kind <= udx.Float
-	switch {
-	case isNumber && format == "comma":
-		return readCommaNumber(), nil
-	case isNumber && format == "point":
-		return readPointNumber(), nil
-	case isNumber:
-		return nil, errors.New("a number's format is comma (1.234,5) or point (1,234.5)")
-	case kind < udx.Date || kind > udx.TimestampTZ:
-		return nil, fmt.Errorf("%s takes no format", kind)
-	case kind == udx.Time || kind == udx.TimeTZ: // an instant would lose its date
-	case format == "epoch":
-		return epoch(kind, func(n int64) time.Time { return time.Unix(n, 0) }), nil
-	case format == "epoch_ms":
-		return epoch(kind, time.UnixMilli), nil
-	}
-	return timeFormat(kind, format)
-}
-
-var (
-	readCommaNumber = sync.OnceValue(func() udx.Reader { return groupedNumber(',', '.') })
-	readPointNumber = sync.OnceValue(func() udx.Reader { return groupedNumber('.', ',') })
-)
-
-// groupedNumber reads numbers whose thousands may be set apart. Groups must have
-// three digits, so that a number in the other convention is refused.
-func groupedNumber(point, separator byte) udx.Reader {
-	shape := regexp.MustCompile(`^\s*[-+]?(\d*|[1-9]\d{0,2}([\` + string(separator) + `' \x{a0}\x{202f}]\d{3})+)(\` + string(point) + `\d*)?\s*$`)
-	return func(dst, v []byte) ([]byte, bool) {
-		if !shape.Match(v) {
-			return dst, false
-		}
-		var space [64]byte
-		plain := space[:0]
-		for _, c := range v {
-			if c == point {
-				plain = append(plain, '.')
-			} else if c == '-' || c-'0' <= 9 {
-				plain = append(plain, c)
-			}
-		}
-		return ReadNumber(dst, plain)
-	}
-}
-
-func epoch(kind udx.Kind, instant func(int64) time.Time) udx.Reader {
-	return func(dst, v []byte) ([]byte, bool) {
-		n, err := strconv.ParseInt(string(v), 10, 64)
-		t := instant(n).UTC()
-		// A date must not lose a time of day.
-		return AppendTime(dst, t, kind), err == nil && (kind != udx.Date || t.Equal(t.Truncate(24*time.Hour)))
-	}
-}
-
-func timeFormat(kind udx.Kind, format string) (udx.Reader, error) {
-	format = strings.ToUpper(format)
-	hasDate := strings.Contains(format, "YY") && strings.Contains(format, "DD") &&
-		(strings.Contains(format, "MM") || strings.Contains(format, "MON"))
-	hasClock := strings.Contains(format, "HH") && strings.Contains(format, "MI")
-	zoned := kind == udx.TimeTZ || kind == udx.TimestampTZ
-	switch {
-	case hasDate != (kind != udx.Time && kind != udx.TimeTZ), hasClock != (kind != udx.Date):
-		return nil, fmt.Errorf("the format %q does not suit a %s: a date needs YYYY, MM and DD, and a time HH and MI", format, kind)
-	case zoned != strings.Contains(format, "TZ"):
-		return nil, fmt.Errorf("the format %q does not suit a %s: TZ goes with timestamptz and timetz", format, kind)
-	}
-	tokens := []string{"YYYY", "2006", "YY", "06", "MONTH", "January", "MON", "Jan", "HH24", "15", "AM", "PM", "TZ", "Z07:00", "MI", "04", "SS", "05"}
-	if strings.Contains(format, "AM") || strings.Contains(format, "PM") {
-		tokens = append(tokens, "HH12", "3", "HH", "3")
-	}
-	if strings.Contains(format, "MMDD") || strings.Contains(format, "DDMM") {
-		tokens = append(tokens, "MM", "01", "DD", "02")
-	}
-	layout := strings.NewReplacer(append(tokens, "HH", "15", "MM", "1", "DD", "2")...).Replace(format)
-	return func(dst, v []byte) ([]byte, bool) {
-		t, err := time.Parse(layout, string(bytes.TrimSpace(v)))
-		return AppendTime(dst, t, kind), err == nil
-	}, nil
 }

@@ -12,7 +12,8 @@ func ReadOtherTime(dst, v []byte) ([]byte, bool) {
 		return dst, false
 	}
 	var clock []byte
-	if v[4] == '-' && (v[10] == 'T' || v[10] == ' ') {
+	isISO := v[4] == '-' && (v[10] == 'T' || v[10] == ' ')
+	if isISO {
 		dst, clock = append(dst, v[:11]...), v[11:]
 	} else if dst, clock = readMailDate(dst, v); clock == nil {
 		return dst, false
@@ -31,8 +32,9 @@ func ReadOtherTime(dst, v []byte) ([]byte, bool) {
 	if len(zone) == 0 || zone[0] == '+' || zone[0] == '-' {
 		return append(dst, zone...), true
 	}
+	// Outside RFC 822, CST may as well be China's, and PST that of the Philippines.
 	offset := namedZone(zone)
-	return append(dst, offset...), offset != ""
+	return append(dst, offset...), offset == "+00:00" || offset != "" && !isISO
 }
 
 // namedZone knows the names that RFC 822 defines. Others, such as IST, mean

@@ -2,6 +2,8 @@ package value
 
 import (
 	"math/big"
+	"regexp"
+	"strings"
 	"testing"
 	"time"
 
@@ -46,6 +48,15 @@ func TestDeclaredFormats(t *testing.T) {
 		{"timestamp:MM/DD/YYYY HH:MI AM", "04/03/2026 5:05 PM", "2026-04-03 17:05:00"},
 		{"timestamptz:DD.MM.YYYY HH:MI TZ", "03.04.2026 17:05 +02:00", "2026-04-03 17:05:00+02:00"},
 		{"timestamptz:epoch_ms", "1500", "1970-01-01 00:00:01.5+00:00"},
+		{"timestamp:epoch", "1767225600.25", "2026-01-01 00:00:00.25"},
+		{"timestamp:epoch", "-0.5", "1969-12-31 23:59:59.5"},
+		{"timestamp:epoch_ms", "-1500.5", "1969-12-31 23:59:58.4995"},
+		{"timestamp:epoch", "1.0000000001", ""},
+		{"timestamp:epoch", "1767225600000", ""},
+		{"date:YYYY_MM_DD", "2026_04_03", "2026-04-03"},
+		{"timestamp:DD MON YYYY HH:MI AM", "3 Apr 2026 5:05 pm", "2026-04-03 17:05:00"},
+		{"timestamptz:DD/MON/YYYY:HH:MI:SS TZ", "03/Apr/2026:17:05:06 -0730", "2026-04-03 17:05:06-07:30"},
+		{"timetz:HH:MITZ", "17:05+02", "17:05:00+02:00"},
 		{"decimal(12,2):comma", "-1.234,50", "-1234.50"},
 		{"decimal:comma", "1 234,5", "1234.5"},
 		{"decimal:comma", "1.5", ""},
@@ -63,6 +74,32 @@ func TestDeclaredFormats(t *testing.T) {
 	for _, declared := range []string{"money", "integer(3)", "decimal(2,5)", "text:DD", "date:DD/MM", "timestamptz:YYYY-MM-DD HH:MI"} {
 		if _, _, err := ParseType(declared); err == nil {
 			t.Errorf("%s was accepted", declared)
+		}
+	}
+}
+
+func TestGroupedNumbersHaveTheirShape(t *testing.T) {
+	shape := regexp.MustCompile(`^ *[-+]?(\d*|[1-9]\d{0,2}([.'’ \x{a0}]\d{3})+)(,\d*)? *$`)
+	parts := rapid.SampledFrom([]string{"0", "1", "25", "000", "347", ".", ".", ",", "-", "+", "'", "’", " ", ".500", "\u00a0120", "e"})
+	rapid.Check(t, func(t *rapid.T) {
+		written := strings.Join(rapid.SliceOfN(parts, 0, 5).Draw(t, "parts"), "")
+		bare := strings.NewReplacer(".", "", "'", "", "’", "", " ", "", "\u00a0", "", ",", ".").Replace(written)
+		want, isNumber := ReadNumber(nil, []byte(bare))
+		got, ok := readCommaNumber(nil, []byte(written))
+		if ok != (isNumber && shape.MatchString(strings.TrimSpace(written))) || ok && string(got) != string(want) {
+			t.Fatalf("%q gave %q, %v", written, got, ok)
+		}
+	})
+}
+
+func TestZoneNamesAreReadOnlyWhereTheyAreCertain(t *testing.T) {
+	for written, want := range map[string]string{
+		"Mon, 2 Mar 2026 10:00:00 CST": "2026-03-02 10:00:00-06:00",
+		"2026-03-02 10:00:00 UTC":      "2026-03-02 10:00:00+00:00",
+		"2026-03-02 10:00:00 CST":      "",
+	} {
+		if got, ok := ReadOtherTime(nil, []byte(written)); ok != (want != "") || ok && string(got) != want {
+			t.Errorf("%s gave %s, %v", written, got, ok)
 		}
 	}
 }
