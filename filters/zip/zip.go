@@ -41,36 +41,18 @@ func (*Filter) Spec() udx.Spec {
 	}
 }
 
-type randomAccess interface {
-	io.ReaderAt
-	io.Seeker
-}
-
 // Apply implements udx.Filter.
 func (*Filter) Apply(ctx context.Context, in udx.Input, next func(udx.Input) error) error {
-	if file, ok := in.Reader.(randomAccess); ok {
+	if file, ok := in.Reader.(streams.RandomAccess); ok {
 		return unzip(ctx, in.Name, file, next)
 	}
 	// The list of files is at the end, so a pipe has to be kept whole.
-	spool, err := tempfile.New()
-	if err != nil {
-		return err
-	}
+	var spool tempfile.Buffer
 	defer spool.Close()
-	if _, err := io.Copy(spoolWriter{spool}, in); err != nil {
+	if _, err := io.Copy(&spool, in); err != nil {
 		return err
 	}
-	return unzip(ctx, in.Name, spool, next)
-}
-
-type spoolWriter struct{ io.Writer }
-
-func (w spoolWriter) Write(p []byte) (int, error) {
-	n, err := w.Writer.Write(p)
-	if err != nil {
-		err = tempfile.Explain(err)
-	}
-	return n, err
+	return unzip(ctx, in.Name, spool.Reader(), next)
 }
 
 type watched struct {
@@ -91,7 +73,7 @@ const (
 	methodBzip2   = 12
 )
 
-func unzip(ctx context.Context, name string, file randomAccess, next func(udx.Input) error) error {
+func unzip(ctx context.Context, name string, file streams.RandomAccess, next func(udx.Input) error) error {
 	size, err := file.Seek(0, io.SeekEnd)
 	if err != nil {
 		return err

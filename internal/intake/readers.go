@@ -6,20 +6,16 @@ import (
 	"io"
 	"sync/atomic"
 
+	"github.com/rowchute/rowchute/internal/streams"
 	"github.com/rowchute/rowchute/internal/tempfile"
 )
 
-type randomAccess interface {
-	io.ReaderAt
-	io.Seeker
-}
-
 // keepRandomAccess lets an archive's filter reach the file under a wrapper.
 func keepRandomAccess(wrapper, under io.Reader) io.Reader {
-	if file, ok := under.(randomAccess); ok {
+	if file, ok := under.(streams.RandomAccess); ok {
 		return struct {
 			io.Reader
-			randomAccess
+			streams.RandomAccess
 		}{wrapper, file}
 	}
 	return wrapper
@@ -28,7 +24,7 @@ func keepRandomAccess(wrapper, under io.Reader) io.Reader {
 // counted adds the bytes that are read to total.
 func counted(r io.Reader, total *atomic.Int64) io.Reader {
 	c := &counter{Reader: r, total: total}
-	if file, ok := r.(randomAccess); ok {
+	if file, ok := r.(streams.RandomAccess); ok {
 		return &fileCounter{counter: c, file: file}
 	}
 	return c
@@ -54,7 +50,7 @@ func (c *counter) add(n int64) {
 // fileCounter counts no more than the file has, though parts are read twice.
 type fileCounter struct {
 	*counter
-	file randomAccess
+	file streams.RandomAccess
 	size int64
 }
 

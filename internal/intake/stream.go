@@ -144,7 +144,7 @@ func (in *Intake) parseBytes(ctx context.Context, s *stream) error {
 		if member, ok := strings.CutPrefix(input.Name, s.Name); ok {
 			in.sink.origin.Constants = streams.Inside(s.Constants, member)
 		}
-		if _, local := input.Reader.(randomAccess); local && !s.costly && !s.Fleeting {
+		if _, local := input.Reader.(streams.RandomAccess); local && !s.costly && !s.Fleeting {
 			in.sink.origin.parsing = p
 		}
 		err := p.Parse(ctx, input)

@@ -145,16 +145,3 @@ func (d *download) Close() error {
 	d.cancel(nil)
 	return nil
 }
-
-// Closing returns the feed with more to do on Close.
-func Closing(feed udx.Feed, release func()) udx.Feed { return closing{feed, release} }
-
-type closing struct {
-	udx.Feed
-	release func()
-}
-
-func (c closing) Close() error {
-	c.release()
-	return c.Feed.Close()
-}

@@ -33,6 +33,12 @@ type File struct {
 	Fleeting bool
 }
 
+// RandomAccess is what a local file's reader has too, and a zip archive needs.
+type RandomAccess interface {
+	io.ReaderAt
+	io.Seeker
+}
+
 // Options are the settings that all sources of files have.
 type Options struct {
 	// FileColumn names a column for each row's file.
@@ -153,3 +159,16 @@ func (f *feed) Read(ctx context.Context, _ string, out udx.Output) (err error) {
 }
 
 func (*feed) Close() error { return nil }
+
+// Closing returns the feed with more to do on Close.
+func Closing(feed udx.Feed, release func()) udx.Feed { return closing{feed, release} }
+
+type closing struct {
+	udx.Feed
+	release func()
+}
+
+func (c closing) Close() error {
+	c.release()
+	return c.Feed.Close()
+}

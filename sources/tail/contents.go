@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -19,7 +18,10 @@ var errMoved = errors.New("the file is being rotated")
 
 // contents are the bytes of a log file.
 type contents struct {
-	file *os.File
+	file interface {
+		io.ReaderAt
+		io.Closer
+	}
 	size int64
 }
 
@@ -39,24 +41,21 @@ func isPacked(path string) bool {
 	return slices.Contains([]string{".gz", ".zst", ".bz2", ".xz", ".lz4", ".zip"}, filepath.Ext(path))
 }
 
-// unpack returns a compressed file's contents in a temporary file.
-func unpack(ctx context.Context, file *os.File) (_ *contents, err error) {
+// unpack returns a compressed file's contents, which the caller closes.
+func unpack(ctx context.Context, path string, packed *contents) (*contents, error) {
 	filters := []*compress.Filter{compress.Gzip(), compress.Zstd(), compress.Bzip2(), compress.XZ()}
-	i := slices.IndexFunc(filters, func(f *compress.Filter) bool { return slices.Contains(f.Spec().Extensions, filepath.Ext(file.Name())) })
+	i := slices.IndexFunc(filters, func(f *compress.Filter) bool { return slices.Contains(f.Spec().Extensions, filepath.Ext(path)) })
 	if i < 0 {
-		return nil, fmt.Errorf("%s: only gzip, zstd, bzip2 and xz can be read; rotate with one of those", file.Name())
+		return nil, fmt.Errorf("%s: only gzip, zstd, bzip2 and xz can be read; rotate with one of those", path)
 	}
-	c := new(contents)
-	if c.file, err = tempfile.New(); err != nil {
-		return nil, err
-	}
-	err = filters[i].Apply(ctx, udx.Input{Name: file.Name(), Reader: file}, func(in udx.Input) (err error) {
-		c.size, err = io.Copy(c.file, in)
+	plain := new(tempfile.Buffer)
+	err := filters[i].Apply(ctx, udx.Input{Name: path, Reader: io.NewSectionReader(packed.file, 0, packed.size)}, func(in udx.Input) error {
+		_, err := io.Copy(plain, in)
 		return err
 	})
 	if err != nil {
-		c.file.Close()
+		plain.Close()
 		return nil, err
 	}
-	return c, nil
+	return &contents{plain, plain.Size()}, nil
 }

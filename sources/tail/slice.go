@@ -59,7 +59,7 @@ func (f *feed) readPacked(ctx context.Context, file logFile, packed *contents, o
 	}
 	if f.unpackedID != id {
 		f.dropUnpacked()
-		f.unpacked, err = unpack(ctx, packed.file)
+		f.unpacked, err = unpack(ctx, file.path, packed)
 		if errors.As(err, new(*udx.DataError)) && time.Since(file.modified) < closeAfter {
 			return false, false, nil // it is being compressed, and the original is still there
 		} else if err != nil {
