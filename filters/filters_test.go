@@ -173,6 +173,7 @@ func TestZipMembers(t *testing.T) {
 func TestTarMembers(t *testing.T) {
 	long := strings.Repeat("é", 200) + ".csv"
 	first := tarball(stdtar.Header{Name: "./", Typeflag: stdtar.TypeDir}, stdtar.Header{Name: "./d/a.csv"}, stdtar.Header{Name: "./d/._a.csv"},
+		stdtar.Header{Name: "d/a.csv", Typeflag: stdtar.TypeLink, Linkname: "./d/a.csv"}, stdtar.Header{Name: "d/_committed_42"},
 		stdtar.Header{Name: "link", Typeflag: stdtar.TypeSymlink, Linkname: "d/a.csv"}, stdtar.Header{Name: long, Format: stdtar.FormatPAX})
 	joined := slices.Concat(first, make([]byte, 4096), tarball(stdtar.Header{Name: "b.csv", Format: stdtar.FormatGNU}))
 	names, all, err := apply(t, tar.New(), joined)
@@ -212,6 +213,7 @@ func TestRefusalsSayWhatToDo(t *testing.T) {
 		"encrypted":             {zip.New(), archive(stdzip.FileHeader{Name: "a.csv", Flags: 1})},
 		"save the sheet as CSV": {zip.New(), archive(stdzip.FileHeader{Name: "xl/workbook.xml"})},
 		"more room than it has": {zip.New(), overlapping()},
+		"--hard-dereference":    {tar.New(), tarball(stdtar.Header{Name: "a.csv"}, stdtar.Header{Name: "b.csv", Typeflag: stdtar.TypeLink, Linkname: "a.csv"})},
 		"two versions":          {tar.New(), tarball(stdtar.Header{Name: "a.csv"}, stdtar.Header{Name: "./a.csv"})},
 		"xz -dc":                {compress.XZ(), []byte("\xfd\x37\x7a\x58\x5a\x00\x00\x04\xe6\xd6\xb4\x46\x02\x00\x21\x01\x1f\x00\x00\x00\xfe\x60\xed\xde")},
 		"--long=31":             {compress.Zstd(), []byte("\x28\xb5\x2f\xfd\x00\xa8\x01\x00\x00")},

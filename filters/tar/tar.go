@@ -91,10 +91,15 @@ func (a *archive) members(ctx context.Context, next func(udx.Input) error) error
 			return a.Explain(a.name, err)
 		}
 		isFile := member.Typeflag == tar.TypeReg || member.Typeflag == tar.TypeGNUSparse || member.Typeflag == tar.TypeCont
-		if !isFile || streams.Hidden(member.Name) {
+		// tar writes a file that it is given twice as a link to itself.
+		isCopy := member.Typeflag == tar.TypeLink && path.Clean(member.Linkname) != path.Clean(member.Name)
+		if !isFile && !isCopy || streams.Hidden(member.Name) {
 			continue
 		}
 		name := a.name + "/" + path.Clean(member.Name)
+		if isCopy {
+			return unpack.Refusal(name, "this is a hard link, whose contents have gone by", "unpack the archive first, or make it with tar --hard-dereference")
+		}
 		if a.seen[name] {
 			return unpack.Refusal(name, "the archive holds two versions of this file", "unpack it first, which keeps the later one")
 		}

@@ -47,10 +47,11 @@ func Hidden(relative string) bool {
 	for part := range strings.SplitSeq(relative, "/") {
 		switch part {
 		case ".", "..":
-		case "__MACOSX", "Thumbs.db", "desktop.ini", "_SUCCESS", "_temporary", "_rowchute.json", "rowchute.db":
+		case "__MACOSX", "Thumbs.db", "desktop.ini", "lost+found", "_SUCCESS", "_temporary", "_spark_metadata", "_rowchute.json", "rowchute.db":
 			return true
 		default:
-			if strings.HasPrefix(part, ".") || strings.HasSuffix(part, ".rejects.jsonl") {
+			isMarker := strings.HasPrefix(part, "_committed_") || strings.HasPrefix(part, "_started_")
+			if isMarker || strings.HasPrefix(part, ".") || strings.HasSuffix(part, ".rejects.jsonl") {
 				return true
 			}
 		}

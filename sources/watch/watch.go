@@ -105,7 +105,7 @@ func (f *feed) scan() ([]drop, error) {
 	var ready []drop
 	known := map[string]*record{}
 	f.incomplete = 0
-	err := doublestar.GlobWalk(os.DirFS(f.root), f.pattern, func(relative string, _ fs.DirEntry) error {
+	err := doublestar.GlobWalk(visible{os.DirFS(f.root)}, f.pattern, func(relative string, _ fs.DirEntry) error {
 		if streams.Hidden(relative) || f.source.passesOver(relative) || !streams.Owns(f.req.Shard, relative) {
 			return nil
 		}
@@ -126,13 +126,23 @@ func (f *feed) scan() ([]drop, error) {
 			f.incomplete++
 		}
 		return nil
-	}, doublestar.WithFilesOnly(), doublestar.WithNoFollow(), doublestar.WithNoHidden(), doublestar.WithFailOnIOErrors())
+	}, doublestar.WithFilesOnly(), doublestar.WithNoFollow(), doublestar.WithFailOnIOErrors())
 	if err != nil {
 		return nil, fmt.Errorf("cannot list %s: %w", f.root, err)
 	}
 	f.known = known
 	slices.SortFunc(ready, func(a, b drop) int { return strings.Compare(a.path, b.path) })
 	return ready, nil
+}
+
+// visible keeps a scan out of hidden folders, since lost+found may not be read.
+type visible struct{ fs.FS }
+
+func (v visible) Stat(name string) (fs.FileInfo, error) { return fs.Stat(v.FS, name) }
+
+func (v visible) ReadDir(name string) ([]fs.DirEntry, error) {
+	entries, err := fs.ReadDir(v.FS, name)
+	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return streams.Hidden(e.Name()) }), err
 }
 
 // passesOver reports whether a name is a marker's, or one that tools give a file
