@@ -90,7 +90,7 @@ func (m *Misfit) Fix() string {
 			return fmt.Sprintf("--type %s=%s says how to read it", name, declaration)
 		}
 	}
-	return fmt.Sprintf("--rename %s=%s_2 gives the field a new column (with --type %s_2=text, one that holds anything)", name, name, name)
+	return fmt.Sprintf("change the column to text in the database, or give the field a new one with --rename %s=%s_2 --type %s_2=text", name, name, name)
 }
 
 // Fitter is one goroutine's means to fit rows to a table.
