@@ -195,34 +195,3 @@ func (t *transaction) newLineage(targets []target) lineage.Update {
 	}
 	return update
 }
-
-// emptyRelatives completes a replace, in the tables that today's input lacks. In a
-// database it empties all the children, since they may have foreign keys.
-func (t *transaction) emptyRelatives(ctx context.Context, targets []target) error {
-	store := t.lineageStore()
-	// Tables that are not named after one table are no family.
-	if store == nil || t.mode() != udx.Replace || t.Pick != "" || t.table == "" {
-		return nil
-	}
-	_, database := t.load.(udx.LedgerStore)
-	for _, suffix := range slices.Backward(slices.Sorted(maps.Keys(t.planner.Lineage))) {
-		loaded := slices.IndexFunc(targets, func(to target) bool { return udx.SameName(to.Suffix, suffix) })
-		if loaded >= 0 && (!database || suffix == "") {
-			continue
-		}
-		table := udx.Table{Name: t.withSuffix(suffix), Suffix: suffix}
-		for name := range t.planner.Lineage[suffix] {
-			table.Columns = append(table.Columns, udx.Column{Name: name})
-		}
-		found, err := store.Empty(ctx, table)
-		if err != nil {
-			return err
-		}
-		if found && loaded >= 0 {
-			targets[loaded].mode = udx.Append
-		} else if found {
-			t.result.Tables = append(t.result.Tables, TableSummary{Name: table.Name})
-		}
-	}
-	return nil
-}

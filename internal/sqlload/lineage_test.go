@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rowchute/rowchute/internal/lineage"
 	"github.com/rowchute/rowchute/internal/testenv/pgtest"
 	"github.com/rowchute/rowchute/udx"
 )
@@ -243,5 +244,32 @@ func TestARowWithNoPartitionIsNotCalledAReject(t *testing.T) {
 	on(t, "postgres", func(db database) {
 		db.query("CREATE TABLE notes (attr_n int) PARTITION BY RANGE (attr_n)")
 		db.day(`<r n="1"/>`, "--max-rejects=1").ends(1, "(attr_n) = (1); create a partition for it")
+	})
+}
+
+func TestReplacesAtOnceLeaveOneFamily(t *testing.T) {
+	on(t, "postgres", func(db database) {
+		db.day(`<r n="1"/>`, "--repeats=tables").ends(0, "1 row")
+		// Both plan, and then wait for their turn.
+		holder := db.begin(udx.Replace)
+		table := db.describe(holder, "notes")
+		db.must(holder.Apply(db.Context(), nil))
+		_, err := holder.(lineage.Store).Empty(db.Context(), *table)
+		db.must(err)
+		runs := []*process{
+			db.day(`<r><a>x</a><a>y</a></r>`, "--repeats=tables", "--mode=replace"),
+			db.day(`<r><b>x</b><b>y</b></r>`, "--repeats=tables", "--mode=replace"),
+		}
+		for _, p := range runs {
+			db.must(p.Start())
+		}
+		for db.query("SELECT COUNT(*) FROM pg_locks WHERE NOT granted")[0][0] != "2" {
+			time.Sleep(5 * time.Millisecond)
+		}
+		db.must(holder.Close())
+		for _, p := range runs {
+			p.ends(0, "3 rows")
+		}
+		db.count("(SELECT row_id FROM notes_a UNION ALL SELECT row_id FROM notes_b) children", 2)
 	})
 }
