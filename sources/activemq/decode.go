@@ -89,8 +89,9 @@ func (d *decoder) decode(f *frame.Frame) (udx.Stream, error) {
 		}
 		s.Constants = append(s.Constants, udx.Constant{Field: d.headers[i], Value: []byte(value)})
 	}
-	// Only a bytes message has a length.
+	// Only a bytes message has a length, unless a STOMP producer gave one to text.
 	_, isBytes := f.Header.Contains(frame.ContentLength)
+	isBytes = isBytes && !strings.EqualFold(f.Header.Get("amq-msg-type"), "text")
 	switch {
 	case isBytes:
 		d.place(&s, strings.HasPrefix(f.Header.Get(frame.ContentType), "text/"))

@@ -162,3 +162,14 @@ func FuzzDecodeMap(f *testing.F) {
 		}
 	})
 }
+
+func TestTextFromAStompProducerThatGivesItsLength(t *testing.T) {
+	must(t, testBroker(t).Send("/queue/"+t.Name(), []string{"😀"}, "amq-msg-type", "text", "content-length", "4"))
+	s := source(testBroker(t).URL("/queue/" + t.Name()))
+	s.Body = bodyAuto
+	var db store
+	must(t, db.drain(t.Context(), s))
+	if got := columns(db.messages[0]); !reflect.DeepEqual(got, []string{"text body=😀"}) {
+		t.Errorf("got %q", got)
+	}
+}
