@@ -241,6 +241,27 @@ func TestNoCommandShowsOrStoresAPassword(t *testing.T) {
 	expectNone(t, "Vertica", fmt.Sprint(verticatest.Query(t, vertica, "SELECT * FROM rowchute_ledger")))
 }
 
+func TestASummaryShowsNoPartOfAPassword(t *testing.T) {
+	pg, closed := pgtest.URL(t), isolate(t)
+	for i, password := range []string{"s3cret%20s3cret", "'s3cret's3cret", "{s3cret}s3cret", "s3cret+s3cret;s3cret"} {
+		user := fmt.Sprint("user", i)
+		plain, _ := url.PathUnescape(password) // each is valid
+		pgtest.Query(t, pg, "CREATE ROLE "+user+" SUPERUSER LOGIN PASSWORD $$"+plain+"$$")
+		to := "postgres://" + pg[strings.Index(pg, "@")+1:] + "?user=" + user + "&password=" + password
+		output, status := command(t, "load", "in.csv", "--to", to)
+		if expectNone(t, to, output); status != 0 {
+			t.Errorf("%s ended with %d:\n%s", to, status, output)
+		}
+	}
+	// Nothing could tell where this one ends in a line of text.
+	for _, scheme := range []string{"postgres", "vertica"} {
+		output, status := command(t, "load", "in.csv", "--to", scheme+"://ann@"+closed+"/db?password=s3cret s3cret")
+		if expectNone(t, scheme, output); status != 2 {
+			t.Errorf("a bare space in %s's password gave %d:\n%s", scheme, status, output)
+		}
+	}
+}
+
 func TestServeShowsNoPassword(t *testing.T) {
 	web, closed, metrics := feed(t), isolate(t), isolate(t)
 	write(t, "password", "s3cret s3cret/@#\n")

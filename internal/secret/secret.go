@@ -28,6 +28,7 @@ var inText = sync.OnceValue(func() []*regexp.Regexp {
 	return []*regexp.Regexp{
 		regexp.MustCompile(`(?:://[^\s/:]*:|(?i:thin|oci):[^\s/@]+/)(\S*)@`),
 		regexp.MustCompile(named + `(\{(?:[^}]|\}\})*\}|'[^']*'|[^\s&;]*)`),
+		regexp.MustCompile(`[?&][\w.]*` + named + `([^\s&]*)`),    // in a URL's query, only & ends a value
 		regexp.MustCompile(`(?i)x-amz-security-token:([^\s\\]*)`), // Amazon quotes a request whose signature is wrong
 		regexp.MustCompile(`flag: 'p' in -p(\S*)`),                // as MySQL's client takes a password
 	}

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"net"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -53,7 +54,8 @@ func Parse(location string) (*Config, error) {
 		return nil, malformed
 	}
 	properties, err := url.ParseQuery(strings.ReplaceAll(u.RawQuery, "+", "%2B"))
-	if err != nil {
+	// A message's mask would stop at the space.
+	if err != nil || regexp.MustCompile(`(?i)(password|token)=[^&]*\s`).MatchString(u.RawQuery) {
 		return nil, malformed
 	}
 	c := &Config{Hosts: []string{withPort(u.Host)}, User: u.User.Username(), Database: strings.TrimPrefix(u.Path, "/"), Label: "rowchute"}
