@@ -176,6 +176,8 @@ func (s *scanner) applyDeclarations(n *node, first, at int) {
 		if a := s.attribute(n, d.name, at); a.lastTag != s.tags {
 			s.charge(len(d.value), at)
 			start, end := s.addValue(d.value)
+			// A batch is known to be swollen by its bytes, so even an empty default takes some.
+			s.values = append(s.values, make([]byte, 16)...)
 			s.cells, s.tag = append(s.cells, udx.Cell{Start: start, End: end}), append(s.tag, a)
 		}
 	}

@@ -34,7 +34,7 @@ type meter struct {
 }
 
 func (m *meter) Write(b *udx.Batch) error {
-	m.rows, m.largest = m.rows+len(b.Rows), max(m.largest, len(b.Data))
+	m.rows, m.largest = m.rows+len(b.Rows), max(m.largest, len(b.Data), 12*len(b.Cells))
 	b.Release()
 	return nil
 }
@@ -85,6 +85,13 @@ func TestBatchesStaySmall(t *testing.T) {
 		if err != nil || m.rows != c.rows || m.largest > 5<<20 {
 			t.Errorf("%s: %d of %d rows, in batches of up to %d bytes (error: %v)", c.name, m.rows, c.rows, m.largest, err)
 		}
+	}
+}
+
+func TestEmptyDefaultsDoNotSwellABatch(t *testing.T) {
+	input := "<!DOCTYPE d [" + numbered(`<!ATTLIST r a%d CDATA "">`, 1000) + "]><d>" + strings.Repeat("<r/>", 2000) + "</d>"
+	if m, err := measure(t, Parser{Document: "r"}, input); err != nil || m.rows != 2000 || m.largest > 5<<20 {
+		t.Errorf("%d rows, in batches of up to %d bytes (error: %v)", m.rows, m.largest, err)
 	}
 }
 
