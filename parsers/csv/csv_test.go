@@ -96,6 +96,7 @@ var cases = []struct{ name, settings, input, want string }{
 	{"totals under names", "", "a,b\nx,2\nTotal,2\r\n,\n\n", "2:a=x/b=2 !3:Total,2"},
 	{"units beside names", "", "a,b\n,kg\nx,2\ny,4\nz,6", "3:a=x/b=2 4:a=y/b=4 5:a=z/b=6 !2:,kg"},
 	{"a second header", "", "A,B\na,b\nx,2\ny,4\nz,6", "3:A=x/B=2 4:A=y/B=4 5:A=z/B=6 !2:a,b"},
+	{"an odd first number", "", "a,b\nw,<1\nx,2\ny,4\nz,6", "2:a=w/b=<1 3:a=x/b=2 4:a=y/b=4 5:a=z/b=6"},
 	{"a missing first number", "", "a,b\nw,NA\nx,2\ny,4\nz,6", "2:a=w/b=NA 3:a=x/b=2 4:a=y/b=4 5:a=z/b=6"},
 	{"a bad byte", "", "a,b\n1,\xe9\n2,é\n", "3:a=2/b=é !2:1,\xe9"},
 

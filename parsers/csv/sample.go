@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // sampleRows is how many rows show a stream's layout.
@@ -20,7 +21,7 @@ type row struct {
 	hasData   bool
 	hasNumber bool
 	// numbers has a bit for each of the first fields that is a number or a date, and
-	// words for each that is other text, unless that stands for a missing number.
+	// words for each that is a word.
 	numbers, words         uint64
 	startsEmpty, endsEmpty bool
 	afterBlank             bool
@@ -75,11 +76,17 @@ func describe(r *reader, w row) row {
 		}
 		if isNumeric(value) {
 			w.hasNumber, w.hasData, w.numbers = true, w.hasData || !isYear(value), w.numbers|1<<field.column
-		} else if !isOneOf(value, "", "-", "?", ".", `\N`, "na", "n/a", "#n/a", "nan", "null", "none") {
+		} else if isWord(value) {
 			w.words |= 1 << field.column
 		}
 	}
 	return w
+}
+
+// isWord is false for what stands in a column of numbers, such as $5, n/a or #DIV/0!.
+func isWord(value []byte) bool {
+	return len(value) > 0 && value[0] != '#' && !bytes.ContainsFunc(value, unicode.IsDigit) &&
+		!isOneOf(value, "-", "?", ".", `\N`, "na", "n/a", "nan", "inf", "-inf", "infinity", "null", "none")
 }
 
 func isOneOf(value []byte, words ...string) bool {
