@@ -21,7 +21,7 @@ func (t *transaction) store(ctx context.Context, targets []target) error {
 	if err := t.applyDDL(ctx, targets); err != nil {
 		return err
 	}
-	if err := t.emptyRelatives(ctx, targets); err != nil {
+	if err := t.readyFamily(ctx, targets); err != nil {
 		return err
 	}
 	for i, to := range targets {
@@ -36,9 +36,6 @@ func (t *transaction) store(ctx context.Context, targets []target) error {
 	}
 	if t.bin.Count() > 0 && t.result.Rows == 0 && t.mode() == udx.Replace {
 		return errors.New("every record was rejected, so the input replaces nothing; leave out --max-rejects to see why")
-	}
-	if err := t.emptyLatecomers(ctx, targets); err != nil {
-		return err
 	}
 	if update := t.newLineage(targets); len(update.New) > 0 {
 		if err := t.excuse(t.lineageStore().WriteLineage(ctx, update)); err != nil {

@@ -45,14 +45,19 @@ func (d *Destination) Dialect() udx.Dialect { return sqldialect.Postgres }
 // lockClass is "rowc", and keeps rowchute's advisory locks apart from others'.
 const lockClass = 0x726f7763
 
+// advisory spells a lock that, unlike LOCK TABLE, holds up neither users nor autovacuum.
+func advisory(function string) func(table string) string {
+	return func(table string) string {
+		d := sqldialect.Postgres
+		return fmt.Sprintf("SELECT %s(%d, %s::regclass::oid::int)", function, lockClass, d.Literal(d.QuoteTable(table)))
+	}
+}
+
 var flavor = sqlload.Flavor{
 	Dialect: sqldialect.Postgres,
 	Begin:   "BEGIN ISOLATION LEVEL READ COMMITTED",
-	// Unlike LOCK TABLE, an advisory lock holds up neither users nor autovacuum.
-	Lock: func(table string) string {
-		d := sqldialect.Postgres
-		return fmt.Sprintf("SELECT pg_advisory_xact_lock(%d, %s::regclass::oid::int)", lockClass, d.Literal(d.QuoteTable(table)))
-	},
+	Lock:    advisory("pg_advisory_xact_lock"),
+	Share:   advisory("pg_advisory_xact_lock_shared"),
 	Indexes: true,
 	// The planner would rather scan a ledger than look up a thousand ids in it.
 	ByIndex:   "SET enable_seqscan = off; %s; RESET enable_seqscan",

@@ -37,6 +37,9 @@ type Flavor struct {
 	// Lock spells a wait for other loads that lock the table. It is nil where
 	// Begin shuts them out.
 	Lock func(table string) string
+	// Share, if set, spells a wait for Lock that holds up no other Share. It is nil
+	// where adding rows does as much.
+	Share func(table string) string
 	// Indexes marks a database that has CREATE INDEX.
 	Indexes bool
 	// ByIndex, if set, is the format that makes a statement use an index.

@@ -263,13 +263,42 @@ func TestReplacesAtOnceLeaveOneFamily(t *testing.T) {
 		for _, p := range runs {
 			db.must(p.Start())
 		}
-		for db.query("SELECT COUNT(*) FROM pg_locks WHERE NOT granted")[0][0] != "2" {
-			time.Sleep(5 * time.Millisecond)
-		}
+		db.awaitWaiters("2")
 		db.must(holder.Close())
 		for _, p := range runs {
 			p.ends(0, "3 rows")
 		}
 		db.count("(SELECT row_id FROM notes_a UNION ALL SELECT row_id FROM notes_b) children", 2)
+	})
+}
+
+func (db database) awaitWaiters(n string) {
+	db.Helper()
+	for start := time.Now(); db.query("SELECT COUNT(*) FROM pg_locks WHERE NOT granted")[0][0] != n; time.Sleep(5 * time.Millisecond) {
+		if time.Since(start) > 30*time.Second {
+			db.Fatalf("%s loads should be waiting for a lock", n)
+		}
+	}
+}
+
+func TestAnAppendWaitsWhileItsFamilyIsReplaced(t *testing.T) {
+	on(t, "postgres", func(db database) {
+		record := `<r><a>x</a><a>y</a></r>`
+		db.day(record, "--repeats=tables").ends(0, "3 rows")
+		// The replace is held before it has emptied its parent.
+		holder := db.begin(udx.Replace)
+		child := db.describe(holder, "notes_a")
+		db.must(holder.Apply(db.Context(), nil))
+		_, err := holder.(lineage.Store).Empty(db.Context(), *child)
+		db.must(err)
+		replace, add := db.day(record, "--repeats=tables", "--mode=replace"), db.day(record, "--repeats=tables")
+		db.must(replace.Start())
+		db.awaitWaiters("1")
+		db.must(add.Start())
+		db.awaitWaiters("2")
+		db.must(holder.Close())
+		replace.ends(0, "3 rows")
+		add.ends(0, "3 rows")
+		db.count("notes_a JOIN notes ON notes.row_id = parent_row_id", 4)
 	})
 }

@@ -121,6 +121,26 @@ func (l *Load) Copy(ctx context.Context, table udx.Table, mode udx.Mode, rows ud
 	return l.conn.Copy(ctx, into, rows)
 }
 
+// TakeTurn waits for the loads that lock a table, and holds them up until this one
+// ends. Unless alone is set, others that only add rows go on.
+func (l *Load) TakeTurn(ctx context.Context, name string, alone bool) (err error) {
+	spell := l.flavor.Share
+	if alone {
+		spell = l.flavor.Lock
+	}
+	table, asked := l.tables[name]
+	if !asked && spell != nil {
+		table, err = l.describe(ctx, name)
+	}
+	if table == nil || spell == nil {
+		return err
+	}
+	if err := l.exec(ctx, spell(table.Name)); err != nil {
+		return fmt.Errorf("cannot lock %s: %w", table.Name, err)
+	}
+	return nil
+}
+
 // deleteRows is no TRUNCATE, which would commit in Vertica, and in PostgreSQL
 // show older snapshots an empty table.
 func (l *Load) deleteRows(ctx context.Context, table string) error {
