@@ -3,7 +3,6 @@ package udx
 import (
 	"context"
 	"errors"
-	"time"
 )
 
 // Ledger is a source's memory in the destination: files loaded, high-water
@@ -23,8 +22,6 @@ type Ledger interface {
 	Get(ctx context.Context, scope string, keys ...string) (map[string]string, error)
 	Put(scope, key, value string)
 	Delete(scope, key string)
-	// Expire drops the scope's entries that were written more than age ago.
-	Expire(scope string, age time.Duration)
 }
 
 // LedgerStore is a Load that can keep a ledger. Its methods are never called
@@ -46,8 +43,6 @@ type LedgerChange struct {
 	Scope  string
 	Put    map[string]string
 	Delete []string
-	// ExpireAfter, if positive, drops older entries.
-	ExpireAfter time.Duration
 }
 
 // ErrConflict reports that another job got there first, and that this one may

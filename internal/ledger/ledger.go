@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/rowchute/rowchute/udx"
 )
@@ -102,11 +101,6 @@ func (l *Ledger) Delete(scope, key string) {
 		delete(c.Put, key)
 		c.Delete = append(c.Delete, key)
 	})
-}
-
-// Expire implements udx.Ledger.
-func (l *Ledger) Expire(scope string, age time.Duration) {
-	l.change(scope, func(c *udx.LedgerChange) { c.ExpireAfter = age })
 }
 
 func (l *Ledger) change(scope string, edit func(*udx.LedgerChange)) {

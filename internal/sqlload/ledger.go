@@ -157,7 +157,7 @@ func (l *Load) createLedger(ctx context.Context) error {
 	table.Name = l.ledger
 	statements := l.flavor.Dialect.DDL(udx.Change{Table: table, Create: true})
 	if l.flavor.Indexes {
-		statements = append(statements, fmt.Sprintf("CREATE INDEX %s_age ON %s (scope_id, written_utc)", ledgerName, l.flavor.Dialect.QuoteTable(table.Name)))
+		statements = append(statements, fmt.Sprintf("CREATE INDEX %s_scope ON %s (scope_id)", ledgerName, l.flavor.Dialect.QuoteTable(table.Name)))
 	}
 	if err := l.exec(ctx, statements...); err != nil {
 		return err
@@ -211,18 +211,13 @@ func (l *Load) LockLedger(ctx context.Context) error {
 
 // WriteLedger implements udx.LedgerStore.
 func (l *Load) WriteLedger(ctx context.Context, change udx.LedgerChange) error {
-	now, deleteEntries := time.Now(), "DELETE"+l.fromLedger()
 	keys := slices.Collect(maps.Keys(change.Put))
 	old := slices.DeleteFunc(slices.Concat(keys, change.Delete), func(key string) bool { return l.absent[entry{change.Scope, key}] })
-	statements := l.withIDs(deleteEntries, entryIDs(change.Scope, old))
-	if change.ExpireAfter > 0 {
-		statements = append(statements, fmt.Sprintf("%s%s AND written_utc < '%s'", deleteEntries, inScope(change.Scope), timestamp(now.Add(-change.ExpireAfter))))
-	}
-	if err := l.exec(ctx, statements...); err != nil {
+	if err := l.exec(ctx, l.withIDs("DELETE"+l.fromLedger(), entryIDs(change.Scope, old))...); err != nil {
 		return l.inLedger(err)
 	}
 	var put entries
-	scopeID, scope, written := ledgerID(change.Scope), strconv.Quote(change.Scope), timestamp(now)
+	scopeID, scope, written := ledgerID(change.Scope), strconv.Quote(change.Scope), timestamp(time.Now())
 	for i, id := range entryIDs(change.Scope, keys) {
 		delete(l.absent, entry{change.Scope, keys[i]})
 		put.add(id, scopeID, scope, strconv.Quote(keys[i]), strconv.Quote(change.Put[keys[i]]), written)

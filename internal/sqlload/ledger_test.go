@@ -59,12 +59,10 @@ func TestLedger(t *testing.T) {
 		db.remembers(long, nil, entries)
 		db.remembers(long, []string{"a", "absent"}, map[string]string{"a": "lower"})
 
-		db.write(true, udx.LedgerChange{Scope: long, Put: map[string]string{"a": "new"}, Delete: []string{"A"}, ExpireAfter: time.Hour})
+		db.write(true, udx.LedgerChange{Scope: long, Put: map[string]string{"a": "new"}, Delete: []string{"A"}})
 		delete(entries, "A")
 		entries["a"] = "new"
 		db.remembers(long, nil, entries)
-		db.write(true, udx.LedgerChange{Scope: long, Put: map[string]string{"b": "fresh"}, ExpireAfter: time.Microsecond})
-		db.remembers(long, nil, map[string]string{"b": "fresh"})
 		db.remembers("other", nil, map[string]string{"a": "other"})
 
 		many := map[string]string{}

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/rowchute/rowchute/internal/testenv/amqtest"
 	"github.com/rowchute/rowchute/udx"
@@ -183,6 +182,5 @@ func (r *run) Get(_ context.Context, _ string, keys ...string) (map[string]strin
 	return found, nil
 }
 
-func (r *run) Put(_, key, value string)     { r.put[key] = value }
-func (r *run) Delete(_, key string)         { r.deleted = append(r.deleted, key) }
-func (r *run) Expire(string, time.Duration) { panic("age must never drop an id") }
+func (r *run) Put(_, key, value string) { r.put[key] = value }
+func (r *run) Delete(_, key string)     { r.deleted = append(r.deleted, key) }

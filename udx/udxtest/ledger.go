@@ -3,22 +3,16 @@ package udxtest
 import (
 	"context"
 	"sync"
-	"time"
 )
 
 // Ledger is a udx.Ledger in memory. The zero value is empty and ready to use.
 type Ledger struct {
 	mu      sync.Mutex
-	entries map[ledgerKey]ledgerEntry
+	entries map[ledgerKey]string
 	pending []func()
 }
 
 type ledgerKey struct{ scope, key string }
-
-type ledgerEntry struct {
-	value   string
-	written time.Time
-}
 
 // Get implements udx.Ledger.
 func (l *Ledger) Get(_ context.Context, scope string, keys ...string) (map[string]string, error) {
@@ -26,13 +20,13 @@ func (l *Ledger) Get(_ context.Context, scope string, keys ...string) (map[strin
 	defer l.mu.Unlock()
 	found := map[string]string{}
 	for _, key := range keys {
-		if e, ok := l.entries[ledgerKey{scope, key}]; ok {
-			found[key] = e.value
+		if value, ok := l.entries[ledgerKey{scope, key}]; ok {
+			found[key] = value
 		}
 	}
-	for k, e := range l.entries {
+	for k, value := range l.entries {
 		if len(keys) == 0 && k.scope == scope {
-			found[k.key] = e.value
+			found[k.key] = value
 		}
 	}
 	return found, nil
@@ -40,23 +34,12 @@ func (l *Ledger) Get(_ context.Context, scope string, keys ...string) (map[strin
 
 // Put implements udx.Ledger.
 func (l *Ledger) Put(scope, key, value string) {
-	l.later(func() { l.entries[ledgerKey{scope, key}] = ledgerEntry{value, time.Now()} })
+	l.later(func() { l.entries[ledgerKey{scope, key}] = value })
 }
 
 // Delete implements udx.Ledger.
 func (l *Ledger) Delete(scope, key string) {
 	l.later(func() { delete(l.entries, ledgerKey{scope, key}) })
-}
-
-// Expire implements udx.Ledger.
-func (l *Ledger) Expire(scope string, age time.Duration) {
-	l.later(func() {
-		for k, e := range l.entries {
-			if k.scope == scope && time.Since(e.written) > age {
-				delete(l.entries, k)
-			}
-		}
-	})
 }
 
 func (l *Ledger) later(change func()) {
@@ -70,7 +53,7 @@ func (l *Ledger) Commit() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.entries == nil {
-		l.entries = map[ledgerKey]ledgerEntry{}
+		l.entries = map[ledgerKey]string{}
 	}
 	for _, change := range l.pending {
 		change()
