@@ -3,6 +3,7 @@ package rowchute_test
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -130,5 +131,17 @@ func TestParametersOfOneNameAgree(t *testing.T) {
 			}
 			types[p.Name] = p.Type()
 		}
+	}
+}
+
+func TestTooManyFieldsNameTheirLine(t *testing.T) {
+	var input strings.Builder
+	for i := range udx.MaxFields + 10 {
+		fmt.Fprintf(&input, "<r k%d='1'/>\n", i+1)
+	}
+	_, err := xmlJob(input.String(), io.Discard).Run(t.Context())
+	var fault *udx.DataError
+	if !errors.As(err, &fault) || !strings.Contains(fault.Reason, fmt.Sprintf(`"@k%d"`, fault.Line)) {
+		t.Errorf("got %v, want the line of the field that it names", err)
 	}
 }

@@ -284,7 +284,7 @@ func (s *stream) scanCarry(w *worker, b *udx.Batch, last bool) (Chunk, int) {
 
 // deliver hands on a chunk whose scan is right, and carries what it left.
 func (s *stream) deliver(w *worker, c Chunk, done int) error {
-	if err := w.fields.declare(c.Cells, s.Out); err != nil {
+	if err := w.fields.declare(c.Batch, s.line, s.Out); err != nil {
 		return err
 	}
 	if err := w.scanner.Settle(c, s.line); err != nil {

@@ -1,7 +1,9 @@
 package chunk
 
 import (
+	"errors"
 	"math"
+	"slices"
 
 	"github.com/rowchute/rowchute/udx"
 )
@@ -63,19 +65,29 @@ func (f *Fields) translate(cells []udx.Cell) {
 	}
 }
 
-// declare finishes what translate began.
-func (f *Fields) declare(cells []udx.Cell, out udx.Sink) error {
+// declare finishes what translate began, for a batch whose chunk starts on line.
+func (f *Fields) declare(b *udx.Batch, line int64, out udx.Sink) error {
 	for _, i := range f.pending {
-		id, err := f.id(cells[i].Field, out)
+		id, err := f.id(b.Cells[i].Field, out)
 		if err != nil {
-			return err
+			return locate(err, b.Rows, int(i), line)
 		}
-		cells[i].Field = id
+		b.Cells[i].Field = id
 	}
 	for f.same < len(f.ids) && int(f.ids[f.same]) == f.same {
 		f.same++
 	}
 	return nil
+}
+
+// locate gives a fault that has no line that of the record with the cell.
+func locate(err error, rows []udx.Row, cell int, line int64) error {
+	var fault *udx.DataError
+	row := slices.IndexFunc(rows, func(r udx.Row) bool { return r.End > cell })
+	if errors.As(err, &fault) && fault.Line == 0 && row >= 0 {
+		fault.Line = line + rows[row].Line
+	}
+	return err
 }
 
 // id returns the job's ID for one of the scanner's, and declares the field if need be.
