@@ -192,6 +192,8 @@ type gatheredTable struct {
 	plan.Request
 	id           tableID
 	ending, path string
+	// lists is as in child.
+	lists []string
 }
 
 // tables returns the tables with their fields, parents before children.
@@ -230,6 +232,9 @@ func (g *gathering) tables() []gatheredTable {
 		table := gatheredTable{id: id, ending: tableEnding(view.Fields, g.lists, f.Part, udx.FieldID(max(id, 0))), path: f.Part}
 		if id > 0 {
 			table.path = f.Path
+			for list := udx.FieldID(id); list != 0; list = g.lists.Above(view.Fields, list) {
+				table.lists = append(table.lists, view.Fields[list].Path)
+			}
 		}
 		table.Request = plan.Request{Inputs: inputs[id], Rows: g.rows[id], Sibling: len(inputs) > 1}
 		tables = append(tables, table)

@@ -83,7 +83,7 @@ func isStranger(child *plan.Table, mode udx.Mode) bool {
 func (g *gathering) targets(ctx context.Context, planner *plan.Planner, mode udx.Mode) ([]target, error) {
 	var targets []target
 	for _, found := range g.tables() {
-		found.Name, found.Suffix = g.nameTable(g.tableNames, found.ending, found.path)
+		g.nameGathered(&found)
 		var err error
 		if found.Existing, err = g.existing(ctx, found.Name); err != nil {
 			return nil, err
@@ -96,6 +96,7 @@ func (g *gathering) targets(ctx context.Context, planner *plan.Planner, mode udx
 			return nil, udx.Usagef("the repeats of %s would go to the table %s, which is no child table, since it has no %s; choose another --table",
 				found.path, table.Name, nest.ParentKey)
 		}
+		noteLists(table, found.lists)
 		rows := &tableRows{transaction: g.transaction, onMisfit: g.rejectRow, fits: func() []fit.Column { return table.Fits }}
 		rows.supply = g.replay(found.id, table.Routes(len(g.fields.View().Fields)))
 		targets = append(targets, target{Table: table, rows: rows, mode: mode, expected: found.Rows})

@@ -3,15 +3,9 @@ package rowchute
 import (
 	"context"
 	"errors"
-	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/rowchute/rowchute/internal/lineage"
 	"github.com/rowchute/rowchute/internal/nest"
-	"github.com/rowchute/rowchute/internal/plan"
-	"github.com/rowchute/rowchute/internal/schema"
-	"github.com/rowchute/rowchute/internal/sqldialect"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -48,55 +42,6 @@ func (t *transaction) excuse(err error) error {
 	}
 	t.log.Warn("fields are matched to columns by name alone, for want of " + err.Error())
 	t.forgetful = true
-	return nil
-}
-
-// offerEndings lets a table whose name has a hash keep it.
-func (t *transaction) offerEndings(names *plan.Namer) *plan.Namer {
-	for _, suffix := range slices.Sorted(maps.Keys(t.planner.Lineage)) {
-		if suffix != "" {
-			names.Offer(suffix[1:])
-		}
-	}
-	return names
-}
-
-// keepChildren adds to lists the fields whose child tables exist. A catalog is
-// slow, so it asks only for those that the lineage has, or that a user may have made.
-func (t *transaction) keepChildren(ctx context.Context, lists nest.Lists) error {
-	fields := t.schema.View().Fields
-	find := func(part string, list udx.FieldID, path string) (name, suffix string) {
-		return t.nameTable(t.offerEndings(t.namer(t.table)), tableEnding(fields, lists, part, list), path)
-	}
-	hasTable, hasColumn := map[string]bool{}, map[place]bool{}
-	for _, f := range fields[1:] {
-		if _, asked := hasTable[f.Part]; !asked {
-			name, _ := find(f.Part, 0, f.Part)
-			table, err := t.existing(ctx, name)
-			if hasTable[f.Part] = table != nil; err != nil {
-				return err
-			}
-		}
-	}
-	for _, origins := range t.planner.Lineage {
-		for _, o := range origins {
-			hasColumn[place{o.Part, o.Path}] = true
-		}
-	}
-	for id, f := range fields {
-		if id == 0 || lists[id] || f.Role != schema.Content {
-			continue
-		}
-		name, suffix := find(f.Part, udx.FieldID(id), f.Path)
-		if t.planner.Lineage[suffix] == nil && (!hasTable[f.Part] || hasColumn[place{f.Part, f.Path}]) {
-			continue
-		}
-		table, err := t.existing(ctx, name)
-		if err != nil {
-			return err
-		}
-		lists[id] = table != nil && slices.ContainsFunc(table.Columns, func(c udx.Column) bool { return udx.SameName(c.Name, nest.ParentKey) })
-	}
 	return nil
 }
 
@@ -163,26 +108,6 @@ func (t *transaction) keepArrays(ctx context.Context, lists nest.Lists) error {
 		lists[id] = lists[id] || !arrays[f.Column] && !f.Hollow && t.planner.Arrays[f.Column].IsArray()
 	}
 	return nil
-}
-
-// warnOfMove tells of a new child table whose fields an older table used to hold.
-func (t *transaction) warnOfMove(child target, targets []target) {
-	if child.Change == nil || !child.Change.Create {
-		return
-	}
-	for _, old := range targets {
-		if old.Change != nil && old.Change.Create {
-			continue
-		}
-		for _, column := range child.Columns {
-			was, now := t.planner.Lineage[old.Suffix][column.Name], child.Origins[column.Name]
-			if was.Path != "" && was.Path == now.Path && was.Part == now.Part && !slices.Contains(sqldialect.Names(old.Columns), column.Name) {
-				t.log.Warn(fmt.Sprintf("%s now repeats, so it goes to %s, and its earlier values stay in %s; --lists on a table's first load avoids this",
-					now.Path, child.Name, old.Name))
-				return
-			}
-		}
-	}
 }
 
 // newLineage returns what the targets add to the record.

@@ -25,6 +25,7 @@ type transaction struct {
 	draining    bool
 	badMessages []badMessage
 	tableNames  *plan.Namer
+	children    []child
 	cleanup     []func() error
 }
 

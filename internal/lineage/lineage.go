@@ -21,7 +21,8 @@ type Origin struct {
 	Named bool `json:"named,omitempty"`
 	// Repeats is json for a column of arrays, and tables for any column of a family.
 	Repeats string `json:"repeats,omitempty"`
-	// Lists has the path of each level of the arrays.
+	// Lists has the path of each level of the arrays. For the parent key of a child
+	// table, it has those of the table's list and of the lists above it.
 	Lists []string `json:"lists,omitempty"`
 	// Found has those of Lists that the input's format does not declare.
 	Found []string `json:"-"`

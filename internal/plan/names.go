@@ -35,6 +35,12 @@ func (n *Namer) Offer(name string) {
 	n.free[key] = append(n.free[key], name)
 }
 
+// Reserve keeps a name from being given out, even if it is on offer.
+func (n *Namer) Reserve(name string) {
+	delete(n.free, udx.FoldName(name))
+	n.mark(name)
+}
+
 func (n *Namer) keep(name string) {
 	if n.kept == nil {
 		n.kept = map[string]bool{}

@@ -251,6 +251,9 @@ func (p *planner) declare(sc *scope, tag tagIndex, s *slot) {
 	if field.Type.Kind = info.Type.Kind(); info.secret || info.named {
 		field.Type.Kind = udx.Text
 	}
+	if p.job.dictionary.Group(info.number) != nil {
+		field.Group = field.Name + "_count" // the plain name is that of its entries' table
+	}
 	field.Read = reader(field.Type.Kind)
 	s.field, s.role = p.field(field, tag), plain
 
