@@ -90,6 +90,12 @@ func (m *Misfit) Fix() string {
 			return fmt.Sprintf("--type %s=%s says how to read it", name, declaration)
 		}
 	}
+	if errors.Is(m.Why, errNUL) || kind == udx.Text && m.Column.From.Kind == udx.Binary {
+		return fmt.Sprintf("give the field a binary column with --rename %s=%s_2 --type %s_2=binary", name, name, name)
+	}
+	if kind == udx.Text || kind == udx.Binary {
+		return "lengthen the column in the database if it can be, or leave the field out with --columns"
+	}
 	return fmt.Sprintf("change the column to text in the database, or give the field a new one with --rename %s=%s_2 --type %s_2=text", name, name, name)
 }
 

@@ -21,6 +21,7 @@ var (
 	errRange     = errors.New("it is out of range")
 	errRounded   = errors.New("it would be rounded")
 	errNoSuch    = errors.New("the destination has no such value")
+	errNUL       = errors.New("the destination's text cannot hold a zero byte")
 )
 
 // check returns v in the spelling of the type to, or why it would not survive.
@@ -72,7 +73,7 @@ func (f *Fitter) checkText(c *Column, to *udx.Type, v []byte) error {
 	case c.From.Kind == udx.Binary && !utf8.Valid(v):
 		return errors.New("it is not UTF-8")
 	case f.hasNUL && bytes.IndexByte(v, 0) >= 0:
-		return errors.New("the destination's text cannot hold a zero byte")
+		return errNUL
 	}
 	return nil
 }
