@@ -42,8 +42,13 @@ type Field struct {
 	// Literal promises that each value that is not flagged Quoted is a JSON number
 	// or boolean, which it then stays inside a JSON array.
 	Literal bool
+	// Aliased marks a field whose Name may differ from input to input, as prefixes
+	// do. It keeps the column that an earlier load gave its Path.
+	Aliased bool
+	// Record names the kind of record that Path starts from, if an input has several.
+	Record string
 	// Guessed marks a field of a record that the parser chose by itself. It is
-	// never added to an existing table.
+	// never added to an existing table, and fills no column of another Record.
 	Guessed bool
 
 	// Type, if known, promises that each value is spelled as its Kind says and

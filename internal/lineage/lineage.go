@@ -16,6 +16,8 @@ import (
 type Origin struct {
 	Part string `json:"part,omitempty"`
 	Path string `json:"path"`
+	// Record is as in udx.Field.
+	Record string `json:"record,omitempty"`
 	// Named marks a field that a header or --rename named, which another day may
 	// spell in another way.
 	Named bool `json:"named,omitempty"`

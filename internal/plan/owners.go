@@ -14,7 +14,7 @@ func (b *builder) origin(in Input) lineage.Origin {
 	if b.Repeats == "tables" {
 		o.Repeats = b.Repeats
 	}
-	o.Part, o.Path = in.Field.Part, in.Field.Path
+	o.Part, o.Record, o.Path = in.Field.Part, in.Field.Record, in.Field.Path
 	o.Named = in.Field.Always && in.Field.Parent == 0 || b.isRenamed(in.Field)
 	return o
 }
@@ -27,19 +27,31 @@ func (b *builder) findOwners() error {
 	for _, c := range b.Existing.Columns {
 		if o, ok := b.Lineage[b.Suffix][c.Name]; ok {
 			b.owners[c.Name], b.byPath[o.Path] = o, append(b.byPath[o.Path], c.Name)
+			// Its repeats may all lie in child tables, so no field need meet its own column.
+			if o.Repeats == "tables" && b.Repeats != o.Repeats && len(b.Inputs) > 0 {
+				return b.otherRepeats(o)
+			}
 		}
 	}
 	for _, in := range b.Inputs {
 		for _, column := range b.byPath[in.Field.Path] {
 			o := b.owners[column]
 			if o.Repeats != "" && o.Repeats != b.Repeats {
-				return udx.Usagef("table %s was loaded with --repeats %s; give that again, or load into another --table", b.table.Name, o.Repeats)
+				return b.otherRepeats(o)
+			}
+			if in.Field.Guessed && o.Record != "" && o.Record != in.Field.Record {
+				return fmt.Errorf("table %s holds %s records, and the guess for this input is %s; name the record with --document",
+					b.table.Name, o.Record, in.Field.Record)
 			}
 			elsewhere := b.isRenamed(in.Field) && !udx.SameName(b.nameOf(in.Field), column)
 			b.awaited[column] = b.awaited[column] || o.Holds(b.origin(in)) && !elsewhere
 		}
 	}
 	return nil
+}
+
+func (b *builder) otherRepeats(o lineage.Origin) error {
+	return udx.Usagef("table %s was loaded with --repeats %s; give that again, or load into another --table", b.table.Name, o.Repeats)
 }
 
 // name names an input's column, passing over those that hold other fields.
@@ -69,11 +81,11 @@ func (b *builder) name(in Input) string {
 	return name
 }
 
-// formerName is the column of a field that is known by a key, and named in another
-// way today: a FIX tag with and without its dictionary's name.
+// formerName is the column of a field that is named in another way today: a FIX tag
+// with and without its dictionary's name, or an element with a new prefix.
 func (b *builder) formerName(in Input) string {
 	field := b.origin(in)
-	if in.Field.Key == "" || field.Named || len(b.Columns) > 0 || len(b.names.free[udx.FoldName(in.Field.Name)]) > 0 {
+	if !in.Field.Aliased || field.Named || len(b.Columns) > 0 || len(b.names.free[udx.FoldName(in.Field.Name)]) > 0 {
 		return ""
 	}
 	for _, column := range b.byPath[field.Path] {

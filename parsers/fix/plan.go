@@ -244,7 +244,7 @@ func (p *planner) slot(sc *scope, tag tagIndex) *slot {
 func (p *planner) declare(sc *scope, tag tagIndex, s *slot) {
 	info := &p.tags.list[tag]
 	number := strconv.Itoa(info.number)
-	field := udx.Field{Part: sc.part, Parent: sc.entry, Path: "tag " + number, Name: p.name(info), Key: number}
+	field := udx.Field{Part: sc.part, Parent: sc.entry, Path: "tag " + number, Name: p.name(info), Key: number, Aliased: true}
 	if p.job.Names == "dictionary" && info.Name != "" {
 		field.Key = info.Name
 	}

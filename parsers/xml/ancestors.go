@@ -126,7 +126,7 @@ func (s *scanner) enterHeir(n *node) {
 	if s.job.lineage.parentName && n.depth > 1 {
 		if s.parentName == 0 {
 			s.parentName = s.addField(func() (udx.Field, error) {
-				return s.job.finishField(udx.Field{Path: "local-name(..)", Name: "parent_name"})
+				return s.job.finishField(nil, udx.Field{Path: "local-name(..)", Name: "parent_name"})
 			}, s.recordStart)
 		}
 		start, end := s.addValue(n.parent.local)

@@ -67,7 +67,7 @@ func (j *job) elementField(n *node) (udx.Field, error) {
 			field.Name = stem
 		}
 	}
-	return j.finishField(field)
+	return j.finishField(n, field)
 }
 
 func (j *job) attributeField(n *node, name, namespace string) (udx.Field, error) {
@@ -86,14 +86,19 @@ func (j *job) attributeField(n *node, name, namespace string) (udx.Field, error)
 	if n.pivotName() != "" && n.pivot.value == name {
 		field.Name = stem
 	}
-	return j.finishField(field)
+	field.Aliased = prefix != ""
+	return j.finishField(n, field)
 }
 
-func (j *job) finishField(field udx.Field) (udx.Field, error) {
+func (j *job) finishField(n *node, field udx.Field) (udx.Field, error) {
 	if len(field.Path) > maxPathBytes {
 		return field, &udx.DataError{Reason: fmt.Sprintf("the path %.60q… is over the limit of %d bytes", field.Path, maxPathBytes)}
 	}
-	field.Guessed = j.guessed
+	for field.Guessed = j.guessed; n != nil && field.Record == ""; n = n.parent {
+		if field.Aliased = field.Aliased || n.namespace != ""; n.role == record {
+			field.Record = n.local
+		}
+	}
 	return field, nil
 }
 
