@@ -28,7 +28,8 @@ func TestGeneratedFilesAreCurrent(t *testing.T) {
 		}
 	}
 	contains(t, printed(t, "sql", "--library", "/it's.so", "--grant", "etl,public"),
-		`AS '/it''s.so'`, `ON PARSER XmlParser() TO "etl", PUBLIC;`, `ON FUNCTION inferDdl(VARCHAR, VARCHAR, VARCHAR) TO`)
+		`AS '/it''s.so'`, `GRANT USAGE ON LIBRARY rowchute TO "etl", PUBLIC;`,
+		`ON PARSER XmlParser() TO "etl", PUBLIC;`, `ON FUNCTION inferDdl(VARCHAR, VARCHAR, VARCHAR) TO`)
 }
 
 const quoted = `'(?:[^']|'')*'`

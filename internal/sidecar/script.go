@@ -22,6 +22,9 @@ func InstallScript(library string, roles []string) string {
 	s.WriteString("-- Installs rowchute's functions. Printed by `rowchute sql`; run it as a superuser.\n")
 	s.WriteString("-- They call `rowchute serve`, which must run on each node.\n\n")
 	fmt.Fprintf(&s, "CREATE OR REPLACE LIBRARY rowchute AS %s LANGUAGE 'C++';\n", sqldialect.Vertica.Literal(library))
+	if len(roles) > 0 {
+		fmt.Fprintf(&s, "GRANT USAGE ON LIBRARY rowchute TO %s;\n", grantees(roles))
+	}
 	for _, f := range functions() {
 		fmt.Fprintf(&s, "\n-- %s.\nCREATE OR REPLACE %s %s AS LANGUAGE 'C++' NAME '%[3]sFactory' LIBRARY rowchute FENCED;\n", f.summary, f.kind, f.name)
 		arguments := ""
