@@ -70,7 +70,7 @@ func (c *call) applyFilter() error {
 		return udx.Usagef("the %s filter has no parameter %s; to parse its output, name the parser", filter.Spec().Name, name)
 	}
 	c.confine(filter)
-	if err := c.takeSlot(); err != nil {
+	if err := c.takeSlot(filter.Spec().Name); err != nil {
 		return err
 	}
 	input, err := c.link.Input(c.ctx)

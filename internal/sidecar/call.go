@@ -27,8 +27,9 @@ type call struct {
 	request  *wire.Call
 	function *function
 	// given are the statement's parameters, under the names that they stand for.
-	given   map[string]string
-	slotted bool
+	given map[string]string
+	// slot is where the call has taken its turn, if it has.
+	slot    chan struct{}
 	summary rowchute.Summary
 }
 
@@ -114,7 +115,7 @@ func (c *call) newJob(location string, to udx.Destination) (*rowchute.Job, error
 		}
 		source.Confine(c.policy)
 	}
-	return job, c.takeSlot()
+	return job, c.takeSlot(string(c.function.kind))
 }
 
 // confine guards the files that a file named in SQL leads to, such as an IDL's includes.

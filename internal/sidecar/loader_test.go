@@ -81,8 +81,13 @@ func TestPushdownReachesTheQuery(t *testing.T) {
 	n.refuses(t, "division by zero", orderTable, source("JDBCSource"),
 		parser("JDBCLoader", "connect=@shop", "query=select id, 1 / (id - 7) as note from orders", "__query_col_idx__=1", "src_cfilter=false"))
 
+	// A COPY that lists its columns may have them in other places than its table.
+	r := n.copy(t, table("note varchar", "id int"), source("JDBCSource"),
+		parser("JDBCLoader", "connect=@shop", "query=select id, 'a' note from orders where id = 1", "__query_col_name__=id", "__query_col_idx__=0"))
+	same(t, rows(t, r.out), "map[id:1 note:a]")
+
 	// As text, '10' comes before '9'. The source, where it is a number, must not filter.
-	r := n.copy(t, table("id varchar"), source("JDBCSource"),
+	r = n.copy(t, table("id varchar"), source("JDBCSource"),
 		parser("JDBCLoader", "connect=@shop", "query=select id from orders where id = 10", "__pred_0__=(id < '9'::varchar(1))"))
 	same(t, rows(t, r.out), "map[id:10]")
 }

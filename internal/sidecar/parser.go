@@ -52,13 +52,9 @@ func (c *call) newParsing(location string) (*parsing, error) {
 }
 
 // external reports whether Vertica has shown that it is querying an external table.
+// A plain COPY gets the same parameters, but empty.
 func (c *call) external() bool {
-	for name := range c.given {
-		if strings.HasPrefix(name, ownPrefix+"__") {
-			return true
-		}
-	}
-	return false
+	return c.control(neededNames) != "" || c.control(neededIndexes) != "" || len(c.predicates()) > 0
 }
 
 func (c *call) profiles() bool { return c.control(profile) != "false" && !c.external() }
@@ -70,10 +66,11 @@ func (c *call) spareColumns() []bool {
 	if c.control(pushColumns) == "false" {
 		return none
 	}
-	spare := slices.Repeat([]bool{true}, len(none))
+	spare, named := slices.Repeat([]bool{true}, len(none)), pushdown.Mentions(c.control(neededNames))
 	for item := range strings.SplitSeq(c.control(neededIndexes), ",") {
 		i, err := strconv.Atoi(strings.TrimSpace(item))
-		if err != nil || i < 0 || i >= len(spare) {
+		// With a filler or a list of columns, the table's places are not the COPY's.
+		if err != nil || i < 0 || i >= len(spare) || !named(c.request.Columns[i].Name) {
 			return none
 		}
 		spare[i] = false
@@ -109,7 +106,7 @@ func (p *parsing) run() error {
 	p.job.Profile = p.profiles()
 	p.job.OnReject = func(fault *udx.DataError) error {
 		told := *fault
-		if strings.HasPrefix(fault.Fix, "--rename ") {
+		if strings.Contains(fault.Fix, "--rename ") {
 			told.Fix = "" // a COPY gets no new column
 		}
 		told.Fix = p.inSQLTerms(told.Fix)

@@ -75,8 +75,10 @@ func TestAnUnfinishedCopyAcknowledgesNothing(t *testing.T) {
 	q.refuses(t, "a record was rejected", inbox, q.loader(), option("rejects", "abort"))
 	q.logs(t, "cancelled", 1)
 	q.holds(t, 6, 0)
-	q.begin(t, inbox, q.loader(), option("cancel-after", 0)).end(t, cancelled)
-	q.holds(t, 6, 0)
+	for _, taken := range []int{0, 5} { // the second cancel comes with the last row
+		q.begin(t, table("message varchar(100)"), q.loader("messages=5"), option("cancel-after", taken)).end(t, cancelled)
+		q.holds(t, 6, 0)
+	}
 	q.refuses(t, "one node", inbox, q.loader(), source("RowchuteSource", "nodes=ALL NODES"), option("nodes", 2))
 	q.refuses(t, "no field has a column", table("nothing_like_it int"), q.loader("document=n", "messages=5"))
 	q.holds(t, 6, 0)
@@ -96,7 +98,7 @@ func TestAnUnfinishedCopyAcknowledgesNothing(t *testing.T) {
 func TestAnExternalTableOnlyBrowses(t *testing.T) {
 	bodies, want := numbered(5)
 	q := newQueue(t, bodies...)
-	for _, params := range [][]string{{"browse=true"}, {"__query_col_idx__=0"}, {"__query_col_idx__=1"}, {"__query_col_name__=", "browse=false"}} {
+	for _, params := range [][]string{{"browse=true"}, {"__query_col_idx__=0"}, {"__query_col_idx__=1"}, {"__query_col_name__=message", "browse=false"}, {"__pred_0__=(other IS NULL)"}} {
 		same(t, rows(t, q.copy(t, inbox, q.loader(params...)).out), want...)
 	}
 	if got := rows(t, q.copy(t, source("RowchuteSource", "connect="+q.broker.URL("/queue/"+q.name), "body=text")).out); len(got) != 5 {

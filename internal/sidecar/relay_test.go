@@ -38,14 +38,18 @@ func TestRowsEqualTheCommandLinesAtAnyBufferSize(t *testing.T) {
 	}
 }
 
-func TestAParserServesOneInputAfterAnother(t *testing.T) {
-	n, dir := start(t, ""), t.TempDir()
+func gzipped(t *testing.T, text string) string {
 	var packed bytes.Buffer
 	w := gzip.NewWriter(&packed)
-	_, err := io.WriteString(w, items(2, 1))
+	_, err := io.WriteString(w, text)
 	must(t, err)
 	must(t, w.Close())
-	zipped := write(t, dir, "c", packed.String())
+	return packed.String()
+}
+
+func TestAParserServesOneInputAfterAnother(t *testing.T) {
+	n, dir := start(t, ""), t.TempDir()
+	zipped := write(t, dir, "c", gzipped(t, items(2, 1)))
 	files := from(write(t, dir, "a", items(1, 1)), write(t, dir, "empty", ""), zipped)
 	same(t, rows(t, n.copy(t, table("attr_id int"), files, parser("XmlParser")).out), "map[attr_id:1]", "map[attr_id:2]")
 	if got := n.copy(t, from(zipped, zipped), option("buffer", 3), filter("RowchuteFilter", "filter=gzip")).out; got != items(2, 1)+items(2, 1) {
@@ -71,10 +75,16 @@ func TestEveryTypeArrivesExactly(t *testing.T) {
 		{"timetz", "00:30:00+05:30", "00:30:00+05:30"},
 		{"timestamp", "1969-12-31T23:59:59.000001", "1969-12-31 23:59:59.000001"},
 		{"timestamptz", "Tue, 10 Jun 2003 04:00:00 -0500", "2003-06-10 09:00:00+00:00"},
+		{"interval day to minute", "P1DT1M", "86460000000"},
+		{"interval year", "P24M", "24"},
 	} {
 		file := write(t, t.TempDir(), "a", "<item><v>"+c[1]+"</v></item>")
 		want := "map[v_text:" + c[2] + "]"
 		same(t, rows(t, n.copy(t, table("v_text "+c[0], "absent "+c[0]), from(file), parser("XmlParser")).out), want)
+	}
+	for typ, v := range map[string]string{"interval day to minute": "PT61S", "interval year": "P13M", "timetz": "10:00:00+14:01"} {
+		file := write(t, t.TempDir(), "a", "<item><v>"+v+"</v></item>")
+		contains(t, n.copy(t, table("v_text "+typ), from(file), parser("XmlParser")).log, "0 rows, 1 rejected")
 	}
 	n.refuses(t, "FILLER", table("id uuid"), from(os.DevNull), parser("XmlParser"))
 }
@@ -93,6 +103,9 @@ func TestBadRecordsBecomeRejections(t *testing.T) {
 		t.Errorf("want two rejections:\n%s", r.log)
 	}
 	contains(t, r.log, "line 3", "1.5", "line 4", `\u0022--limit\u0022 does not fit`, "fields with no column: extra_text", "CREATE TABLE", `"extra_text" DATE`)
+	if strings.Contains(r.log, "rename") {
+		t.Errorf("a renamed field would have no column, and be dropped:\n%s", r.log)
+	}
 	n.refuses(t, "a record was rejected", columns, file, parser("XmlParser"), option("rejects", "abort"))
 
 	r = n.copy(t, table("attr_id date"), from(write(t, t.TempDir(), "c", items(0, 3000))), parser("XmlParser"))
@@ -200,6 +213,7 @@ func TestLoadsAreCapped(t *testing.T) {
 
 func TestAStatementsFunctionsDoNotWaitForEachOther(t *testing.T) {
 	n := start(t, "  max_loads: 1\n  wait: 1ms\n")
-	long := from(write(t, t.TempDir(), "a", items(0, 60_000))) // more than the rings hold
-	contains(t, n.copy(t, itemTable, long, option("print", "count"), filter("XmlFilter"), parser("RowchuteParser", "parser=json")).out, "60000")
+	long := from(write(t, t.TempDir(), "a", gzipped(t, items(0, 60_000)))) // more than the rings hold
+	contains(t, n.copy(t, itemTable, long, option("print", "count"),
+		filter("RowchuteFilter", "filter=gzip"), filter("XmlFilter"), parser("RowchuteParser", "parser=json")).out, "60000")
 }

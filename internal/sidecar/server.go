@@ -40,9 +40,9 @@ type Server struct {
 	// known are the parameters of the job and of every plugin that SQL can use.
 	known    []udx.Param
 	journals journal.Folder
-	// Each kind of function has its own slots, or the filters of some statements
-	// could take them all from the parsers that they feed.
-	slots map[kind]chan struct{}
+	// slots are by kind of function, and by name for a filter plugin that runs alone.
+	// Otherwise the first steps of some statements could take them all from the next.
+	slots map[string]chan struct{}
 }
 
 // Listen opens the socket that the config's sidecar section names.
@@ -56,15 +56,17 @@ func Listen(ctx context.Context, cfg *config.Config, registry *rowchute.Registry
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the sidecar's socket %s: %w; see sidecar.socket in %s", settings.Socket, err, cfg.Path)
 	}
-	known := rowchute.JobParams()
+	known, declared, slots := rowchute.JobParams(), map[string][]param{}, map[string]chan struct{}{}
 	for _, plugin := range registry.Plugins() {
 		if rowchute.KindOf(plugin) != "destination" {
 			known = append(known, plugin.Spec().Params...)
 		}
+		if rowchute.KindOf(plugin) == "filter" {
+			slots[plugin.Spec().Name] = make(chan struct{}, settings.MaxLoads)
+		}
 	}
-	declared, slots := map[string][]param{}, map[kind]chan struct{}{}
 	for _, f := range functions() {
-		declared[f.name], slots[f.kind] = f.params(registry), make(chan struct{}, settings.MaxLoads)
+		declared[f.name], slots[string(f.kind)] = f.params(registry), make(chan struct{}, settings.MaxLoads)
 	}
 	log.Info("the sidecar is listening", "socket", settings.Socket, "user", uid)
 	return &Server{
@@ -137,7 +139,7 @@ func (s *Server) answer(ctx context.Context, conn *net.UnixConn) {
 		err = c.link.Send(wire.Done, nil)
 	}
 	if err == nil {
-		if c.slotted {
+		if c.slot != nil {
 			log.Info("call done", "rows", c.summary.Rows, "rejected", c.summary.Rejected, "took", time.Since(began).Round(time.Millisecond))
 		}
 		return
@@ -159,8 +161,8 @@ func (c *call) dispatch() (err error) {
 		}
 	}()
 	defer func() {
-		if c.slotted {
-			<-c.slots[c.function.kind]
+		if c.slot != nil {
+			<-c.slot
 		}
 	}()
 	i := slices.IndexFunc(c.functions, func(f function) bool { return f.name == c.request.Function })
@@ -182,11 +184,11 @@ func (c *call) dispatch() (err error) {
 }
 
 // takeSlot waits for the call's turn, unless it has it already.
-func (c *call) takeSlot() error {
-	if c.slotted {
+func (c *call) takeSlot(group string) error {
+	if c.slot != nil {
 		return nil
 	}
-	slots := c.slots[c.function.kind]
+	slots := c.slots[group]
 	select {
 	case slots <- struct{}{}:
 	default:
@@ -201,6 +203,6 @@ func (c *call) takeSlot() error {
 				cap(slots), c.config.Sidecar.Wait, c.config.Path)
 		}
 	}
-	c.slotted = true
+	c.slot = slots
 	return nil
 }

@@ -183,6 +183,8 @@ StreamState Stream::pump(ServerInterface &server, DataBuffer *input, bool inputE
             logLine(server, frame.payload);
         } else if (frame.type == FrameType::Ready || frame.type == FrameType::Free) {
             continue; // there is room for input
+        } else if (frame.type == FrameType::Sync) {
+            return KEEP_GOING; // only the next call shows that the statement is not cancelled
         } else if (frame.type == FrameType::Data && output) {
             unwritten = frame.payload;
         } else if (!handler || (frame.type != FrameType::Rows && frame.type != FrameType::Reject)) {

@@ -210,7 +210,7 @@ bool Relay::receive(Frame &frame) {
             return true;
         case FrameType::Sync:
             queue(FrameType::Taken, 0);
-            break;
+            return true;
         case FrameType::Error:
             throw Failure(frame.payload.str());
         default:

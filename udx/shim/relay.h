@@ -95,7 +95,7 @@ public:
     // Marks the end of the input, once all of it has been taken.
     void endInput();
     // Returns the next frame that may give the caller something to do, if one has
-    // come. Its payload lasts until the next call.
+    // come. Its payload lasts until the next call, which is also what answers a Sync.
     bool receive(Frame &frame);
     // Waits until there may be something to do; false once the deadline is past.
     bool wait(Clock::time_point deadline);

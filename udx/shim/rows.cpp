@@ -39,9 +39,9 @@ void RowWriter::describe(const Vertica::SizedColumnTypes &types, Payload &call) 
         } else if (t.isTimestampTz()) {
             add(Storage::TimestampTz, "timestamptz", 0, t.getTimestampPrecision());
         } else if (t.isInterval()) {
-            add(Storage::Interval, "interval", 0, t.getIntervalPrecision());
+            add(Storage::Interval, "interval", t.getIntervalRange(), t.getIntervalPrecision());
         } else if (t.isIntervalYM()) {
-            add(Storage::Interval, "intervalym", 0, 0);
+            add(Storage::Interval, "intervalym", t.getIntervalRange(), 0);
         } else {
             add(Storage::None, t.getPrettyPrintStr(), 0, 0);
         }

@@ -118,9 +118,9 @@ func (p parser) column(tokens []token) *typed.Column {
 	return nil
 }
 
-// Mentions returns a test of whether a predicate may use a column.
-func Mentions(predicate string) func(column string) bool {
-	tokens, names := scan(predicate), map[string]bool{}
+// Mentions returns a test of whether a predicate, or a list of names, may use a column.
+func Mentions(sql string) func(column string) bool {
+	tokens, names := scan(sql), map[string]bool{}
 	for _, t := range tokens {
 		if t.kind <= name {
 			names[udx.FoldName(t.value)] = true

@@ -23,6 +23,8 @@ type Column struct {
 	Padded bool
 	// months marks an INTERVAL YEAR TO MONTH.
 	months bool
+	// step is an interval's finest field, in months or microseconds.
+	step int64
 }
 
 var kinds = map[string]udx.Kind{
@@ -54,8 +56,25 @@ func Describe(index int, c wire.Column) (Column, error) {
 	}
 	return Column{
 		Column: udx.Column{Name: c.Name, Type: t, Fixed: true},
-		Index:  index, Padded: c.Type == "char", months: c.Type == "intervalym",
+		Index:  index, Padded: c.Type == "char", months: c.Type == "intervalym", step: finestField(c.Size),
 	}, nil
+}
+
+// finestField reads an interval's range, which has a bit for each of its fields.
+func finestField(fields int) int64 {
+	const months, years, days, hours, minutes, seconds = 1 << 1, 1 << 2, 1 << 3, 1 << 10, 1 << 11, 1 << 12
+	switch {
+	case fields&(seconds|months) != 0: // a second's fraction is the type's scale
+	case fields&minutes != 0:
+		return 60 * second
+	case fields&hours != 0:
+		return 3600 * second
+	case fields&days != 0:
+		return secondsPerDay * second
+	case fields&years != 0:
+		return 12
+	}
+	return 1
 }
 
 // words is how many words a NUMERIC takes.

@@ -16,6 +16,7 @@ const (
 	epoch         = 946684800 // 2000-01-01, from which Vertica counts
 	secondsPerDay = 86400
 	second        = 1_000_000 // in microseconds
+	maxZone       = 14 * 3600 // in seconds, for a TIMETZ
 	// Vertica's own NaN. One of the others is its NULL.
 	notANumber = 0xfff8000000000000
 )
@@ -44,6 +45,7 @@ func (c *Column) appendValue(dst, v []byte) ([]byte, bool) {
 		word, ok = int64(pattern), err == nil
 	case udx.Interval:
 		word, ok = interval(v, c.months)
+		ok = ok && word%c.step == 0
 	default:
 		word, ok = moment(v, c.Type.Kind)
 	}
@@ -165,7 +167,7 @@ func moment(v []byte, kind udx.Kind) (int64, bool) {
 	case udx.Time:
 		return seconds*second + micros, true
 	case udx.TimeTZ:
-		return (seconds*second+micros)<<24 | int64(secondsPerDay-m.Offset), true
+		return (seconds*second+micros)<<24 | int64(secondsPerDay-m.Offset), max(m.Offset, -m.Offset) <= maxZone
 	}
 	return (seconds-epoch)*second + micros, true
 }

@@ -28,8 +28,8 @@ type Param struct{ Name, Value string }
 // Column is a column that a parser must fill.
 type Column struct {
 	Name, Type string
-	// Size is a string's length or a number's precision. Scale is digits after
-	// the point, and is out of range where the type does not state it.
+	// Size is a string's length, a number's precision or an interval's range. Scale is
+	// digits after the point, and is out of range where the type does not state it.
 	Size, Scale int
 }
 

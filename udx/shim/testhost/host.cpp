@@ -270,9 +270,7 @@ void selectScalar() {
 }
 
 // As in SQL, only a declared parameter can be set, and in any case.
-void set(Function &function, const std::string &assignment) {
-    std::string name = assignment.substr(0, assignment.find('='));
-    const std::string text = assignment.substr(name.size() + 1);
+bool set(Function &function, std::string name, const std::string &text) {
     std::transform(name.begin(), name.end(), name.begin(), ::tolower);
     ServerInterface s = {};
     SizedColumnTypes declared;
@@ -281,10 +279,11 @@ void set(Function &function, const std::string &assignment) {
         if (parameter.first == name) {
             ParamReader::Value &value = function.parameters.values[name];
             value = {parameter.second.family, std::atoll(text.c_str()), std::atof(text.c_str()), text == "true", VString()};
-            return value.text.copy(text);
+            value.text.copy(text);
+            return true;
         }
     }
-    raise("no parameter %s is declared", name.c_str());
+    return false;
 }
 
 void readOptions(int count, char **args) {
@@ -310,10 +309,16 @@ void readOptions(int count, char **args) {
             find(statement.filters.back());
         } else if (option == "--parser") {
             find(statement.parser);
+            // Vertica gives these to a parser that declares them in a plain COPY too, empty.
+            set(statement.parser, "__query_col_name__", "");
+            set(statement.parser, "__query_col_idx__", "");
         } else if (option == "--function") {
             find(statement.scalar);
         } else if (option == "--set" && last) {
-            set(*last, value);
+            const std::string name = value.substr(0, value.find('='));
+            if (!set(*last, name, value.substr(name.size() + 1))) {
+                raise("no parameter %s is declared", name.c_str());
+            }
         } else if (option == "--file") {
             statement.files.push_back(value);
         } else if (option == "--argument") {

@@ -95,6 +95,13 @@ VerticaType parseType(const std::string &text) {
         "boolean", "int", "float", "numeric", "char", "varchar", "long varchar", "binary", "varbinary",
         "long varbinary", "date", "time", "timetz", "timestamp", "timestamptz", "interval", "interval year to month", "uuid",
     };
+    // An interval's range has a bit for each of its fields.
+    const int32_t year = 1 << 2, day = 1 << 3, hour = 1 << 10, minute = 1 << 11;
+    if (text == "interval year") {
+        return {Family::IntervalYM, 0, year};
+    } else if (text == "interval day to minute") {
+        return {Family::Interval, 0, day | hour | minute};
+    }
     const size_t open = std::min(text.find('('), text.size());
     const auto name = std::find(names.begin(), names.end(), text.substr(0, open));
     if (name == names.end()) {

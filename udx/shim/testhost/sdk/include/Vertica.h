@@ -52,6 +52,7 @@ struct VerticaType {
     int32_t getTimePrecision() const { return size; }
     int32_t getTimestampPrecision() const { return size; }
     int32_t getIntervalPrecision() const { return size & 0xffff; }
+    int32_t getIntervalRange() const { return scale; }
     std::string getPrettyPrintStr() const { return family == Family::Uuid ? "Uuid" : "a known type"; }
 };
 
