@@ -106,10 +106,11 @@ func (p *parsing) run() error {
 	p.job.Profile = p.profiles()
 	p.job.OnReject = func(fault *udx.DataError) error {
 		told := *fault
-		if strings.Contains(fault.Fix, "--rename ") {
-			told.Fix = "" // a COPY gets no new column
-		}
-		told.Fix = p.inSQLTerms(told.Fix)
+		// The COPY alone chooses its columns, and gets no new one.
+		ways := slices.DeleteFunc(strings.Split(fault.Fix, ", or "), func(way string) bool {
+			return strings.Contains(way, "--rename") || strings.Contains(way, "--columns")
+		})
+		told.Fix = p.inSQLTerms(strings.Join(ways, ", or "))
 		return p.link.Reject(told.Error(), fault.Raw)
 	}
 	return p.call.run(p.job)

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -89,6 +90,16 @@ func TestEveryTypeArrivesExactly(t *testing.T) {
 	n.refuses(t, "FILLER", table("id uuid"), from(os.DevNull), parser("XmlParser"))
 }
 
+func TestAColumnsOptionsAreNotPassedOver(t *testing.T) {
+	n := start(t, "")
+	file := from(write(t, t.TempDir(), "a", "<item><d>2024-01-02</d></item>"))
+	day := slices.Concat(file, table("d_text date"))
+	n.refuses(t, "type='d_text=TYPE:FORMAT'", day, option("format", "YYYY-DD-MM"), parser("XmlParser"))
+	n.refuses(t, "FILLER", day, option("null", "2024-01-02"), parser("XmlParser"))
+	same(t, rows(t, n.copy(t, day, option("null", ""), parser("XmlParser", "type=d_text=date:YYYY-DD-MM")).out), "map[d_text:2024-02-01]")
+	same(t, rows(t, n.copy(t, file, table("d_text varchar"), option("null", "-"), parser("XmlParser")).out), "map[d_text:2024-01-02]")
+}
+
 func TestBadRecordsBecomeRejections(t *testing.T) {
 	n := start(t, "")
 	file := from(write(t, t.TempDir(), "a", `<r>
@@ -103,8 +114,8 @@ func TestBadRecordsBecomeRejections(t *testing.T) {
 		t.Errorf("want two rejections:\n%s", r.log)
 	}
 	contains(t, r.log, "line 3", "1.5", "line 4", `\u0022--limit\u0022 does not fit`, "fields with no column: extra_text", "CREATE TABLE", `"extra_text" DATE`)
-	if strings.Contains(r.log, "rename") {
-		t.Errorf("a renamed field would have no column, and be dropped:\n%s", r.log)
+	if contains(t, r.log, "lengthen the column"); strings.Contains(r.log, "rename") || strings.Contains(r.log, "with columns") {
+		t.Errorf("a rejection advises what a parser cannot do:\n%s", r.log)
 	}
 	n.refuses(t, "a record was rejected", columns, file, parser("XmlParser"), option("rejects", "abort"))
 

@@ -88,6 +88,24 @@ private:
     std::string reason, record;
 };
 
+// Vertica leaves these to the parser, and to pass over them would load other values.
+// The original did so for text, and its statements must still run.
+void refuseColumnOptions(PerColumnParamReader &options, const SizedColumnTypes &columns) {
+    for (size_t i = 0; i < columns.getColumnCount(); i++) {
+        const std::string &column = columns.getColumnName(i);
+        const VerticaType &type = columns.getColumnType(i);
+        if (!options.containsColumn(column) || type.isChar() || type.isVarchar() || type.isLongVarchar()) {
+            continue;
+        }
+        ParamReader &given = options.getColumnParamReader(column);
+        auto has = [&](const char *name) { return given.containsParameter(name) && !given.getStringRef(name).str().empty(); };
+        if (has("format") || has("null")) {
+            throw Failure("column " + column + " has a FORMAT or NULL option, which this parser does not apply; give a format " +
+                          "as type='" + column + "=TYPE:FORMAT', or load a FILLER VARCHAR and convert it");
+        }
+    }
+}
+
 const size_t resultBytes = 65000;
 
 class Scalar : public ScalarFunction {
@@ -154,7 +172,9 @@ class ParserBase : public Factory<ParserFactory> {
 public:
     explicit ParserBase(const Signature &signature) : Factory<ParserFactory>(signature) {}
 
-    UDParser *prepare(ServerInterface &server, PerColumnParamReader &, PlanContext &, const SizedColumnTypes &) override {
+    UDParser *prepare(ServerInterface &server, PerColumnParamReader &options, PlanContext &,
+                      const SizedColumnTypes &columns) override {
+        guarded(signature, [&] { refuseColumnOptions(options, columns); });
         return vt_createFuncObject<Parser>(server.allocator, &signature);
     }
 };

@@ -6,6 +6,7 @@
 //     --set NAME=VALUE      a parameter of the function named last
 //     --argument TEXT       an argument of the scalar function
 //     --column "NAME TYPE"  a column of the table
+//     --format, --null TEXT an option of the column named last
 //     --buffer BYTES        the size of every buffer
 //     --nodes N             a cluster of node1 to nodeN; the last is the initiator
 //     --locale NAME
@@ -44,6 +45,7 @@ struct Statement {
     Function source, parser, scalar;
     std::vector<Function> filters;
     SizedColumnTypes columns;
+    PerColumnParamReader columnOptions;
     std::string locale = "en_US@collation=binary";
     size_t buffer = 1 << 20, cancelAfter = SIZE_MAX;
     bool abortOnError = false, count = false;
@@ -96,7 +98,7 @@ class Node {
 public:
     explicit Node(const std::string &name) : name(name), writer(statement.columns, takeRow) {
         PlanContext context;
-        PerColumnParamReader perColumn;
+        PerColumnParamReader perColumn = statement.columnOptions;
         for (const Function &f : statement.filters) {
             ServerInterface s = server(f);
             filters.push_back(f.as<FilterFactory>().prepare(s, context));
@@ -325,6 +327,8 @@ void readOptions(int count, char **args) {
             statement.arguments.push_back(value);
         } else if (option == "--column") {
             statement.columns.addArg(parseType(value.substr(value.find(' ') + 1)), value.substr(0, value.find(' ')));
+        } else if (option == "--format" || option == "--null") {
+            statement.columnOptions.columns[statement.columns.columns.back().first].getStringRef(option.substr(2)).copy(value);
         } else if (option == "--buffer") {
             statement.buffer = std::stoul(value);
         } else if (option == "--nodes") {

@@ -175,7 +175,12 @@ struct ParamWriter : ParamReader {
     }
 };
 
-struct PerColumnParamReader {};
+struct PerColumnParamReader {
+    std::map<std::string, ParamWriter> columns;
+
+    bool containsColumn(const std::string &column) const { return columns.count(column) > 0; }
+    ParamReader &getColumnParamReader(const std::string &column) { return columns[column]; }
+};
 
 // VTAllocator owns the objects made with it.
 struct VTAllocator {
