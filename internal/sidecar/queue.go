@@ -43,7 +43,7 @@ func (j *journalling) Open(ctx context.Context, req udx.Request) (udx.Feed, erro
 	}
 	var w *journal.Writer
 	if err == nil {
-		w, err = j.call.journals.Create(strings.TrimSpace(secret.Redact(j.call.control(connect)) + " " + j.call.given["queue"]))
+		w, err = j.call.journals.Create(strings.TrimSpace(secret.RedactLocation(j.call.control(connect)) + " " + j.call.given["queue"]))
 	}
 	if err != nil {
 		return nil, errors.Join(err, feed.Close())

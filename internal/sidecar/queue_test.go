@@ -52,12 +52,12 @@ var inbox = table("message varchar", "other int")
 func TestAFinishedCopyIsJournalledAndAcknowledged(t *testing.T) {
 	bodies, want := numbered(1200)
 	q := newQueue(t, bodies...)
-	r := q.copy(t, inbox, q.loader())
+	r := q.copy(t, inbox, q.loader(), option("set", "connect=tcp://"+q.broker.Stomp+"?key=hunter2"))
 	same(t, rows(t, r.out), want[:1000]...)
 	q.holds(t, 200, 1)
 
 	id := regexp.MustCompile(`replay='(.*)'`).FindStringSubmatch(r.log)[1]
-	contains(t, printed(t, "journal", "--config", q.Config), id+"  1000", q.name)
+	contains(t, printed(t, "journal", "--config", q.Config), id+"  1000", q.broker.Stomp+"?*** "+q.name)
 	same(t, rows(t, q.copy(t, inbox, q.loader("replay="+id)).out), want[:1000]...)
 	q.refuses(t, "no journal", inbox, q.loader("replay=absent"))
 	q.holds(t, 200, 1)
