@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -93,6 +94,22 @@ func TestAnUnfinishedCopyAcknowledgesNothing(t *testing.T) {
 	same(t, sorted(rows(t, r.out)), want...)
 	contains(t, r.log, "REJECT", "too long too long")
 	q.holds(t, 0, 1)
+}
+
+func TestSQLCannotSwapAConnectionsQueue(t *testing.T) {
+	b, other := broker(t), t.Name()+"Other"
+	must(t, b.Send("/queue/"+t.Name(), []string{"own"}))
+	must(t, b.Send("/queue/"+other, []string{"other"}))
+	n := start(t, fmt.Sprintf("  allow: {connections: [one, failover, any]}\nconnections:\n  one: %s\n  failover: failover:(tcp://%s?a=b)/%s\n  any: failover://(tcp://%[2]s)\n",
+		b.URL("/queue/"+t.Name()), b.Stomp, t.Name()))
+	browse := func(params ...string) statement {
+		return slices.Concat(inbox, source("ActiveMQSource"), parser("ActiveMQLoader", append(params, "browse=true")...))
+	}
+	for _, connect := range []string{"connect=@one", "connect=@failover"} {
+		same(t, rows(t, n.copy(t, browse(connect)).out), "map[message:own]")
+		n.refuses(t, "SQL cannot change that", browse(connect, "topic="+other))
+	}
+	same(t, rows(t, n.copy(t, browse("connect=@any", "topic="+other)).out), "map[message:other]")
 }
 
 func TestAnExternalTableOnlyBrowses(t *testing.T) {
