@@ -12,7 +12,7 @@ CREATE TABLE IF NOT EXISTS fix_messages (
 
 COPY fix_messages FROM LOCAL 'examples/fix/orders.log'
 PARSER FixParser()
-REJECTED DATA AS TABLE fix_rejects;
+ABORT ON ERROR;
 
 -- Or after the dictionary; here, for execution reports only.
 CREATE TABLE IF NOT EXISTS fills (
