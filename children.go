@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/rowchute/rowchute/internal/lineage"
 	"github.com/rowchute/rowchute/internal/nest"
 	"github.com/rowchute/rowchute/internal/plan"
 	"github.com/rowchute/rowchute/internal/schema"
-	"github.com/rowchute/rowchute/internal/sqldialect"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -31,7 +31,7 @@ func (c child) holds(fields []schema.Field, id udx.FieldID) bool {
 	for id = fields[id].Parent; id != 0; id = fields[id].Parent {
 		if len(above) > 0 && fields[id].Path == above[0] {
 			above = above[1:]
-		} else if fields[id].Repeats && fields[id].Hollow {
+		} else if isGroup(fields[id]) {
 			return false
 		}
 	}
@@ -154,20 +154,27 @@ func noteLists(table *plan.Table, lists []string) {
 	}
 }
 
-// warnOfMove tells of a new child table whose fields an older table used to hold.
-func (t *transaction) warnOfMove(child target, targets []target) {
-	if child.Change == nil || !child.Change.Create {
+// warnOfMove tells of a new child table for a list whose values a table above it
+// has held, whether or not today's input has the same ones. tops has the suffixes
+// of the records' own tables that exist.
+func (g *gathering) warnOfMove(found gatheredTable, tops []string) {
+	if found.id <= 0 || found.Existing != nil {
 		return
 	}
-	for _, old := range targets {
-		if old.Change != nil && old.Change.Create {
-			continue
+	above := slices.Clone(tops)
+	for _, c := range g.children {
+		if slices.Contains(found.lists[1:], c.lists[0]) {
+			above = append(above, c.suffix)
 		}
-		for _, column := range child.Columns {
-			was, now := t.planner.Lineage[old.Suffix][column.Name], child.Origins[column.Name]
-			if was.Path != "" && was.Path == now.Path && was.Part == now.Part && !slices.Contains(sqldialect.Names(old.Columns), column.Name) {
-				t.log.Warn(fmt.Sprintf("%s now repeats, so it goes to %s, and its earlier values stay in %s; --lists on a table's first load avoids this",
-					now.Path, child.Name, old.Name))
+	}
+	part := g.fields.View().Fields[found.id].Part
+	for _, suffix := range above {
+		origins := g.planner.Lineage[suffix]
+		for _, column := range slices.Sorted(maps.Keys(origins)) {
+			o := origins[column]
+			if rest, ok := strings.CutPrefix(o.Path, found.path); ok && o.Part == part && (rest == "" || rest[0] == '/' || rest[0] == '.') {
+				g.log.Warn(fmt.Sprintf("%s now repeats, so it goes to %s, and its earlier values stay in %s; --lists on a table's first load avoids this",
+					o.Path, found.Name, g.withSuffix(suffix)))
 				return
 			}
 		}

@@ -82,11 +82,15 @@ func isStranger(child *plan.Table, mode udx.Mode) bool {
 
 func (g *gathering) targets(ctx context.Context, planner *plan.Planner, mode udx.Mode) ([]target, error) {
 	var targets []target
+	var tops []string
 	for _, found := range g.tables() {
 		g.nameGathered(&found)
 		var err error
 		if found.Existing, err = g.existing(ctx, found.Name); err != nil {
 			return nil, err
+		}
+		if g.warnOfMove(found, tops); found.id <= 0 && found.Existing != nil {
+			tops = append(tops, found.Suffix)
 		}
 		table, err := planner.Plan(found.Request)
 		if err != nil {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/rowchute/rowchute/internal/lineage"
 	"github.com/rowchute/rowchute/internal/nest"
+	"github.com/rowchute/rowchute/internal/schema"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -47,6 +48,10 @@ func (t *transaction) excuse(err error) error {
 
 // place is where a field lies in the input.
 type place struct{ part, path string }
+
+// isGroup reports whether a field is a list on every day, as a FIX group is and a
+// JSON array need not be.
+func isGroup(f schema.Field) bool { return f.Repeats && f.Hollow }
 
 // storedArrays returns the origins of the columns that hold arrays.
 func (t *transaction) storedArrays(ctx context.Context) (arrays []lineage.Origin, _ error) {
@@ -96,7 +101,7 @@ func (t *transaction) keepArrays(ctx context.Context, lists nest.Lists) error {
 		}
 		o := t.planner.Arrays[f.Column]
 		for list := lists.Nearest(fields, udx.FieldID(id)); list != 0; list = lists.Above(fields, list) {
-			if o.Lists = append(o.Lists, fields[list].Path); !fields[list].Repeats {
+			if o.Lists = append(o.Lists, fields[list].Path); !isGroup(fields[list]) {
 				o.Found = append(o.Found, fields[list].Path)
 			}
 		}

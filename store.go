@@ -72,7 +72,6 @@ func (t *transaction) report(targets []target) {
 		for _, warning := range to.Warnings {
 			t.log.Warn(warning)
 		}
-		t.warnOfMove(to, targets)
 	}
 }
 

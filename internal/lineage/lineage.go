@@ -26,7 +26,7 @@ type Origin struct {
 	// Lists has the path of each level of the arrays. For the parent key of a child
 	// table, it has those of the table's list and of the lists above it.
 	Lists []string `json:"lists,omitempty"`
-	// Found has those of Lists that the input's format does not declare.
+	// Found has those of Lists that need not be lists on another day.
 	Found []string `json:"-"`
 }
 
