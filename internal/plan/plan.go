@@ -229,6 +229,7 @@ func (b *builder) place(in Input) udx.FieldID {
 	}
 	b.fed++
 	b.own(name, in)
+	b.warnOfTwin(name, in)
 	if b.lacksArray(b.table.Fits[id-1].Type, in) {
 		b.scalars = append(b.scalars, name)
 	}

@@ -36,6 +36,17 @@ func (b *builder) refusal() error {
 	return fmt.Errorf("no field has a column in table %s, so every row would be empty; the input has %s", b.table.Name, List(names))
 }
 
+// warnOfTwin tells of a field that a --type reaches by the name of another column.
+// Values are read before the columns are named, so it cannot be left out.
+func (b *builder) warnOfTwin(column string, in Input) {
+	plain := udx.CleanName(b.nameOf(in.Field))
+	_, own := b.declared[udx.FoldName(column)]
+	if in.Rule.Declared && !own && !udx.SameName(column, plain) && b.index(plain) >= 0 {
+		b.table.Warnings = append(b.table.Warnings, fmt.Sprintf("the --type of column %s also reads the field %s; "+
+			"--type %s=TYPE declares that one", b.table.Fits[b.index(plain)].Name, in.Field.Path, column))
+	}
+}
+
 // lacksArray reports whether single values would enter a column of arrays. Which
 // element on the field's path was the list, the column does not say.
 func (b *builder) lacksArray(to udx.Type, in Input) bool {
