@@ -137,21 +137,14 @@ func (c *call) resolve(location string, params map[string][]string) ([]string, e
 		return nil, udx.Usagef("in SQL, only a plain path or a glob with * can follow a connection's name")
 	}
 	sources, _, owners, err := c.config.Resolve([]string{location}, "", nil)
-	if err != nil {
-		return nil, err
-	}
-	for name := range params {
-		// The queue parameter would replace the one in the URL.
-		if _, set := owners[name]; set || name == "queue" && urlPath().MatchString(sources[0]) {
+	for name := range owners {
+		if params[name] != nil {
 			return nil, udx.Usagef("%s sets %s itself, and SQL cannot change that", location, name)
 		}
 	}
 	maps.Copy(params, owners)
-	return sources, nil
+	return sources, err
 }
-
-// urlPath finds a path after a host, or after a list of URLs in brackets.
-var urlPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(://[^/?]*|\))/[^/?]`) })
 
 // run runs the job, and tells the UDx log what it found.
 func (c *call) run(job *rowchute.Job) (err error) {

@@ -107,7 +107,7 @@ func TestSQLCannotSwapAConnectionsQueue(t *testing.T) {
 	}
 	for _, connect := range []string{"connect=@one", "connect=@failover"} {
 		same(t, rows(t, n.copy(t, browse(connect)).out), "map[message:own]")
-		n.refuses(t, "SQL cannot change that", browse(connect, "topic="+other))
+		n.refuses(t, "the URL names a queue already", browse(connect, "topic="+other))
 	}
 	same(t, rows(t, n.copy(t, browse("connect=@any", "topic="+other)).out), "map[message:other]")
 }

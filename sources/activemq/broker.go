@@ -46,6 +46,9 @@ func (s *Source) locate() (*broker, error) {
 	if err != nil {
 		return nil, err
 	}
+	if s.Queue != "" && strings.Trim(path, "/") != "" {
+		return nil, udx.Usagef("the URL names a queue already; leave out --queue")
+	}
 	path = strings.TrimPrefix(cmp.Or(s.Queue, path), "/")
 	if b.name, b.topic = strings.CutPrefix(path, "topic/"); b.topic {
 		b.destination = "/topic/" + b.name

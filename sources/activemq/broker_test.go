@@ -29,6 +29,11 @@ func TestURLs(t *testing.T) {
 			t.Errorf("%s gave %s, want %s", c.url, got, c.want)
 		}
 	}
+	both := source("stomp://mq/queue/orders")
+	both.Queue = "payroll"
+	if b, err := both.locate(); !errors.As(err, new(*udx.UsageError)) {
+		t.Errorf("two queues gave %+v, %v", b, err)
+	}
 	for _, bad := range []string{
 		"stomp://mq", "stomp://mq/queue/", "stomp:mq", "stomp://u:hush/x@mq/queue/q", "stomp://u:12/hush@mq/queue/q", "stomp://u:hush%@mq/queue/q",
 		"stomp://mq/queue/q?password=hush", "stomp://mq/queue/a,b", "stomp://mq/queue/a.>", "failover:(http://mq)/queue/q",
