@@ -46,7 +46,8 @@ udx() {
   fi
   read -ra flags <<<"${CXXFLAGS:-}"
   mkdir -p "$(dirname "$output")"
-  "${CXX:-g++}" -std=c++11 -O2 -shared -fPIC -fvisibility-inlines-hidden -Wall -Wno-unused-value -isystem "$include" "${flags[@]}" \
+  # The bash of RHEL 7 takes an empty array for an unset one.
+  "${CXX:-g++}" -std=c++11 -O2 -shared -fPIC -fvisibility-inlines-hidden -Wall -Wno-unused-value -isystem "$include" ${flags[@]+"${flags[@]}"} \
     -o "$output" udx/shim/*.cpp "$include/Vertica.cpp"
 }
 
