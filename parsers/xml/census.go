@@ -171,6 +171,9 @@ func (c *census) vacant(record *selector) bool {
 	if c.count(name) > 0 || name != "*" && nameLength([]byte(name)) < len(name) {
 		return false // it is there in another case or place, or is mistyped
 	}
+	if t := c.named("error"); t != nil && (t.seen != 0 || t.children != nil || t.parent == &c.root) {
+		return false // a failed download must not empty a table
+	}
 	if feed != "" {
 		return c.count(feed) == 0
 	}

@@ -281,6 +281,10 @@ func TestNoRecords(t *testing.T) {
 		{"order", `<orders><sale>1</sale></orders>`, "orders (1), sale (1)"},
 		{"order", `<d><sale id="1"/></d>`, "d (1), sale (1)"},
 		{"order", `<error>denied</error>`, "error (1)"},
+		{"order", `<Error code="500"/>`, "Error (1)"},
+		{"order", `<reply><error>timeout</error><orders/></reply>`, "reply (1), error (1), orders (1)"},
+		{"order", `<reply><error><code>7</code></error><orders/></reply>`, "reply (1), error (1), orders (1), code (1)"},
+		{"order", `<reply><error/><orders/></reply>`, ""},
 		{"r[@k='x']", `<d><r k="y"/></d>`, "d (1), r (1)"},
 	} {
 		out, err := parseCut(t, Parser{Document: c.document}, c.input, 4)
