@@ -88,6 +88,11 @@ func Ambiguous(url string) bool {
 	if _, rest, ok := strings.Cut(url, "://"); ok {
 		url = rest
 	}
+	return AmbiguousAddress(url)
+}
+
+// AmbiguousAddress is Ambiguous for what follows the scheme, which may itself hold "://".
+func AmbiguousAddress(url string) bool {
 	address, _, _ := strings.Cut(url, "?")
 	if regexp.MustCompile(`(?i)\b(password|pwd)\s*=`).MatchString(address) {
 		return true

@@ -41,6 +41,7 @@ func TestParseLocation(t *testing.T) {
 func FuzzParseLocation(f *testing.F) {
 	f.Add("jdbc:sqlserver://h;a={b}}};c")
 	f.Add("p@:/?#%;}")
+	f.Add("://:/@")
 	f.Fuzz(func(t *testing.T, text string) {
 		_, _ = ParseLocation(text) // it must not panic
 		for _, location := range []string{

@@ -76,7 +76,7 @@ func (l *Location) ParseAddress(rest string) error {
 		rest = strings.Replace(rest, "?", ";", 1) // a second list follows
 	}
 	if l.JDBC && l.Scheme == "sqlserver" || l.Scheme == "hive2" {
-		if secret.Ambiguous(strings.ReplaceAll(rest, ";", "?")) {
+		if secret.AmbiguousAddress(strings.ReplaceAll(rest, ";", "?")) {
 			return malformed()
 		}
 		var list string
@@ -86,7 +86,7 @@ func (l *Location) ParseAddress(rest string) error {
 			return err
 		}
 	}
-	if secret.Ambiguous(rest) {
+	if secret.AmbiguousAddress(rest) {
 		return malformed()
 	}
 	rest, query, _ := strings.Cut(rest, "?")

@@ -132,7 +132,7 @@ func parseJDBC(l *dbms.Location, query url.Values) error {
 	quoted := strings.Index(rest, `"@`) + 1 // a password in quotes may hold anything
 	head, properties, _ := strings.Cut(rest[quoted:], "?")
 	at := quoted + strings.LastIndexByte(head, '@')
-	if !strings.EqualFold(kind, "thin") || at < 0 || secret.Ambiguous(":?"+properties) {
+	if !strings.EqualFold(kind, "thin") || at < 0 || secret.AmbiguousAddress(":?"+properties) {
 		return udx.Usagef(`cannot read the source's URL: write jdbc:oracle:thin:USER/"PASSWORD"@//HOST:PORT/SERVICE`)
 	}
 	user, password, _ := strings.Cut(rest[:at], "/")
