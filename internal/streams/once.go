@@ -22,7 +22,12 @@ type entry struct {
 	ID      string `json:"file"`
 	Version string `json:"version"`
 	Digest  string `json:"digest,omitempty"`
+	// Twins are the other loaded files that have the fingerprint, newest first.
+	Twins []string `json:"twins,omitempty"`
 }
+
+// maxTwinBytes keeps an entry within what any ledger holds.
+const maxTwinBytes = 4000
 
 func (e entry) fingerprint() string { return "#" + e.Version + " " + e.Digest }
 
@@ -30,6 +35,7 @@ func (e entry) fingerprint() string { return "#" + e.Version + " " + e.Digest }
 type history struct {
 	ledger           udx.Ledger
 	scope, ifChanged string
+	remains          func(id string) bool
 
 	// before is what the ledger holds, and versions what the listing does, in
 	// every shard. Both are by ID.
@@ -102,8 +108,10 @@ func (h *history) unloaded(ctx context.Context, suspects []File) (wanted []File,
 	for i, f := range suspects {
 		now := entries[i]
 		before, known := h.before[now.ID]
-		twin, hasTwin := twins[now.fingerprint()]
-		moved := hasTwin && (twin.ID == now.ID || h.versions[twin.ID] != twin.Version)
+		var moved bool
+		if twin, ok := twins[now.fingerprint()]; ok {
+			now.Twins, moved = h.othersOf(now, twin)
+		}
 		switch {
 		case moved, f.Local && now.Digest == before.Digest:
 			h.loaded++
@@ -115,9 +123,31 @@ func (h *history) unloaded(ctx context.Context, suspects []File) (wanted []File,
 		default:
 			return nil, fmt.Errorf("%s has changed since it was loaded; use --if-changed load to load all of it again, or --if-changed skip to leave it out", f.Name)
 		}
-		h.entries = append(h.entries, now)
+		if h.entries = append(h.entries, now); f.Local {
+			twins[now.fingerprint()] = now
+		}
 	}
 	return wanted, nil
+}
+
+// othersOf returns the loaded files that have a file's fingerprint, less the one
+// that it is or was moved from, and whether there is such a one.
+func (h *history) othersOf(file, twin entry) (ids []string, found bool) {
+	ids = append([]string{twin.ID}, twin.Twins...)
+	i := slices.Index(ids, file.ID)
+	if i < 0 {
+		i = slices.IndexFunc(ids, func(id string) bool {
+			return h.versions[id] != twin.Version && (h.remains == nil || !h.remains(id))
+		})
+	}
+	if i >= 0 {
+		ids = slices.Delete(ids, i, i+1)
+	}
+	size := 0
+	return slices.DeleteFunc(ids, func(id string) bool {
+		size += len(id)
+		return size > maxTwinBytes
+	}), i >= 0
 }
 
 func (h *history) get(ctx context.Context, keys []string) (map[string]entry, error) {
@@ -142,10 +172,14 @@ func (h *history) get(ctx context.Context, keys []string) (map[string]entry, err
 func (h *history) record(out udx.Sink) {
 	for _, e := range h.entries {
 		value, _ := json.Marshal(e) // strings and numbers always encode
-		h.ledger.Put(h.scope, e.ID, string(value))
 		if e.Digest != "" {
 			h.ledger.Put(h.scope, e.fingerprint(), string(value))
 		}
+		if e.Twins != nil {
+			e.Twins = nil
+			value, _ = json.Marshal(e)
+		}
+		h.ledger.Put(h.scope, e.ID, string(value))
 	}
 	out.Count("files loaded before", h.loaded)
 	out.Count("changed files skipped", h.changed)

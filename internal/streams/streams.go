@@ -48,6 +48,9 @@ type Options struct {
 	// IfChanged says what Once does with a listed file whose contents differ:
 	// "load", "skip", or else fail.
 	IfChanged string
+	// Remains is for a caller that lists one file of many. It reports whether the
+	// loaded file of that ID is still among them, so that its twin is a copy.
+	Remains func(id string) bool
 }
 
 // Defaults returns the options of a new source.
@@ -111,7 +114,7 @@ func (o *Options) Feed(ctx context.Context, req udx.Request, name, scope string,
 		}
 	}
 	if o.Once {
-		history := &history{ledger: req.Ledger, scope: scope, ifChanged: o.IfChanged}
+		history := &history{ledger: req.Ledger, scope: scope, ifChanged: o.IfChanged, remains: o.Remains}
 		if err := history.check(req, files); err != nil {
 			return nil, err
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/rowchute/rowchute/internal/follow"
@@ -91,6 +92,7 @@ func (f *feed) load(ctx context.Context, d drop, out udx.Output) (took bool, err
 	source := file.New()
 	source.Path, source.Options = "file:"+d.path, f.source.Options
 	source.Once = !f.req.Browse
+	source.Remains = func(original string) bool { return f.isCopy(d.path, original) }
 	open := func(ledger udx.Ledger) (udx.Feed, error) {
 		feed, err := source.Open(ctx, udx.Request{Ledger: ledger, Log: f.req.Log})
 		now, _, lookErr := look(d.path)
@@ -108,6 +110,17 @@ func (f *feed) load(ctx context.Context, d drop, out udx.Output) (took bool, err
 	}
 	defer feed.Close()
 	return true, feed.Read(ctx, "", out)
+}
+
+// isCopy reports whether the folder still has a file's loaded twin, as another file.
+func (f *feed) isCopy(path, original string) bool {
+	root, _ := filepath.Abs(f.root) // if it fails, nothing is inside
+	root, _ = filepath.EvalSymlinks(root)
+	inside, insideErr := filepath.Rel(root, original)
+	a, errA := os.Stat(path)
+	b, errB := os.Stat(original)
+	return errors.Join(insideErr, errA, errB) == nil && filepath.IsLocal(inside) &&
+		!os.SameFile(a, b) && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime())
 }
 
 func (f *feed) Committed(ctx context.Context) (more bool, err error) {

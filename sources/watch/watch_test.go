@@ -95,6 +95,23 @@ func TestBadFilesHoldUpNoOthers(t *testing.T) {
 	f.must(f.load("1 4 2"))
 }
 
+func TestFilesWithTheSameBytesAndTimeAreEachLoaded(t *testing.T) {
+	f := newFolder(t)
+	unpack := func(name string) {
+		f.put(name, item("1"))
+		f.must(os.Chtimes(filepath.Join(f.dir, name), time.Time{}, time.Unix(1e9, 0)))
+	}
+	unpack("a.xml")
+	unpack("b.xml")
+	f.must(f.load("1 1"))
+	unpack("c.xml")
+	f.must(f.load("1 1 1"))
+	f.must(os.Rename(filepath.Join(f.dir, "c.xml"), filepath.Join(f.dir, "d.xml")))
+	f.must(f.load("1 1 1"))
+	f.must(os.Rename(filepath.Join(f.dir, "a.xml"), filepath.Join(f.dir, "e.xml")))
+	f.must(f.load("1 1 1"))
+}
+
 func TestManyFilesShareTransactionsAndFailAlone(t *testing.T) {
 	f := newFolder(t)
 	parser := xml.New()
