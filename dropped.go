@@ -13,7 +13,7 @@ import (
 // noteFilled lets a later run tell that a table is gone while the ledger counts
 // its input as loaded. That is no news for messages, which cannot be read again.
 func (t *transaction) noteFilled() {
-	if _, origin := t.intake.Locate(udx.Row{Record: 1}); origin.Message != nil {
+	if t.readsMessages() {
 		return
 	}
 	var tables []string

@@ -22,6 +22,12 @@ type badMessage struct {
 	fault *udx.DataError
 }
 
+// readsMessages reports whether the records that have been read came in messages.
+func (t *transaction) readsMessages() bool {
+	_, origin := t.intake.Locate(udx.Row{Record: 1})
+	return origin.Message != nil
+}
+
 // keepsMessages reports whether bad messages have a table to go to.
 func (t *transaction) keepsMessages() bool {
 	limits := t.dialect.Limits()

@@ -64,3 +64,27 @@ func TestAMessageLoadsWholeOrGoesWholeToTheRejectsTable(t *testing.T) {
 		}
 	}
 }
+
+func TestABatchThatLacksANeededColumnDoesNotStopTheQueue(t *testing.T) {
+	for name, c := range map[string]struct {
+		table          string
+		params         map[string][]string
+		rows, rejected int64
+	}{
+		"key":      {"id INTEGER, v INTEGER", map[string][]string{"mode": {"merge"}, "key": {"id"}}, 2, 2},
+		"not null": {"id INTEGER NOT NULL, v INTEGER", nil, 2, 2},
+		"neither":  {"id INTEGER, v INTEGER", nil, 4, 0},
+	} {
+		url := verticatest.URL(t)
+		verticatest.Query(t, url, "CREATE TABLE q ("+c.table+")")
+		job, err := rowchute.NewRegistry(plugins.All()...).NewJob(rowchute.Settings{To: url, Params: c.params})
+		if err != nil {
+			t.Fatal(err)
+		}
+		job.Sources = []udx.Source{&queue{[][]string{{`{"id":1}`}, {`{"v":2}`}, {`{"v":null}`}, {`{"id":4}`}}}}
+		summary, err := job.Run(t.Context())
+		if err != nil || summary.Rows != c.rows || summary.Rejected != c.rejected {
+			t.Errorf("%s: %d rows, %d rejected, and: %v", name, summary.Rows, summary.Rejected, err)
+		}
+	}
+}

@@ -21,6 +21,9 @@ type Planner struct {
 	Mode    udx.Mode
 	// Flat promises that no field repeats, so that no value is a list.
 	Flat bool
+	// Batched marks records that happened to come together, and whose bad ones are
+	// set aside. What they all lack is then no fault of the job's.
+	Batched bool
 	// Declaring makes an existing table's types count as declared.
 	Declaring bool
 	// Repeats is join, json or tables. Arrays has the shapes of the inputs that
@@ -331,6 +334,7 @@ func (b *builder) finish() error {
 	}
 	if !b.Closed {
 		b.arrangeChosen()
+		b.requireAbsent()
 	}
 	if err := b.settleKey(); err != nil {
 		return err

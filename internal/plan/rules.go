@@ -26,6 +26,8 @@ func (b *builder) refusal() error {
 			"name the record with --document", b.table.Name, List(b.refused))
 	case b.fed > 0 || b.Rows == 0 || b.Sibling && len(b.Columns) > 0:
 		return nil
+	case len(b.Inputs) == 0 && b.Batched && b.Existing != nil:
+		return nil
 	case len(b.Inputs) == 0:
 		return fmt.Errorf("none of the %d records for table %s holds a value", b.Rows, b.table.Name)
 	}
@@ -90,6 +92,25 @@ func (b *builder) arrangeChosen() {
 		b.table.Route[field] = moved[column]
 	}
 	b.table.Fits = fits
+}
+
+// requireAbsent makes bad records of a batch in which none has a column that needs
+// a value. To fail instead would stop a queue at that batch for good.
+func (b *builder) requireAbsent() {
+	if !b.Batched || b.Existing == nil || b.Rows == 0 {
+		return
+	}
+	key := b.Key
+	if len(key) == 0 && b.Mode == udx.Merge {
+		key = b.Existing.Key
+	}
+	for _, c := range b.Existing.Columns {
+		needed := c.NotNull && !c.Default || slices.ContainsFunc(key, func(name string) bool { return udx.SameName(name, c.Name) })
+		if needed && b.index(c.Name) < 0 && (len(b.Columns) == 0 || b.chosen(c.Name) >= 0) {
+			id := b.add(c)
+			b.table.Fits[id-1].Required, b.table.Doubtful = true, true
+		}
+	}
 }
 
 // settleKey takes the user's key, or else the source's, or else for a merge the table's.
