@@ -166,7 +166,8 @@ func (r *run) openFeeds(ctx context.Context, hasLedger bool) error {
 	if err != nil {
 		return err
 	}
-	req.Columns, r.description = r.wishes.SourceNames(columns), udx.Description{}
+	req.Columns, req.Renamed = r.wishes.SourceNames(columns)
+	r.description = udx.Description{}
 	for _, source := range r.Sources {
 		if hasLedger {
 			req.Ledger = r.ledger.ForSource()

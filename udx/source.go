@@ -18,6 +18,9 @@ type Request struct {
 	// Columns, if any, are the only ones needed, as SameName compares them. A
 	// source may send others, and passes over names that it lacks.
 	Columns []string
+	// Renamed are those of Columns that the job gives to fields of other names, so
+	// a source need not have them. The fields' own names are in Columns too.
+	Renamed []string
 	// Predicates may be applied, each on its own, by a source that gives them
 	// the same meaning.
 	Predicates []Predicate

@@ -55,15 +55,16 @@ func (w *Wishes) Declare(pair string) error {
 	return nil
 }
 
-// SourceNames returns what the source calls columns that may have been renamed.
-func (w *Wishes) SourceNames(columns []string) []string {
-	names := slices.Clone(columns)
+// SourceNames returns what the source calls columns that may have been renamed,
+// and the columns that were.
+func (w *Wishes) SourceNames(columns []string) (names, renamed []string) {
+	names = slices.Clone(columns)
 	for old, name := range w.renames {
 		if i := slices.IndexFunc(columns, func(c string) bool { return udx.SameName(c, name) }); i >= 0 {
-			names = append(names, old)
+			names, renamed = append(names, old), append(renamed, columns[i])
 		}
 	}
-	return names
+	return names, renamed
 }
 
 // lookup finds a field by either of the names that it may have been given.

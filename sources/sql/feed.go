@@ -99,7 +99,7 @@ func (f *feed) plan(ctx context.Context, r *relation) error {
 	}
 	if f.settings.Incremental == "" {
 		r.push(f.request.Predicates)
-		return r.choose(f.request.Columns)
+		return r.choose(f.request.Columns, f.request.Renamed)
 	}
 	return f.resume(ctx, r)
 }

@@ -113,27 +113,62 @@ func (w *window) chooseColumns(req udx.Request) error {
 	}
 	names := req.Columns
 	if len(names) > 0 {
-		names = slices.Concat(names, r.paths(append(identity, w.column)), w.past.Columns)
+		if names = slices.Concat(names, r.paths(append(identity, w.column))); req.Mode != udx.Merge {
+			names = append(names, w.past.Columns...)
+		}
 	}
-	if err := r.choose(names); err != nil {
+	if err := r.choose(names, req.Renamed); err != nil {
 		return err
 	}
 	if w.nextColumns = r.chosen; identity != nil {
 		w.nextColumns = append(identity, w.column)
 	}
 	w.next.Columns = r.paths(w.nextColumns)
-	for _, name := range w.past.Columns {
-		i := r.find(name)
-		if i < 0 && req.Mode == udx.Merge {
-			w.past.hashes, w.pastColumns = nil, nil // merging the window again does no harm
-			break
+	for _, i := range w.nextColumns {
+		w.next.Types = append(w.next.Types, spelling(r.columns[i].Type))
+	}
+	if req.Mode == udx.Merge {
+		w.forgetIfAltered()
+		return nil
+	}
+	for n, name := range w.past.Columns {
+		i, change := r.find(name), "has gone"
+		if i >= 0 {
+			now := spelling(r.columns[i].Type)
+			if now == w.past.Types[n] {
+				w.pastColumns = append(w.pastColumns, i)
+				continue
+			}
+			change = fmt.Sprintf("has changed from %s to %s", w.past.Types[n], now)
 		}
-		if i < 0 {
-			return fmt.Errorf("column %q has gone, so the rows that were loaded last cannot be recognised; load once with --mode merge, or restore the column", name)
-		}
-		w.pastColumns = append(w.pastColumns, i)
+		return fmt.Errorf("column %q %s, so the rows that were loaded last cannot be recognised; load once with --mode merge, or restore the column", name, change)
 	}
 	return nil
+}
+
+// forgetIfAltered has the window merged again, which does no harm, unless the past
+// hashes would show every change.
+func (w *window) forgetIfAltered() {
+	if w.pastColumns = w.nextColumns; slices.Equal(w.past.Columns, w.next.Columns) && slices.Equal(w.past.Types, w.next.Types) {
+		return
+	}
+	w.past.hashes = nil
+	c := &w.relation.columns[w.column]
+	if n := slices.Index(w.past.Columns, c.Path); n >= 0 && w.past.Types[n] != spelling(c.Type) {
+		w.past.Floor = math.MinInt64 // it may be in other units
+	}
+}
+
+// spelling names a type by what decides how its values are written, so that a
+// wider integer or a longer text is no change.
+func spelling(t udx.Type) string {
+	switch {
+	case t.Kind == udx.Float:
+		return fmt.Sprint(t.Kind, cmp.Or(t.Bits, 64))
+	case t.Scale > 0:
+		return fmt.Sprintf("%s of scale %d", t.Kind, t.Scale)
+	}
+	return t.Kind.String()
 }
 
 // raiseFloor finds the highest value. Times in the future do not count: one wrong
@@ -204,6 +239,9 @@ type sieve struct {
 	points     pointReader
 	column     int
 	past, next []int
+	same       bool // whether past and next are
+	spells     []udx.Reader
+	scratch    []byte
 }
 
 func (w *window) newSieve(result []int) *sieve {
@@ -213,7 +251,14 @@ func (w *window) newSieve(result []int) *sieve {
 		}
 		return places
 	}
-	return &sieve{w, pointReader{column: &w.relation.columns[w.column]}, slices.Index(result, w.column), places(w.pastColumns), places(w.nextColumns)}
+	s := &sieve{
+		window: w, points: pointReader{column: &w.relation.columns[w.column]}, column: slices.Index(result, w.column),
+		past: places(w.pastColumns), next: places(w.nextColumns), same: slices.Equal(w.pastColumns, w.nextColumns),
+	}
+	for _, i := range result {
+		s.spells = append(s.spells, w.relation.columns[i].Spell)
+	}
+	return s
 }
 
 // admit reports whether a row is yet to be loaded, and remembers it if it will be
@@ -230,7 +275,11 @@ func (s *sieve) admit(row [][]byte) (bool, error) {
 	case p.whole < w.next.Floor && len(w.past.hashes) == 0:
 		return true, nil
 	}
-	past, next := hashRow(row, s.past), hashRow(row, s.next)
+	next := s.hash(row, s.next)
+	past := next
+	if !s.same {
+		past = s.hash(row, s.past)
+	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if p.whole >= w.next.Floor {
@@ -248,17 +297,24 @@ func (s *sieve) admit(row [][]byte) (bool, error) {
 	return false, nil
 }
 
-// hashRow is part of the ledger's format, as are the raw values that it is given.
-func hashRow(row [][]byte, columns []int) uint64 {
+// hash is part of the ledger's format. It takes values as they are spelled, since
+// their raw form changes when a column is widened.
+func (s *sieve) hash(row [][]byte, columns []int) uint64 {
 	var digest xxhash.Digest
 	digest.Reset()
 	for _, i := range columns {
 		var length [4]byte
-		if row[i] != nil {
-			binary.LittleEndian.PutUint32(length[:], uint32(len(row[i])+1))
+		v := row[i]
+		if v != nil {
+			if spell := s.spells[i]; spell != nil {
+				if spelled, ok := spell(s.scratch[:0], v); ok {
+					v, s.scratch = spelled, spelled
+				}
+			}
+			binary.LittleEndian.PutUint32(length[:], uint32(len(v)+1))
 		}
 		_, _ = digest.Write(length[:]) // it never fails
-		_, _ = digest.Write(row[i])
+		_, _ = digest.Write(v)
 	}
 	return digest.Sum64()
 }

@@ -129,6 +129,46 @@ func TestIncrementalRowsThatChange(t *testing.T) {
 	load("", "1|5 2|6")
 }
 
+func TestAMergeSeesChangesInANewColumn(t *testing.T) {
+	d := open(t, "postgres")
+	d.create("t", "id int PRIMARY KEY, version int", "1, 5")
+	s, req := incremental(d.table("t"), "version", ""), udx.Request{Ledger: new(ledger), Mode: udx.Merge}
+	expect(t, read(t, s, req), "1|5")
+	d.exec("ALTER TABLE t ADD note text; UPDATE t SET note = 'a'")
+	expect(t, read(t, s, req), "1|5|a")
+	expect(t, read(t, s, req), "")
+}
+
+func TestIncrementalColumnsThatChangeType(t *testing.T) {
+	d := open(t, "postgres")
+	d.create("t", "id int, version smallint, note varchar(3)", "1, 5000, 'a'")
+	s, req := incremental(d.table("t"), "version", ""), udx.Request{Ledger: new(ledger)}
+	expect(t, read(t, s, req), "1|5000|a")
+	d.exec("ALTER TABLE t ALTER id TYPE bigint, ALTER version TYPE int, ALTER note TYPE text; INSERT INTO t VALUES (2, 5001, 'b')")
+	expect(t, read(t, s, req), "2|5001|b")
+
+	d.exec("ALTER TABLE t ALTER version TYPE numeric(9,2) USING version / 100.0")
+	expectError(t, s, req, `column "version" has changed from integer to decimal of scale 2`)
+	req.Mode = udx.Merge
+	expect(t, read(t, s, req), "1|50.00|a 2|50.01|b")
+	req.Mode = udx.Append
+	expect(t, read(t, s, req), "")
+}
+
+func TestARenameReadsNoColumnThatWasLeftOut(t *testing.T) {
+	from, to := open(t, "mariadb"), open(t, "sqlite")
+	from.create("t", "n int, note varchar(9), day date", "1, 'a', '0000-00-00'")
+	for _, day := range []string{"2024-01-01", "2024-01-02"} {
+		job := to.job(incremental(from.table("t"), "n", ""))
+		job.Columns, job.Rename = []string{"id", "note"}, []string{"n=id"}
+		run(t, job)
+		from.exec("UPDATE t SET day = '" + day + "'")
+	}
+	if got := to.pairs("t", "note"); got != "1=a" {
+		t.Errorf("got %s", got)
+	}
+}
+
 // Rows arrive in random order within the look-back, while the look-back itself,
 // the partitions and the requested columns change.
 func TestIncrementalLoadsEachRowOnce(t *testing.T) {

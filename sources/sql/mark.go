@@ -23,8 +23,9 @@ const (
 type mark struct {
 	Version int   `json:"version"`
 	Floor   int64 `json:"floor"`
-	// Columns are those that each of the Rows was hashed by.
+	// Columns are those that each of the Rows was hashed by, and Types their spellings.
 	Columns []string `json:"columns"`
+	Types   []string `json:"types"`
 	Rows    int      `json:"rows"`
 
 	hashes []uint64
@@ -63,7 +64,7 @@ func loadMark(entries map[string]string) (mark, error) {
 		return m, fmt.Errorf("the ledger's mark for it has format %d, and this rowchute reads format %d; upgrade rowchute", m.Version, markVersion)
 	}
 	hashes, bodyErr := base64.StdEncoding.DecodeString(body)
-	if err != nil || bodyErr != nil || len(hashes) != 8*m.Rows {
+	if err != nil || bodyErr != nil || len(hashes) != 8*m.Rows || len(m.Types) != len(m.Columns) {
 		return m, errors.New("the ledger's mark for it is damaged; delete the mark's rows and load once with --mode merge")
 	}
 	m.hashes = make([]uint64, m.Rows)

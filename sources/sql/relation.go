@@ -141,7 +141,7 @@ func (r *relation) key() []int {
 // choose picks the named columns. It picks all where two have one name, since only
 // the engine knows what it will call them; and where a name is wrong, so that the
 // engine can list the right ones.
-func (r *relation) choose(names []string) error {
+func (r *relation) choose(names, renamed []string) error {
 	wanted, seen := map[string]bool{}, map[string]bool{}
 	for _, name := range names {
 		wanted[udx.FoldName(name)] = true
@@ -149,6 +149,11 @@ func (r *relation) choose(names []string) error {
 	for i, c := range r.columns {
 		if seen[udx.FoldName(c.Path)] = true; wanted[udx.FoldName(c.Path)] {
 			r.chosen = append(r.chosen, i)
+		}
+	}
+	for _, name := range renamed {
+		if name = udx.FoldName(name); !seen[name] {
+			delete(wanted, name)
 		}
 	}
 	if len(r.chosen) == 0 || r.part == "" && len(r.chosen) < len(wanted) || len(seen) < len(r.columns) {
