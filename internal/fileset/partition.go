@@ -9,6 +9,7 @@ import (
 
 	"github.com/rowchute/rowchute/internal/spool"
 	"github.com/rowchute/rowchute/internal/sqldialect"
+	"github.com/rowchute/rowchute/internal/value"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -54,13 +55,15 @@ type partitionKey struct {
 	// prefix is "name=", and field is zero if the rows lack the column.
 	prefix []byte
 	field  udx.FieldID
+	// decimal is set if one value may have several spellings.
+	decimal bool
 }
 
 func newPartitionKey(c udx.Column, field udx.FieldID) (partitionKey, error) {
 	if !slices.Contains([]udx.Kind{udx.Text, udx.Integer, udx.Decimal, udx.Boolean, udx.Date}, c.Type.Kind) {
 		return partitionKey{}, udx.Usagef("cannot partition by %s, whose type is %s: choose text, a whole or decimal number, a boolean or a date", c.Name, c.Type)
 	}
-	return partitionKey{c.Name, append(appendEscaped(nil, []byte(c.Name)), '='), field}, nil
+	return partitionKey{c.Name, append(appendEscaped(nil, []byte(c.Name)), '='), field, c.Type.Kind == udx.Decimal}, nil
 }
 
 // appendFolder appends the key's part of a row's path, and a slash.
@@ -72,13 +75,19 @@ func (k *partitionKey) appendFolder(dst []byte, b *udx.Batch, row int) ([]byte, 
 	if i < 0 {
 		return append(dst, nullPartition+"/"...), nil
 	}
-	switch value := b.Value(cells[i]); string(value) {
+	v := b.Value(cells[i])
+	if k.decimal {
+		if _, scale, ok := value.Plain(v); ok {
+			v, _ = value.TrimScale(v, scale, 0)
+		}
+	}
+	switch string(v) {
 	case "":
 		return dst, fmt.Errorf("column %s is empty, which a folder's name cannot tell from NULL; partition by another column", k.name)
 	case nullPartition:
 		dst = append(dst, "%5F"+nullPartition[1:]...)
 	default:
-		dst = appendEscaped(dst, value[:min(len(value), maxNameBytes)])
+		dst = appendEscaped(dst, v[:min(len(v), maxNameBytes)])
 	}
 	if len(dst)-start > maxNameBytes {
 		return dst, fmt.Errorf("column %s makes a folder's name longer than %d bytes; partition by another column", k.name, maxNameBytes)
