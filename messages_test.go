@@ -88,3 +88,17 @@ func TestABatchThatLacksANeededColumnDoesNotStopTheQueue(t *testing.T) {
 		}
 	}
 }
+
+func TestAMessageThatFilesRefuseGoesToTheRejectsTable(t *testing.T) {
+	job, err := rowchute.NewRegistry(plugins.All()...).NewJob(rowchute.Settings{
+		To: t.TempDir() + "/q.parquet/", Params: map[string][]string{"partition_by": {"shop"}},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	job.Sources = []udx.Source{&queue{[][]string{{`{"shop":"a","n":1}`, `{"shop":"","n":2}`}, {`{"shop":"","n":3}`}}}}
+	summary, err := job.Run(t.Context())
+	if err != nil || summary.Rows != 1 || summary.Rejected != 2 || summary.RejectsTable != "q_rejects" {
+		t.Errorf("%d rows, %d rejected into %q, and: %v", summary.Rows, summary.Rejected, summary.RejectsTable, err)
+	}
+}

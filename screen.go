@@ -19,6 +19,13 @@ type trier interface {
 	Try(context.Context, udx.Table, udx.Rows) error
 }
 
+// rehearser is a udx.Load that leaves out single rows as it writes, which is too
+// late to leave out the others of their record.
+type rehearser interface {
+	// Rehearse is as trier's Try.
+	Rehearse(context.Context, udx.Table, udx.Rows) error
+}
+
 // setsAside reports whether the job goes on after a bad record.
 func (t *transaction) setsAside() bool {
 	return t.MaxRejects > 0 || t.OnReject != nil || t.keepsMessages()
@@ -38,9 +45,11 @@ func (t *transaction) screen(ctx context.Context, targets []target, family bool)
 	if !family && !tried && !t.planning && !t.keepsMessages() && t.setsAside() {
 		return nil // each misfit can be set aside as it is met
 	}
+	files, rehearses := t.load.(rehearser)
+	rehearses = rehearses && !t.planning && (len(targets) > 1 && family && (t.MaxRejects > 0 || t.OnReject != nil) || t.keepsMessages() && t.readsMessages())
 	doomed, faults := map[int64]bool{}, map[int64]*udx.DataError{}
 	for _, to := range targets {
-		if !to.Doubtful && !t.needsTrial(to) {
+		if !to.Doubtful && !t.needsTrial(to) && !rehearses {
 			continue
 		}
 		trial := &tableRows{transaction: t, supply: to.rows.supply, fits: to.rows.fits}
@@ -57,7 +66,16 @@ func (t *transaction) screen(ctx context.Context, targets []target, family bool)
 			doomed[row.Record], faults[row.Record], fault.Raw = true, fault, nil
 			return t.bin.Refuse(fault, len(faults))
 		}
-		if err := t.try(ctx, to, trial); err != nil {
+		var err error
+		switch {
+		case rehearses:
+			err = files.Rehearse(ctx, to.Table.Table, trialRows{trial})
+		case t.needsTrial(to):
+			err = t.load.(trier).Try(ctx, to.Table.Table, trialRows{trial})
+		default:
+			err = trial.Each(ctx, func(*udx.Batch) error { return nil })
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -68,13 +86,6 @@ func (t *transaction) screen(ctx context.Context, targets []target, family bool)
 		return targets[len(targets)-1].rows.finished()
 	}
 	return nil
-}
-
-func (t *transaction) try(ctx context.Context, to target, rows *tableRows) error {
-	if t.needsTrial(to) {
-		return t.load.(trier).Try(ctx, to.Table.Table, trialRows{rows})
-	}
-	return rows.Each(ctx, func(*udx.Batch) error { return nil })
 }
 
 // trialRows treats the server's refusal of a row as a misfit.

@@ -157,15 +157,19 @@ func (s *sorter) spill() (err error) {
 	return err
 }
 
+// folderOf appends the path of a row's partition.
+func (w *tableWriter) folderOf(dst []byte, b *udx.Batch, row int) (_ []byte, err error) {
+	for i := 0; i < len(w.keys) && err == nil; i++ {
+		dst, err = w.keys[i].appendFolder(dst, b, row)
+	}
+	return dst, err
+}
+
 func (w *tableWriter) sort(ctx context.Context, s *sorter) error {
 	var folder []byte
 	err := w.rows.Each(ctx, func(b *udx.Batch) (err error) {
 		for row := range b.Rows {
-			folder = folder[:0]
-			for i := 0; i < len(w.keys) && err == nil; i++ {
-				folder, err = w.keys[i].appendFolder(folder, b, row)
-			}
-			if err != nil {
+			if folder, err = w.folderOf(folder[:0], b, row); err != nil {
 				err = w.rows.Reject(b, row, err)
 			} else {
 				err = s.add(folder, b, row)
