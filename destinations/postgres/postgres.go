@@ -65,6 +65,9 @@ var flavor = sqlload.Flavor{
 	OrderType: "BIGINT GENERATED ALWAYS AS IDENTITY (CACHE 10000)",
 	Analyze:   "ANALYZE %[1]s (%[2]s)",
 	Override:  "OVERRIDING SYSTEM VALUE",
+	Drops: func(table string) string {
+		return fmt.Sprintf(dropsSQL, sqldialect.Postgres.Literal(sqldialect.Postgres.QuoteTable(table)))
+	},
 }
 
 // Begin implements udx.Destination.
@@ -118,3 +121,9 @@ func (d *Destination) config() (*pgconn.Config, error) {
 	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "rowchute")
 	return config, nil
 }
+
+// dropsSQL finds the triggers BEFORE INSERT FOR EACH ROW, and the rules INSTEAD of an INSERT.
+const dropsSQL = `
+SELECT 1 FROM pg_trigger WHERE tgtype & 7 = 7
+  AND (tgrelid = %[1]s::regclass OR tgrelid IN (SELECT inhrelid FROM pg_inherits WHERE inhparent = %[1]s::regclass))
+UNION ALL SELECT 1 FROM pg_rewrite WHERE ev_class = %[1]s::regclass AND ev_type = '3' AND is_instead`

@@ -50,6 +50,9 @@ var flavor = sqlload.Flavor{
 	Stage:     "CREATE TEMPORARY TABLE %s (%s)",
 	OrderType: "INTEGER PRIMARY KEY",
 	Analyze:   "CREATE INDEX %[1]s_key ON %[1]s (%[2]s)",
+	Drops: func(table string) string {
+		return "SELECT 1 FROM main.sqlite_schema WHERE sql LIKE '%IGNORE%' AND tbl_name = " + sqldialect.SQLite.Literal(table) + " COLLATE NOCASE"
+	},
 }
 
 // Begin implements udx.Destination. A new file is not made until there are rows for it.

@@ -53,6 +53,9 @@ type Flavor struct {
 	Analyze string
 	// Override lets an INSERT give values to generated keys, as a bulk load may.
 	Override string
+	// Drops, if set, spells a query that has rows if the table may pass over an
+	// inserted row with no error.
+	Drops func(table string) string
 }
 
 // ddlCommits reports whether DDL ends a transaction, as it does where one is always open.

@@ -235,3 +235,23 @@ func TestTypesThatWouldRoundAreRefused(t *testing.T) {
 		db.load(udx.Table{Name: "t", Columns: []udx.Column{{Name: "exact"}}}, udx.Append, [][]any{{"PT1S"}})
 	})
 }
+
+func TestAMergeCountsTheRowsThatATablePassesOver(t *testing.T) {
+	for kind, rules := range map[string][]string{
+		"sqlite": {"CREATE TRIGGER pass BEFORE INSERT ON notes WHEN new.id < 0 BEGIN SELECT RAISE(IGNORE); END"},
+		"postgres": {
+			"CREATE RULE pass AS ON INSERT TO notes WHERE new.id < 0 DO INSTEAD NOTHING",
+			"CREATE FUNCTION pass() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END'; " +
+				"CREATE TRIGGER pass BEFORE INSERT ON notes FOR EACH ROW WHEN (new.id < 0) EXECUTE FUNCTION pass()",
+		},
+	} {
+		for _, rule := range rules {
+			on(t, kind, func(db database) {
+				db.load(db.notes(), udx.Append, [][]any{{"1", "old"}})
+				db.query(rule)
+				db.load(db.notes("id"), udx.Merge, [][]any{{"1", "new"}, {"2", "a"}, {"2", "b"}})
+				db.fails(db.try(db.notes("id"), udx.Merge, [][]any{{"3", "c"}, {"-4", "d"}}), "1 of 2 rows")
+			})
+		}
+	}
+}

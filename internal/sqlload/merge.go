@@ -3,6 +3,7 @@ package sqlload
 import (
 	"context"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/rowchute/rowchute/internal/sqldialect"
@@ -49,7 +50,27 @@ func (l *Load) merge(ctx context.Context, whole *Table, loaded Table, rows udx.R
 	if err := l.exec(ctx, l.mergeSQL(whole, loaded, key, stage)...); err != nil {
 		return 0, fmt.Errorf("cannot merge into %s: %w", whole.Name, err)
 	}
-	return n, nil
+	dropped, err := l.countDropped(ctx, whole.Name, key, stage)
+	if err != nil {
+		return 0, fmt.Errorf("cannot count the rows merged into %s: %w", whole.Name, err)
+	}
+	return n - dropped, nil
+}
+
+// countDropped counts the merged keys that the table lacks.
+func (l *Load) countDropped(ctx context.Context, table string, key []string, stage string) (int64, error) {
+	if l.flavor.Drops == nil {
+		return 0, nil
+	}
+	if rules, err := l.conn.Query(ctx, l.flavor.Drops(table)); len(rules) == 0 {
+		return 0, err
+	}
+	rows, err := l.conn.Query(ctx, fmt.Sprintf("SELECT COUNT(*) FROM %s AS s LEFT JOIN %s AS t ON %s WHERE t.%s IS NULL",
+		stage, l.flavor.Dialect.QuoteTable(table), spell(key, "t.%[1]s = s.%[1]s", " AND "), sqldialect.Quote(key[0])))
+	if err != nil {
+		return 0, err
+	}
+	return strconv.ParseInt(rows[0][0], 10, 64)
 }
 
 // mergeSQL needs no unique index. It updates rows in place, since to delete and
