@@ -53,6 +53,8 @@ var framingCases = []struct {
 	{"wrong length and sum", wire("8=FIX.4.4|9=0|35=0|10=0|\n8=FIX.4.4|9=000005|35=0|10=xxx|"), []string{"35=0", "35=0"},
 		counts{"messages with a wrong BodyLength": 1, "messages with a wrong CheckSum": 2}},
 	{"line break in a value", fix44("35=B|58=a\r\nb|") + "\n" + separated(fix44("35=B|58=c\nd|"), "^A"), []string{"35=B 58=a\r\nb", "35=B 58=c\nd"}, nil},
+	{"line break in a value, and no separator before the next message", strings.TrimSuffix(fix44("35=B|58=a\r\nb|"), "\x01") + separated(order, "^A"),
+		[]string{"35=B 58=a\r\nb", orderRow}, nil},
 	{"wrapped", "10:01 IN " + order[:24] + "\r\n10:02 IN " + order[24:31] + "\r\n10:02 IN " + order[31:] + "\r\n" + heartbeat,
 		[]string{"log_prefix=10:01 IN " + orderRow, "35=0"}, counts{"wrapped messages rejoined": 1}},
 	{"BOMs and NULs", "\ufeff" + order + "\n\x00\x00\ufeff" + order, []string{orderRow, orderRow}, nil},

@@ -22,8 +22,9 @@ func (s *scanner) readBroken(prefix []byte) (*lexer, outcome) {
 	}
 	if l.body+l.length < end {
 		trailer := l.advance(l.body, l.length)
-		if l.read(l.start, l.sep, min(trailer, end)) == whole && l.checkSum >= 0 && l.trailer == trailer && l.end <= end {
-			return l, whole
+		result := l.read(l.start, l.sep, min(trailer, end))
+		if result == needsMore || result == whole && l.checkSum >= 0 && l.trailer == trailer && l.end <= end {
+			return l, result
 		}
 		l.message = broken
 	}
