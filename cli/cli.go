@@ -91,6 +91,8 @@ func Command(plugins ...func() udx.Plugin) *cobra.Command {
 // safe makes a message fit for a terminal or a log.
 func safe(message string) string { return printable.Lines(secret.Redact(message)) }
 
+func init() { cobra.EnableCommandSorting = false } // help lists the common commands first
+
 // root returns all the commands, or just the job command that args start with,
 // since each of those takes a while to declare its flags.
 func (a *app) root(args ...string) *cobra.Command {
@@ -111,7 +113,6 @@ func (a *app) root(args ...string) *cobra.Command {
 	root.SetErr(a.stderr)
 	root.PersistentFlags().StringVar(&a.configPath, "config", "",
 		"the config `FILE`; the default is ROWCHUTE_CONFIG, or else rowchute.yaml here, in the user's config folder or in /etc/rowchute")
-	cobra.EnableCommandSorting = false
 	jobs := map[string]func() *cobra.Command{"load": a.loadCommand, "rows": a.rowsCommand, "ddl": a.ddlCommand}
 	if len(args) > 0 && jobs[args[0]] != nil {
 		root.AddCommand(jobs[args[0]]())
