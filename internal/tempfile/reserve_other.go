@@ -1,0 +1,7 @@
+//go:build !linux
+
+package tempfile
+
+import "os"
+
+func reserve(*os.File, int64, int64) {}
