@@ -7,6 +7,7 @@
 package fix
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -72,6 +73,9 @@ func (p *Parser) Spec() udx.Spec {
 	}
 }
 
+// chunkBytes is small because a message's cells take more of the cache than its text.
+const chunkBytes = udx.BatchBytes / 2
+
 // Open implements udx.Parser.
 func (p *Parser) Open(out udx.Sink) (udx.Parsing, error) {
 	j := &job{Parser: *p, out: out, otherTypes: map[string]bool{}}
@@ -92,7 +96,7 @@ func (p *Parser) Open(out udx.Sink) (udx.Parsing, error) {
 		}
 		j.secrets = append(j.secrets, tag)
 	}
-	j.runner = chunk.Runner{Out: out, Cut: cut, Size: p.chunkSize, NewScanner: func(fields *chunk.Fields) chunk.Scanner {
+	j.runner = chunk.Runner{Out: out, Cut: cut, Size: cmp.Or(p.chunkSize, chunkBytes), NewScanner: func(fields *chunk.Fields) chunk.Scanner {
 		return newScanner(j, fields)
 	}}
 	return j, nil
