@@ -177,6 +177,7 @@ func (g *gathering) gather(ctx context.Context) error {
 					return err
 				}
 				defer p.batch.Release()
+				p.block.Discard() // kept records need no room beside their rows
 				return w.take(p)
 			},
 			Finish: func(*piece) error {

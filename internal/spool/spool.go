@@ -79,6 +79,15 @@ func (from Block) Read(route []udx.FieldID, b *udx.Batch) error {
 	return nil
 }
 
+// Discard lets the space of a block that will not be read again be used for others.
+func (from Block) Discard() {
+	if from.Size > 0 {
+		from.file.Lock()
+		defer from.file.Unlock()
+		from.file.Discard(from.at, int64(from.Size))
+	}
+}
+
 var unchanged = sync.OnceValue(func() []udx.FieldID {
 	route := make([]udx.FieldID, udx.MaxFields+1)
 	for id := range route {

@@ -10,8 +10,9 @@ const (
 	// inMemory is how much a Buffer holds before it needs a file.
 	inMemory = 1 << 20
 	// Later writes all have one size, and so are aligned. With that, and with space
-	// reserved ahead, the kernel takes half the time.
-	writeBytes, reserveBytes = 256 << 10, 8 << 20
+	// reserved ahead, the kernel takes a third less time. Larger ones need runs of
+	// pages that a virtual machine has often handed back to its host.
+	writeBytes, segmentBytes = 64 << 10, 8 << 20
 )
 
 // Buffer is written once and read back. A small one never touches the disk. The
@@ -20,6 +21,8 @@ type Buffer struct {
 	file   *os.File
 	onDisk int64
 	tail   []byte // what follows the file's bytes
+	// discarded counts the bytes of each segment that are no longer needed.
+	discarded map[int64]int64
 }
 
 func (b *Buffer) Write(p []byte) (n int, err error) {
@@ -43,8 +46,8 @@ func (b *Buffer) flush() (err error) {
 			return err
 		}
 	}
-	if b.onDisk > 0 && b.onDisk%reserveBytes == 0 {
-		reserve(b.file, b.onDisk, reserveBytes)
+	if b.onDisk > 0 && b.onDisk%segmentBytes == 0 {
+		reserve(b.file, b.onDisk, segmentBytes)
 	}
 	if _, err := b.file.WriteAt(b.tail, b.onDisk); err != nil {
 		return Explain(err)
@@ -65,6 +68,22 @@ func (b *Buffer) ReadAt(p []byte, offset int64) (n int, err error) {
 	}
 	more, err := bytes.NewReader(b.tail).ReadAt(p[n:], offset+int64(n)-b.onDisk)
 	return n + more, err
+}
+
+// Discard says, once for each byte, that a range will not be read again. It may be
+// called beside a ReadAt of other bytes.
+func (b *Buffer) Discard(offset, size int64) {
+	if b.discarded == nil {
+		b.discarded = map[int64]int64{}
+	}
+	for end := min(offset+size, b.onDisk); offset < end; {
+		segment := offset - offset%segmentBytes
+		next := min(end, segment+segmentBytes)
+		if b.discarded[segment] += next - offset; b.discarded[segment] == segmentBytes {
+			release(b.file, segment, segmentBytes)
+		}
+		offset = next
+	}
 }
 
 // Reader reads all that has been written so far.

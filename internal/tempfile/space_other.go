@@ -5,3 +5,4 @@ package tempfile
 import "os"
 
 func reserve(*os.File, int64, int64) {}
+func release(*os.File, int64, int64) {}
