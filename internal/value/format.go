@@ -62,13 +62,6 @@ func readGrouped(dst, v []byte, point, separator byte) ([]byte, bool) {
 	return ReadNumber(dst, plain)
 }
 
-func leadingDigits(v []byte) (n int) {
-	for n < len(v) && v[n]-'0' <= 9 {
-		n++
-	}
-	return n
-}
-
 // epoch reads a count of units since 1970, which may have a fraction.
 func epoch(kind udx.Kind, unit time.Duration) udx.Reader {
 	perSecond := int64(time.Second / unit)

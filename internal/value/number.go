@@ -123,14 +123,14 @@ func ReadNumber(dst, v []byte) ([]byte, bool) {
 	return append(dst, fraction...), true
 }
 
-func allDigits(v []byte) bool {
-	for _, c := range v {
-		if c-'0' > 9 {
-			return false
-		}
+func leadingDigits(v []byte) (n int) {
+	for n < len(v) && v[n]-'0' <= 9 {
+		n++
 	}
-	return len(v) > 0
+	return n
 }
+
+func allDigits(v []byte) bool { return len(v) > 0 && leadingDigits(v) == len(v) }
 
 // ReadBoolean is the udx.Reader of true and false, in any case.
 func ReadBoolean(dst, v []byte) ([]byte, bool) {
