@@ -31,7 +31,7 @@ func (t *transaction) inferred(ctx context.Context) ([]target, error) {
 	}
 	var targets []target
 	if !t.draining || t.intake.Totals().Records > 0 {
-		t.planner.Batched = t.draining && !t.planner.Flat && (t.MaxRejects > 0 || t.OnReject != nil || t.keepsMessages() && t.readsMessages())
+		t.planner.Batched = t.draining && !t.planner.Flat && (t.allowsRejects() || t.rejectsMessages())
 		if targets, err = g.targets(ctx, t.planner, t.mode()); err != nil {
 			return nil, err
 		}

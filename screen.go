@@ -27,9 +27,12 @@ type rehearser interface {
 }
 
 // setsAside reports whether the job goes on after a bad record.
-func (t *transaction) setsAside() bool {
-	return t.MaxRejects > 0 || t.OnReject != nil || t.keepsMessages()
-}
+func (t *transaction) setsAside() bool { return t.allowsRejects() || t.keepsMessages() }
+
+func (t *transaction) allowsRejects() bool { return t.MaxRejects > 0 || t.OnReject != nil }
+
+// rejectsMessages reports whether the input is messages, and the bad ones have a table to go to.
+func (t *transaction) rejectsMessages() bool { return t.keepsMessages() && t.readsMessages() }
 
 // needsTrial reports whether the server must see a table's rows before the load.
 func (t *transaction) needsTrial(to target) bool {
@@ -46,7 +49,7 @@ func (t *transaction) screen(ctx context.Context, targets []target, family bool)
 		return nil // each misfit can be set aside as it is met
 	}
 	files, rehearses := t.load.(rehearser)
-	rehearses = rehearses && !t.planning && (len(targets) > 1 && family && (t.MaxRejects > 0 || t.OnReject != nil) || t.keepsMessages() && t.readsMessages())
+	rehearses = rehearses && !t.planning && (len(targets) > 1 && family && t.allowsRejects() || t.rejectsMessages())
 	doomed, faults := map[int64]bool{}, map[int64]*udx.DataError{}
 	for _, to := range targets {
 		if !to.Doubtful && !t.needsTrial(to) && !rehearses {
