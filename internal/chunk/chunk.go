@@ -78,6 +78,9 @@ type worker struct {
 	lane    udx.Lane
 }
 
+// TooLong is the reason for refusing a record past udx.MaxRecordBytes.
+var TooLong = fmt.Sprintf("the record that starts here is over the limit of %d MiB", udx.MaxRecordBytes>>20)
+
 // maxGrowth is how many times its usual size a chunk may grow in search of a cut.
 const maxGrowth = 8
 
@@ -267,7 +270,7 @@ func (s *stream) settle(w *worker, c Chunk, done int) error {
 	if len(s.carry) > udx.MaxRecordBytes {
 		return &udx.DataError{
 			Position: udx.Position{Line: s.line},
-			Reason:   fmt.Sprintf("the record that starts here is over the limit of %d MiB", udx.MaxRecordBytes>>20),
+			Reason:   TooLong,
 			Fix:      "choose a smaller record, or look for a missing end",
 		}
 	}

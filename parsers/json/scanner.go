@@ -3,7 +3,6 @@ package json
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/segmentio/asm/utf8"
@@ -222,8 +221,7 @@ func (s *scanner) Settle(c chunk.Chunk, line int64) error {
 		return place(s.fault)
 	}
 	if c.Size-s.done > udx.MaxRecordBytes {
-		reason := fmt.Sprintf("the record that starts here is over the limit of %d MiB", udx.MaxRecordBytes>>20)
-		return place(s.describe(&syntaxError{s.done, reason + "; choose smaller ones with --record-path"}, nil))
+		return place(s.describe(&syntaxError{s.done, chunk.TooLong + "; choose smaller ones with --record-path"}, nil))
 	}
 	if j.records += len(c.Rows); len(c.Rows) > 0 {
 		j.longest = s.longest
