@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rowchute/rowchute/internal/lineage"
-	"github.com/rowchute/rowchute/internal/nest"
-	"github.com/rowchute/rowchute/internal/plan"
-	"github.com/rowchute/rowchute/internal/schema"
+	"github.com/rowchute/rowchute/internal/engine/flatten"
+	"github.com/rowchute/rowchute/internal/engine/lineage"
+	"github.com/rowchute/rowchute/internal/engine/plan"
+	"github.com/rowchute/rowchute/internal/engine/schema"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -78,7 +78,7 @@ func (t *transaction) offerEndings(names *plan.Namer) *plan.Namer {
 
 // keepChildren adds to lists the fields whose child tables exist. A catalog is
 // slow, so it asks only for those that the lineage has, or that a user may have made.
-func (t *transaction) keepChildren(ctx context.Context, lists nest.Lists) error {
+func (t *transaction) keepChildren(ctx context.Context, lists flatten.Lists) error {
 	fields := t.schema.View().Fields
 	find := func(part string, list udx.FieldID, path string) (name, suffix string) {
 		return t.nameTable(t.offerEndings(t.namer(t.table)), tableEnding(fields, lists, part, list), path)
@@ -120,7 +120,7 @@ func (t *transaction) keepChildren(ctx context.Context, lists nest.Lists) error 
 		if err != nil {
 			return err
 		}
-		lists[id] = table != nil && slices.ContainsFunc(table.Columns, func(c udx.Column) bool { return udx.SameName(c.Name, nest.ParentKey) })
+		lists[id] = table != nil && slices.ContainsFunc(table.Columns, func(c udx.Column) bool { return udx.SameName(c.Name, flatten.ParentKey) })
 	}
 	return nil
 }
@@ -147,7 +147,7 @@ func (g *gathering) nameGathered(found *gatheredTable) {
 // noteLists has the lineage of a child's key say which list the table holds.
 func noteLists(table *plan.Table, lists []string) {
 	for column, o := range table.Origins {
-		if len(lists) > 0 && udx.SameName(column, nest.ParentKey) {
+		if len(lists) > 0 && udx.SameName(column, flatten.ParentKey) {
 			o.Lists, o.Found = lists, lists
 			table.Origins[column] = o
 		}

@@ -7,13 +7,13 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/rowchute/rowchute/internal/infer"
-	"github.com/rowchute/rowchute/internal/intake"
-	"github.com/rowchute/rowchute/internal/nest"
+	"github.com/rowchute/rowchute/internal/engine/flatten"
+	"github.com/rowchute/rowchute/internal/engine/infer"
+	"github.com/rowchute/rowchute/internal/engine/intake"
+	"github.com/rowchute/rowchute/internal/engine/plan"
+	"github.com/rowchute/rowchute/internal/engine/schema"
+	"github.com/rowchute/rowchute/internal/engine/spool"
 	"github.com/rowchute/rowchute/internal/ordered"
-	"github.com/rowchute/rowchute/internal/plan"
-	"github.com/rowchute/rowchute/internal/schema"
-	"github.com/rowchute/rowchute/internal/spool"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -21,7 +21,7 @@ import (
 type tableID = int
 
 // idOf takes a part's table by its lead.
-func idOf(table nest.Table) tableID {
+func idOf(table flatten.Table) tableID {
 	if table.Child {
 		return tableID(table.Field)
 	}
@@ -62,7 +62,7 @@ func (t *transaction) newGathering(fields *schema.Schema, s *shape) *gathering {
 type gatherer struct {
 	*gathering
 	number    int
-	flattener nest.Flattener
+	flattener flatten.Flattener
 	observer  *infer.Observer // nil if the records were observed as they were kept
 	shares    map[tableID]*share
 	// reread is set if the last batch's main rows were left out of the spool.
@@ -215,7 +215,7 @@ func (g *gathering) tables() []gatheredTable {
 			listed[id] = true
 			stats := infer.Merge(g.observers, id)
 			if stats.Rule = g.ruleOf(id); f.Role == schema.Link {
-				stats.Values, stats.Bytes, stats.Chars = g.rows[table], nest.KeySize, nest.KeySize
+				stats.Values, stats.Bytes, stats.Chars = g.rows[table], flatten.KeySize, flatten.KeySize
 			}
 			inputs[table] = append(inputs[table],
 				plan.Input{ID: id, Field: f.Field, Rule: stats.Rule, Stats: &stats, Always: f.Role == schema.Link})

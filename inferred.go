@@ -4,11 +4,11 @@ import (
 	"context"
 	"slices"
 
-	"github.com/rowchute/rowchute/internal/fit"
-	"github.com/rowchute/rowchute/internal/intake"
-	"github.com/rowchute/rowchute/internal/nest"
-	"github.com/rowchute/rowchute/internal/plan"
-	"github.com/rowchute/rowchute/internal/sqldialect"
+	"github.com/rowchute/rowchute/internal/engine/fit"
+	"github.com/rowchute/rowchute/internal/engine/flatten"
+	"github.com/rowchute/rowchute/internal/engine/intake"
+	"github.com/rowchute/rowchute/internal/engine/plan"
+	"github.com/rowchute/rowchute/internal/format/sqldialect"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -77,8 +77,8 @@ func (t *transaction) countsChars(ctx context.Context) (bool, error) {
 
 // isStranger reports whether a child table's plan would alter or empty a table that only has its name.
 func isStranger(child *plan.Table, mode udx.Mode) bool {
-	adds := child.Change != nil && !child.Change.Create && slices.Contains(sqldialect.Names(child.Change.Add), nest.ParentKey)
-	return adds || mode == udx.Replace && slices.Contains(child.Ignored, nest.ParentKey)
+	adds := child.Change != nil && !child.Change.Create && slices.Contains(sqldialect.Names(child.Change.Add), flatten.ParentKey)
+	return adds || mode == udx.Replace && slices.Contains(child.Ignored, flatten.ParentKey)
 }
 
 func (g *gathering) targets(ctx context.Context, planner *plan.Planner, mode udx.Mode) ([]target, error) {
@@ -99,7 +99,7 @@ func (g *gathering) targets(ctx context.Context, planner *plan.Planner, mode udx
 		}
 		if found.id > 0 && isStranger(table, mode) {
 			return nil, udx.Usagef("the repeats of %s would go to the table %s, which is no child table, since it has no %s; choose another --table",
-				found.path, table.Name, nest.ParentKey)
+				found.path, table.Name, flatten.ParentKey)
 		}
 		noteLists(table, found.lists)
 		rows := &tableRows{transaction: g.transaction, onMisfit: g.rejectRow, fits: func() []fit.Column { return table.Fits }}

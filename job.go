@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rowchute/rowchute/internal/plan"
+	"github.com/rowchute/rowchute/internal/engine/plan"
 	"github.com/rowchute/rowchute/udx"
 )
 

@@ -3,17 +3,17 @@ package rowchute
 import (
 	"context"
 
-	"github.com/rowchute/rowchute/internal/infer"
-	"github.com/rowchute/rowchute/internal/nest"
+	"github.com/rowchute/rowchute/internal/engine/flatten"
+	"github.com/rowchute/rowchute/internal/engine/infer"
+	"github.com/rowchute/rowchute/internal/engine/spool"
 	"github.com/rowchute/rowchute/internal/ordered"
-	"github.com/rowchute/rowchute/internal/spool"
 	"github.com/rowchute/rowchute/udx"
 )
 
 // keptRecords is all the input's records, spooled as they came, and what they showed.
 type keptRecords struct {
 	supply
-	census nest.Census
+	census flatten.Census
 	// observers are set for child tables, whose columns hold the records' own values.
 	observers []*infer.Observer
 }
@@ -27,7 +27,7 @@ func (t *transaction) keepRecords(ctx context.Context) (*keptRecords, error) {
 	kept, blocks := new(keptRecords), new(spool.Spool)
 	t.cleanup = append(t.cleanup, blocks.Close)
 	err = ordered.Run(ctx, t.records("").produce, func() ordered.Worker[*piece] {
-		writer, finder, packer := len(kept.census), &nest.Finder{Schema: t.schema}, new(spool.Packer)
+		writer, finder, packer := len(kept.census), &flatten.Finder{Schema: t.schema}, new(spool.Packer)
 		observer := t.newObserver(func(id udx.FieldID) infer.Rule { return t.rule(t.schema.View(), nil, id) }, countChars)
 		kept.census, kept.observers = append(kept.census, finder), append(kept.observers, observer)
 		return ordered.Worker[*piece]{

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 
-	"github.com/rowchute/rowchute/internal/lineage"
-	"github.com/rowchute/rowchute/internal/nest"
-	"github.com/rowchute/rowchute/internal/schema"
+	"github.com/rowchute/rowchute/internal/engine/flatten"
+	"github.com/rowchute/rowchute/internal/engine/lineage"
+	"github.com/rowchute/rowchute/internal/engine/schema"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -77,7 +77,7 @@ func (t *transaction) storedArrays(ctx context.Context) (arrays []lineage.Origin
 
 // keepArrays adds to lists, so that a field that was stored as an array is one
 // today, and tells the planner of each array's shape.
-func (t *transaction) keepArrays(ctx context.Context, lists nest.Lists) error {
+func (t *transaction) keepArrays(ctx context.Context, lists flatten.Lists) error {
 	stored, err := t.storedArrays(ctx)
 	if err != nil {
 		return err

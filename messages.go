@@ -6,13 +6,13 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/rowchute/rowchute/internal/infer"
-	"github.com/rowchute/rowchute/internal/intake"
+	"github.com/rowchute/rowchute/internal/engine/infer"
+	"github.com/rowchute/rowchute/internal/engine/intake"
+	"github.com/rowchute/rowchute/internal/engine/plan"
+	"github.com/rowchute/rowchute/internal/engine/schema"
+	"github.com/rowchute/rowchute/internal/format/rowtext"
+	"github.com/rowchute/rowchute/internal/format/value"
 	"github.com/rowchute/rowchute/internal/ordered"
-	"github.com/rowchute/rowchute/internal/plan"
-	"github.com/rowchute/rowchute/internal/rowtext"
-	"github.com/rowchute/rowchute/internal/schema"
-	"github.com/rowchute/rowchute/internal/value"
 	"github.com/rowchute/rowchute/udx"
 )
 

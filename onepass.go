@@ -5,10 +5,10 @@ import (
 	"context"
 	"sync"
 
-	"github.com/rowchute/rowchute/internal/fit"
-	"github.com/rowchute/rowchute/internal/infer"
-	"github.com/rowchute/rowchute/internal/plan"
-	"github.com/rowchute/rowchute/internal/schema"
+	"github.com/rowchute/rowchute/internal/engine/fit"
+	"github.com/rowchute/rowchute/internal/engine/infer"
+	"github.com/rowchute/rowchute/internal/engine/plan"
+	"github.com/rowchute/rowchute/internal/engine/schema"
 	"github.com/rowchute/rowchute/udx"
 )
 

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/rowchute/rowchute/internal/lineage"
+	"github.com/rowchute/rowchute/internal/engine/lineage"
 	"github.com/rowchute/rowchute/udx"
 )
 

@@ -3,10 +3,10 @@ package rowchute
 import (
 	"context"
 
-	"github.com/rowchute/rowchute/internal/intake"
-	"github.com/rowchute/rowchute/internal/nest"
+	"github.com/rowchute/rowchute/internal/engine/flatten"
+	"github.com/rowchute/rowchute/internal/engine/intake"
+	"github.com/rowchute/rowchute/internal/engine/spool"
 	"github.com/rowchute/rowchute/internal/ordered"
-	"github.com/rowchute/rowchute/internal/spool"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -22,8 +22,8 @@ func (g *gathering) noteReread(origin *intake.Origin) {
 func (g *gathering) replay(table tableID, route []udx.FieldID) supply {
 	if g.splitsAgain {
 		return g.kept.then(func() func(*piece) error {
-			only := nest.Table{Field: udx.FieldID(max(table, -table)), Child: table > 0}
-			splitter := nest.NewSplitter(g.fields.View(), g.family, func(id udx.FieldID) udx.FieldID { return route[id] }, &only)
+			only := flatten.Table{Field: udx.FieldID(max(table, -table)), Child: table > 0}
+			splitter := flatten.NewSplitter(g.fields.View(), g.family, func(id udx.FieldID) udx.FieldID { return route[id] }, &only)
 			return func(p *piece) error {
 				_, err := g.flatten(splitter, p)
 				return err
@@ -51,7 +51,7 @@ func (g *gathering) replay(table tableID, route []udx.FieldID) supply {
 	}
 	return supply{produce, func() func(*piece) error {
 		fetch := blocks.newFetch()
-		joiner := nest.NewJoiner(g.fields, func(column udx.FieldID) udx.FieldID {
+		joiner := flatten.NewJoiner(g.fields, func(column udx.FieldID) udx.FieldID {
 			if int(column) >= len(route) {
 				return 0 // the file has changed, which Reread reports
 			}

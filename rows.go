@@ -6,11 +6,11 @@ import (
 	"io"
 	"sync/atomic"
 
-	"github.com/rowchute/rowchute/internal/fit"
-	"github.com/rowchute/rowchute/internal/nest"
+	"github.com/rowchute/rowchute/internal/engine/fit"
+	"github.com/rowchute/rowchute/internal/engine/flatten"
+	"github.com/rowchute/rowchute/internal/engine/spool"
+	"github.com/rowchute/rowchute/internal/format/rowtext"
 	"github.com/rowchute/rowchute/internal/ordered"
-	"github.com/rowchute/rowchute/internal/rowtext"
-	"github.com/rowchute/rowchute/internal/spool"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -209,13 +209,13 @@ func (s supply) then(newStep func() func(*piece) error) supply {
 	}}
 }
 
-func (t *transaction) flatten(f nest.Flattener, p *piece) ([]nest.Table, error) {
-	if s, ok := f.(*nest.Splitter); ok {
+func (t *transaction) flatten(f flatten.Flattener, p *piece) ([]flatten.Table, error) {
+	if s, ok := f.(*flatten.Splitter); ok {
 		// Each row and cell takes at least a byte of the spool.
 		s.Serial = uint64(p.block.Offset)
 	}
 	tables, err := f.Flatten(p.batch)
-	var large *nest.TooLargeError
+	var large *flatten.TooLargeError
 	if errors.As(err, &large) {
 		position, _ := t.intake.Locate(large.Row)
 		return nil, &udx.DataError{Position: position, Reason: err.Error(), Fix: "choose a smaller record, or --repeats tables"}

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rowchute/rowchute/internal/ledger"
-	"github.com/rowchute/rowchute/internal/plan"
+	"github.com/rowchute/rowchute/internal/engine/ledger"
+	"github.com/rowchute/rowchute/internal/engine/plan"
 	"github.com/rowchute/rowchute/udx"
 )
 

@@ -6,21 +6,21 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rowchute/rowchute/internal/nest"
-	"github.com/rowchute/rowchute/internal/schema"
+	"github.com/rowchute/rowchute/internal/engine/flatten"
+	"github.com/rowchute/rowchute/internal/engine/schema"
 	"github.com/rowchute/rowchute/udx"
 )
 
 // shape is how records become flat rows.
 type shape struct {
 	records      supply
-	newFlattener func(nest.Route) nest.Flattener
+	newFlattener func(flatten.Route) flatten.Flattener
 	// arrays marks the columns that hold JSON arrays.
 	arrays []bool
 	// lists marks the fields that have child tables.
-	lists nest.Lists
+	lists flatten.Lists
 	// With child tables, these are their keys and the records that they come from.
-	family *nest.Family
+	family *flatten.Family
 	kept   *keptRecords
 }
 
@@ -45,28 +45,30 @@ func (t *transaction) shape(ctx context.Context) (*shape, error) {
 		view := t.schema.View()
 		return &shape{
 			records: kept.supply, arrays: lists.Arrays(view.Fields),
-			newFlattener: func(route nest.Route) nest.Flattener { return nest.NewArrayer(view, lists, route) },
+			newFlattener: func(route flatten.Route) flatten.Flattener { return flatten.NewArrayer(view, lists, route) },
 		}, nil
 	}
-	family, err := nest.NewFamily(t.schema, lists)
+	family, err := flatten.NewFamily(t.schema, lists)
 	if err != nil {
 		return nil, err
 	}
 	return &shape{
 		records: kept.supply, kept: kept, family: family, lists: family.Lists,
-		newFlattener: func(route nest.Route) nest.Flattener { return nest.NewSplitter(t.schema.View(), family, route, nil) },
+		newFlattener: func(route flatten.Route) flatten.Flattener {
+			return flatten.NewSplitter(t.schema.View(), family, route, nil)
+		},
 	}, nil
 }
 
 func (t *transaction) joined(s *schema.Schema, records supply) *shape {
-	return &shape{records: records, newFlattener: func(route nest.Route) nest.Flattener {
-		return nest.NewJoiner(s, route, t.FieldDelimiter)
+	return &shape{records: records, newFlattener: func(route flatten.Route) flatten.Flattener {
+		return flatten.NewJoiner(s, route, t.FieldDelimiter)
 	}}
 }
 
 // addKnownLists adds the fields that do not repeat today, but that the user calls
 // lists or an earlier load stored as such.
-func (t *transaction) addKnownLists(ctx context.Context, lists nest.Lists) error {
+func (t *transaction) addKnownLists(ctx context.Context, lists flatten.Lists) error {
 	fields := t.schema.View().Fields
 	for _, name := range t.Lists {
 		if !markLists(fields, lists, name) && !t.draining && len(fields) > 1 {
@@ -87,7 +89,7 @@ func (t *transaction) addKnownLists(ctx context.Context, lists nest.Lists) error
 
 // markLists marks the fields that have a name, in full or as the last step of
 // their path, and reports whether there are any.
-func markLists(fields []schema.Field, lists nest.Lists, name string) (found bool) {
+func markLists(fields []schema.Field, lists flatten.Lists, name string) (found bool) {
 	for id, f := range fields {
 		step := f.Path[strings.LastIndexAny(f.Path, "/.")+1:]
 		if id > 0 && f.Role == schema.Content && (udx.SameName(name, cmp.Or(f.Group, f.Name)) || udx.SameName(name, step)) {
@@ -99,7 +101,7 @@ func markLists(fields []schema.Field, lists nest.Lists, name string) (found bool
 
 // tableEnding is what follows the main table's name in that of a part, or of a
 // list in that part.
-func tableEnding(fields []schema.Field, lists nest.Lists, part string, list udx.FieldID) string {
+func tableEnding(fields []schema.Field, lists flatten.Lists, part string, list udx.FieldID) string {
 	ending := ""
 	for ; list != 0; list = lists.Above(fields, list) {
 		// A name made from a whole path starts with its parent's already.

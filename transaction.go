@@ -6,10 +6,10 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/rowchute/rowchute/internal/intake"
-	"github.com/rowchute/rowchute/internal/plan"
-	"github.com/rowchute/rowchute/internal/rejects"
-	"github.com/rowchute/rowchute/internal/schema"
+	"github.com/rowchute/rowchute/internal/engine/intake"
+	"github.com/rowchute/rowchute/internal/engine/plan"
+	"github.com/rowchute/rowchute/internal/engine/rejects"
+	"github.com/rowchute/rowchute/internal/engine/schema"
 	"github.com/rowchute/rowchute/udx"
 )
 

@@ -7,7 +7,6 @@ import (
 
 	"github.com/rowchute/rowchute"
 	"github.com/rowchute/rowchute/destinations/orc"
-	"github.com/rowchute/rowchute/internal/fileset"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -51,15 +50,15 @@ func (a *app) ddlCommand() *cobra.Command {
 // hiveTable plans ORC files, and describes them to Hive and not to Vertica.
 type hiveTable struct{ *orc.Destination }
 
-func (h hiveTable) Dialect() udx.Dialect { return hiveDialect{h.Destination.Dialect(), &h.Settings} }
+func (h hiveTable) Dialect() udx.Dialect { return hiveDialect{h.Destination.Dialect(), h.Destination} }
 
 type hiveDialect struct {
 	udx.Dialect
-	settings *fileset.Settings
+	files *orc.Destination
 }
 
 func (h hiveDialect) DDL(c udx.Change) []string {
-	return []string{h.settings.HiveTable(c.Table, "STORED AS ORC")}
+	return []string{h.files.HiveTable(c.Table, "STORED AS ORC")}
 }
 
 func (c *jobCommand) printDDL(summary rowchute.Summary) error {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/rowchute/rowchute"
 	"github.com/rowchute/rowchute/destinations/text"
-	"github.com/rowchute/rowchute/internal/sqldialect"
+	"github.com/rowchute/rowchute/internal/format/sqldialect"
 	"github.com/rowchute/rowchute/udx"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/rowchute/rowchute"
-	"github.com/rowchute/rowchute/internal/plan"
+	"github.com/rowchute/rowchute/internal/engine/plan"
 	"github.com/rowchute/rowchute/udx"
 )
 

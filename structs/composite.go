@@ -8,8 +8,8 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/rowchute/rowchute/internal/nested"
-	"github.com/rowchute/rowchute/internal/rowtext"
+	"github.com/rowchute/rowchute/internal/format/nested"
+	"github.com/rowchute/rowchute/internal/format/rowtext"
 	"github.com/rowchute/rowchute/udx"
 )
 

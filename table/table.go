@@ -34,9 +34,9 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/rowchute/rowchute/internal/dynamo"
-	"github.com/rowchute/rowchute/internal/hbaserest"
-	"github.com/rowchute/rowchute/internal/kv"
+	"github.com/rowchute/rowchute/internal/client/dynamo"
+	"github.com/rowchute/rowchute/internal/client/hbaserest"
+	"github.com/rowchute/rowchute/internal/client/kv"
 	"github.com/rowchute/rowchute/structs"
 	"github.com/rowchute/rowchute/udx"
 )

@@ -7,8 +7,8 @@ package hbase
 import (
 	"context"
 
-	"github.com/rowchute/rowchute/internal/hbaserest"
-	"github.com/rowchute/rowchute/internal/kv"
+	"github.com/rowchute/rowchute/internal/client/hbaserest"
+	"github.com/rowchute/rowchute/internal/client/kv"
 	"github.com/rowchute/rowchute/udx"
 )
 

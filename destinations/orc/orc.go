@@ -7,8 +7,8 @@ import (
 	"io"
 	"slices"
 
-	"github.com/rowchute/rowchute/internal/fileset"
-	"github.com/rowchute/rowchute/internal/orcfile"
+	"github.com/rowchute/rowchute/destinations/internal/fileset"
+	"github.com/rowchute/rowchute/destinations/internal/orcfile"
 	"github.com/rowchute/rowchute/udx"
 )
 

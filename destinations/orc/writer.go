@@ -7,7 +7,7 @@ import (
 	"io"
 	"math"
 
-	"github.com/rowchute/rowchute/internal/fileset"
+	"github.com/rowchute/rowchute/destinations/internal/fileset"
 	"github.com/rowchute/rowchute/structs"
 	"github.com/rowchute/rowchute/udx"
 )

@@ -8,8 +8,8 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/compress"
 
-	"github.com/rowchute/rowchute/internal/columnar"
-	"github.com/rowchute/rowchute/internal/fileset"
+	"github.com/rowchute/rowchute/destinations/internal/columnar"
+	"github.com/rowchute/rowchute/destinations/internal/fileset"
 	"github.com/rowchute/rowchute/udx"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
-	"github.com/rowchute/rowchute/internal/columnar"
+	"github.com/rowchute/rowchute/destinations/internal/columnar"
 	"github.com/rowchute/rowchute/udx"
 )
 

@@ -8,8 +8,8 @@ import (
 	"regexp"
 	"strconv"
 
-	"github.com/rowchute/rowchute/internal/sqlload"
-	"github.com/rowchute/rowchute/internal/value"
+	"github.com/rowchute/rowchute/destinations/internal/sqlload"
+	"github.com/rowchute/rowchute/internal/format/value"
 	"github.com/rowchute/rowchute/udx"
 )
 

@@ -12,13 +12,13 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rowchute/rowchute/internal/format/value"
 	"github.com/rowchute/rowchute/internal/testenv/pgtest"
-	"github.com/rowchute/rowchute/internal/value"
 	"github.com/rowchute/rowchute/udx"
 	"github.com/rowchute/rowchute/udx/udxtest"
 )
 
-// The tests that all the SQL destinations share are in internal/sqlload.
+// The tests that all the SQL destinations share are in destinations/internal/sqlload.
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
 

@@ -10,9 +10,9 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/rowchute/rowchute/internal/rowtext"
-	"github.com/rowchute/rowchute/internal/sqldialect"
-	"github.com/rowchute/rowchute/internal/sqlload"
+	"github.com/rowchute/rowchute/destinations/internal/sqlload"
+	"github.com/rowchute/rowchute/internal/format/rowtext"
+	"github.com/rowchute/rowchute/internal/format/sqldialect"
 	"github.com/rowchute/rowchute/udx"
 )
 

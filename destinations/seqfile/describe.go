@@ -5,7 +5,7 @@ import (
 	"net/url"
 	"strings"
 
-	idl "github.com/rowchute/rowchute/internal/thriftidl"
+	idl "github.com/rowchute/rowchute/internal/format/thriftidl"
 	"github.com/rowchute/rowchute/udx"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/rowchute/rowchute/internal/nested"
-	idl "github.com/rowchute/rowchute/internal/thriftidl"
+	"github.com/rowchute/rowchute/internal/format/nested"
+	idl "github.com/rowchute/rowchute/internal/format/thriftidl"
 	"github.com/rowchute/rowchute/udx"
 )
 

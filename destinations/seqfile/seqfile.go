@@ -11,10 +11,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rowchute/rowchute/internal/columnar"
-	"github.com/rowchute/rowchute/internal/fileset"
-	"github.com/rowchute/rowchute/internal/seqfile"
-	idl "github.com/rowchute/rowchute/internal/thriftidl"
+	"github.com/rowchute/rowchute/destinations/internal/columnar"
+	"github.com/rowchute/rowchute/destinations/internal/fileset"
+	"github.com/rowchute/rowchute/internal/format/seqfile"
+	idl "github.com/rowchute/rowchute/internal/format/thriftidl"
 	"github.com/rowchute/rowchute/udx"
 )
 

@@ -13,7 +13,7 @@ import (
 	_ "modernc.org/sqlite" // sets the library up
 	lib "modernc.org/sqlite/lib"
 
-	"github.com/rowchute/rowchute/internal/sqlload"
+	"github.com/rowchute/rowchute/destinations/internal/sqlload"
 )
 
 // conn implements sqlload.Conn. It calls SQLite's C interface, because

@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rowchute/rowchute/internal/sqldialect"
-	"github.com/rowchute/rowchute/internal/sqlload"
+	"github.com/rowchute/rowchute/destinations/internal/sqlload"
+	"github.com/rowchute/rowchute/internal/format/sqldialect"
 	"github.com/rowchute/rowchute/udx"
 )
 

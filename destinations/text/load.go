@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/rowchute/rowchute/internal/rowtext"
-	"github.com/rowchute/rowchute/internal/sqldialect"
+	"github.com/rowchute/rowchute/internal/format/rowtext"
+	"github.com/rowchute/rowchute/internal/format/sqldialect"
 	"github.com/rowchute/rowchute/udx"
 )
 

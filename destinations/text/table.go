@@ -11,8 +11,8 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
-	"github.com/rowchute/rowchute/internal/bytescan"
 	"github.com/rowchute/rowchute/internal/printable"
+	"github.com/rowchute/rowchute/internal/simd/bytescan"
 	"github.com/rowchute/rowchute/udx"
 )
 

@@ -7,10 +7,10 @@ import (
 	"io"
 	"strconv"
 
-	"github.com/rowchute/rowchute/internal/rowtext"
-	"github.com/rowchute/rowchute/internal/sqldialect"
-	"github.com/rowchute/rowchute/internal/sqlload"
-	"github.com/rowchute/rowchute/internal/verticaconn"
+	"github.com/rowchute/rowchute/destinations/internal/sqlload"
+	"github.com/rowchute/rowchute/internal/client/verticaconn"
+	"github.com/rowchute/rowchute/internal/format/rowtext"
+	"github.com/rowchute/rowchute/internal/format/sqldialect"
 	"github.com/rowchute/rowchute/udx"
 )
 

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rowchute/rowchute/internal/sqldialect"
-	"github.com/rowchute/rowchute/internal/sqlload"
-	"github.com/rowchute/rowchute/internal/verticaconn"
+	"github.com/rowchute/rowchute/destinations/internal/sqlload"
+	"github.com/rowchute/rowchute/internal/client/verticaconn"
+	"github.com/rowchute/rowchute/internal/format/sqldialect"
 	"github.com/rowchute/rowchute/udx"
 )
 

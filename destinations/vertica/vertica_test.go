@@ -13,7 +13,7 @@ import (
 	"github.com/rowchute/rowchute/udx/udxtest"
 )
 
-// The tests that all the SQL destinations share are in internal/sqlload.
+// The tests that all the SQL destinations share are in destinations/internal/sqlload.
 
 var notes = udx.Table{Name: "notes", Columns: []udx.Column{
 	{Name: "id", Type: udx.Type{Kind: udx.Integer}}, {Name: "note", Type: udx.Type{Kind: udx.Text, Length: 200}},

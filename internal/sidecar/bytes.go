@@ -8,9 +8,9 @@ import (
 	"sync/atomic"
 
 	"github.com/rowchute/rowchute"
-	"github.com/rowchute/rowchute/internal/rowtext"
+	"github.com/rowchute/rowchute/internal/format/rowtext"
+	"github.com/rowchute/rowchute/internal/format/sqldialect"
 	"github.com/rowchute/rowchute/internal/sidecar/wire"
-	"github.com/rowchute/rowchute/internal/sqldialect"
 	"github.com/rowchute/rowchute/udx"
 )
 

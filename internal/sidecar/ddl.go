@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rowchute/rowchute/internal/format/sqldialect"
 	"github.com/rowchute/rowchute/internal/sidecar/wire"
-	"github.com/rowchute/rowchute/internal/sqldialect"
 	"github.com/rowchute/rowchute/udx"
 )
 

@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/rowchute/rowchute"
+	"github.com/rowchute/rowchute/internal/format/sqldialect"
 	"github.com/rowchute/rowchute/internal/sidecar/pushdown"
 	"github.com/rowchute/rowchute/internal/sidecar/typed"
 	"github.com/rowchute/rowchute/internal/sidecar/wire"
-	"github.com/rowchute/rowchute/internal/sqldialect"
 	"github.com/rowchute/rowchute/udx"
 )
 

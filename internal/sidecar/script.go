@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/rowchute/rowchute"
-	"github.com/rowchute/rowchute/internal/sqldialect"
+	"github.com/rowchute/rowchute/internal/format/sqldialect"
 )
 
 //go:generate sh -c "go run ../../cmd/rowchute sql > ../../sql/install.sql"

@@ -13,8 +13,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rowchute/rowchute/internal/charset"
-	"github.com/rowchute/rowchute/internal/chunk"
+	"github.com/rowchute/rowchute/internal/format/charset"
+	"github.com/rowchute/rowchute/parsers/internal/chunk"
 	"github.com/rowchute/rowchute/udx"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/segmentio/asm/utf8"
 
-	"github.com/rowchute/rowchute/internal/charset"
-	"github.com/rowchute/rowchute/internal/chunk"
+	"github.com/rowchute/rowchute/internal/format/charset"
+	"github.com/rowchute/rowchute/parsers/internal/chunk"
 	"github.com/rowchute/rowchute/udx"
 )
 

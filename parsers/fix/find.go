@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 
-	"github.com/rowchute/rowchute/internal/charset"
+	"github.com/rowchute/rowchute/internal/format/charset"
 )
 
 var (

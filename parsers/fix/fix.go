@@ -15,9 +15,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rowchute/rowchute/internal/charset"
-	"github.com/rowchute/rowchute/internal/chunk"
+	"github.com/rowchute/rowchute/internal/format/charset"
 	"github.com/rowchute/rowchute/parsers/fix/internal/dictionary"
+	"github.com/rowchute/rowchute/parsers/internal/chunk"
 	"github.com/rowchute/rowchute/udx"
 )
 

@@ -3,7 +3,7 @@ package fix
 import (
 	"slices"
 
-	"github.com/rowchute/rowchute/internal/block"
+	"github.com/rowchute/rowchute/internal/simd/block"
 	"github.com/rowchute/rowchute/udx"
 )
 

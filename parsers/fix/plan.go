@@ -8,8 +8,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/rowchute/rowchute/internal/chunk"
 	"github.com/rowchute/rowchute/parsers/fix/internal/dictionary"
+	"github.com/rowchute/rowchute/parsers/internal/chunk"
 	"github.com/rowchute/rowchute/udx"
 )
 

@@ -1,7 +1,7 @@
 package fix
 
 import (
-	"github.com/rowchute/rowchute/internal/bytescan"
+	"github.com/rowchute/rowchute/internal/simd/bytescan"
 )
 
 const soh = 1

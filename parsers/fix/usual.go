@@ -5,8 +5,8 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/rowchute/rowchute/internal/block"
-	"github.com/rowchute/rowchute/internal/bytescan"
+	"github.com/rowchute/rowchute/internal/simd/block"
+	"github.com/rowchute/rowchute/internal/simd/bytescan"
 	"github.com/rowchute/rowchute/udx"
 )
 

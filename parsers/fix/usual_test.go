@@ -10,7 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/rowchute/rowchute/internal/bytescan"
+	"github.com/rowchute/rowchute/internal/simd/bytescan"
 	"github.com/rowchute/rowchute/udx"
 )
 

@@ -3,7 +3,7 @@ package json
 import (
 	"bytes"
 
-	"github.com/rowchute/rowchute/internal/charset"
+	"github.com/rowchute/rowchute/internal/format/charset"
 )
 
 // cursor turns offsets into lines and columns, both from zero. It counts on from

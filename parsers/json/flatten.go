@@ -9,10 +9,10 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"github.com/rowchute/rowchute/internal/bytescan"
-	"github.com/rowchute/rowchute/internal/charset"
-	"github.com/rowchute/rowchute/internal/chunk"
-	"github.com/rowchute/rowchute/internal/literal"
+	"github.com/rowchute/rowchute/internal/format/charset"
+	"github.com/rowchute/rowchute/internal/simd/bytescan"
+	"github.com/rowchute/rowchute/parsers/internal/chunk"
+	"github.com/rowchute/rowchute/parsers/internal/literal"
 	"github.com/rowchute/rowchute/udx"
 )
 

@@ -18,8 +18,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/rowchute/rowchute/internal/charset"
-	"github.com/rowchute/rowchute/internal/chunk"
+	"github.com/rowchute/rowchute/internal/format/charset"
+	"github.com/rowchute/rowchute/parsers/internal/chunk"
 	"github.com/rowchute/rowchute/udx"
 )
 

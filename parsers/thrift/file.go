@@ -5,8 +5,8 @@ import (
 	"io"
 	"sync"
 
+	"github.com/rowchute/rowchute/internal/format/seqfile"
 	"github.com/rowchute/rowchute/internal/ordered"
-	"github.com/rowchute/rowchute/internal/seqfile"
 	"github.com/rowchute/rowchute/udx"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	idl "github.com/rowchute/rowchute/internal/thriftidl"
+	idl "github.com/rowchute/rowchute/internal/format/thriftidl"
 	"github.com/rowchute/rowchute/udx"
 )
 

@@ -10,10 +10,10 @@ import (
 
 	"github.com/segmentio/asm/utf8"
 
-	"github.com/rowchute/rowchute/internal/block"
-	"github.com/rowchute/rowchute/internal/seqfile"
-	idl "github.com/rowchute/rowchute/internal/thriftidl"
-	"github.com/rowchute/rowchute/internal/value"
+	"github.com/rowchute/rowchute/internal/format/seqfile"
+	idl "github.com/rowchute/rowchute/internal/format/thriftidl"
+	"github.com/rowchute/rowchute/internal/format/value"
+	"github.com/rowchute/rowchute/internal/simd/block"
 	"github.com/rowchute/rowchute/udx"
 )
 

@@ -3,8 +3,8 @@ package thrift
 import (
 	"bytes"
 
-	"github.com/rowchute/rowchute/internal/rowtext"
-	idl "github.com/rowchute/rowchute/internal/thriftidl"
+	"github.com/rowchute/rowchute/internal/format/rowtext"
+	idl "github.com/rowchute/rowchute/internal/format/thriftidl"
 	"github.com/rowchute/rowchute/udx"
 )
 

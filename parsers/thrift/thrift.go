@@ -10,8 +10,8 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/rowchute/rowchute/internal/seqfile"
-	idl "github.com/rowchute/rowchute/internal/thriftidl"
+	"github.com/rowchute/rowchute/internal/format/seqfile"
+	idl "github.com/rowchute/rowchute/internal/format/thriftidl"
 	"github.com/rowchute/rowchute/udx"
 )
 

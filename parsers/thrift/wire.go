@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	idl "github.com/rowchute/rowchute/internal/thriftidl"
+	idl "github.com/rowchute/rowchute/internal/format/thriftidl"
 )
 
 // maxDepth is the limit of Apache Thrift's own readers.

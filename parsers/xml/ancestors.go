@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rowchute/rowchute/internal/chunk"
+	"github.com/rowchute/rowchute/parsers/internal/chunk"
 	"github.com/rowchute/rowchute/udx"
 )
 

@@ -3,7 +3,7 @@ package xml
 import (
 	"bytes"
 
-	"github.com/rowchute/rowchute/internal/literal"
+	"github.com/rowchute/rowchute/parsers/internal/literal"
 	"github.com/rowchute/rowchute/udx"
 )
 

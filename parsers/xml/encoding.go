@@ -7,7 +7,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/rowchute/rowchute/internal/charset"
+	"github.com/rowchute/rowchute/internal/format/charset"
 	"github.com/rowchute/rowchute/udx"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/rowchute/rowchute/internal/bytescan"
+	"github.com/rowchute/rowchute/internal/simd/bytescan"
 )
 
 // entity is a general or parameter entity that a DTD declares.

@@ -7,7 +7,7 @@ import (
 
 	simd "github.com/segmentio/asm/utf8"
 
-	"github.com/rowchute/rowchute/internal/charset"
+	"github.com/rowchute/rowchute/internal/format/charset"
 	"github.com/rowchute/rowchute/udx"
 )
 

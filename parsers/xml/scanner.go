@@ -6,9 +6,9 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/rowchute/rowchute/internal/bytescan"
-	"github.com/rowchute/rowchute/internal/charset"
-	"github.com/rowchute/rowchute/internal/chunk"
+	"github.com/rowchute/rowchute/internal/format/charset"
+	"github.com/rowchute/rowchute/internal/simd/bytescan"
+	"github.com/rowchute/rowchute/parsers/internal/chunk"
 	"github.com/rowchute/rowchute/udx"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"unicode/utf8"
 
-	"github.com/rowchute/rowchute/internal/bytescan"
+	"github.com/rowchute/rowchute/internal/simd/bytescan"
 )
 
 // source is the text being read: a chunk, or an entity's replacement.

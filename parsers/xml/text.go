@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/rowchute/rowchute/internal/charset"
+	"github.com/rowchute/rowchute/internal/format/charset"
 	"github.com/rowchute/rowchute/udx"
 )
 

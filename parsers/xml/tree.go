@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rowchute/rowchute/internal/chunk"
-	"github.com/rowchute/rowchute/internal/literal"
+	"github.com/rowchute/rowchute/parsers/internal/chunk"
+	"github.com/rowchute/rowchute/parsers/internal/literal"
 	"github.com/rowchute/rowchute/udx"
 )
 

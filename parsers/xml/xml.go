@@ -15,7 +15,7 @@ package xml
 import (
 	"bytes"
 
-	"github.com/rowchute/rowchute/internal/charset"
+	"github.com/rowchute/rowchute/internal/format/charset"
 	"github.com/rowchute/rowchute/udx"
 )
 

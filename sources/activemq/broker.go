@@ -12,9 +12,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rowchute/rowchute/internal/client/tlsconfig"
 	"github.com/rowchute/rowchute/internal/follow"
 	"github.com/rowchute/rowchute/internal/secret"
-	"github.com/rowchute/rowchute/internal/tlsconfig"
 	"github.com/rowchute/rowchute/udx"
 )
 

@@ -7,8 +7,8 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/rowchute/rowchute/internal/dynamo"
-	"github.com/rowchute/rowchute/internal/kv"
+	"github.com/rowchute/rowchute/internal/client/dynamo"
+	"github.com/rowchute/rowchute/internal/client/kv"
 	"github.com/rowchute/rowchute/udx"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
-	"github.com/rowchute/rowchute/internal/dynamo"
+	"github.com/rowchute/rowchute/internal/client/dynamo"
 	"github.com/rowchute/rowchute/udx"
 )
 

@@ -11,8 +11,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/rowchute/rowchute/internal/hbaserest"
-	"github.com/rowchute/rowchute/internal/kv"
+	"github.com/rowchute/rowchute/internal/client/hbaserest"
+	"github.com/rowchute/rowchute/internal/client/kv"
 	"github.com/rowchute/rowchute/internal/secret"
 	"github.com/rowchute/rowchute/udx"
 )

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/rowchute/rowchute/internal/hbaserest"
+	"github.com/rowchute/rowchute/internal/client/hbaserest"
 	"github.com/rowchute/rowchute/udx"
 )
 

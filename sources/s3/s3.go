@@ -15,7 +15,7 @@ import (
 	"github.com/aws/smithy-go"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
-	"github.com/rowchute/rowchute/internal/awsconfig"
+	"github.com/rowchute/rowchute/internal/client/awsconfig"
 	"github.com/rowchute/rowchute/internal/streams"
 	"github.com/rowchute/rowchute/udx"
 )

@@ -18,10 +18,10 @@ import (
 	"github.com/rowchute/rowchute/destinations/postgres"
 	"github.com/rowchute/rowchute/destinations/sqlite"
 	"github.com/rowchute/rowchute/destinations/vertica"
+	"github.com/rowchute/rowchute/internal/format/value"
 	"github.com/rowchute/rowchute/internal/testenv/faultproxy"
 	"github.com/rowchute/rowchute/internal/testenv/pgtest"
 	"github.com/rowchute/rowchute/internal/testenv/verticatest"
-	"github.com/rowchute/rowchute/internal/value"
 	"github.com/rowchute/rowchute/udx"
 )
 

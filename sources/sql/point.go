@@ -5,7 +5,7 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/rowchute/rowchute/internal/value"
+	"github.com/rowchute/rowchute/internal/format/value"
 	"github.com/rowchute/rowchute/sources/sql/internal/dbms"
 	"github.com/rowchute/rowchute/udx"
 )

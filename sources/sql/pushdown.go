@@ -6,7 +6,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/rowchute/rowchute/internal/value"
+	"github.com/rowchute/rowchute/internal/format/value"
 	"github.com/rowchute/rowchute/sources/sql/internal/dbms"
 	"github.com/rowchute/rowchute/udx"
 )

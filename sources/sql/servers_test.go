@@ -11,7 +11,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/rowchute/rowchute/internal/sqldialect"
+	"github.com/rowchute/rowchute/internal/format/sqldialect"
 	"github.com/rowchute/rowchute/internal/testenv/mariatest"
 	"github.com/rowchute/rowchute/internal/testenv/pgtest"
 	"github.com/rowchute/rowchute/internal/testenv/sparktest"

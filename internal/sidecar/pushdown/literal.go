@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rowchute/rowchute/internal/value"
+	"github.com/rowchute/rowchute/internal/format/value"
 	"github.com/rowchute/rowchute/udx"
 )
 

@@ -7,8 +7,8 @@ import (
 	"math/bits"
 	"strconv"
 
+	"github.com/rowchute/rowchute/internal/format/value"
 	"github.com/rowchute/rowchute/internal/sidecar/wire"
-	"github.com/rowchute/rowchute/internal/value"
 	"github.com/rowchute/rowchute/udx"
 )
 

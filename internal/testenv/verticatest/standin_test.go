@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rowchute/rowchute/internal/client/verticaconn"
 	"github.com/rowchute/rowchute/internal/testenv"
-	"github.com/rowchute/rowchute/internal/verticaconn"
 )
 
 func TestVerticasNodeClientAgrees(t *testing.T) {

@@ -17,7 +17,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rowchute/rowchute/internal/verticaconn"
+	"github.com/rowchute/rowchute/internal/client/verticaconn"
 )
 
 // URL returns a URL whose search path is a new, empty schema. It has a query.

@@ -15,7 +15,7 @@ import (
 
 	"github.com/quickfixgo/quickfix/datadictionary"
 
-	"github.com/rowchute/rowchute/internal/charset"
+	"github.com/rowchute/rowchute/internal/format/charset"
 	"github.com/rowchute/rowchute/udx"
 )
 

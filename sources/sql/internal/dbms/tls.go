@@ -3,7 +3,7 @@ package dbms
 import (
 	"crypto/tls"
 
-	"github.com/rowchute/rowchute/internal/tlsconfig"
+	"github.com/rowchute/rowchute/internal/client/tlsconfig"
 	"github.com/rowchute/rowchute/udx"
 )
 

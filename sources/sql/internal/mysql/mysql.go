@@ -17,7 +17,7 @@ import (
 
 	driver "github.com/go-sql-driver/mysql"
 
-	"github.com/rowchute/rowchute/internal/tlsconfig"
+	"github.com/rowchute/rowchute/internal/client/tlsconfig"
 	"github.com/rowchute/rowchute/sources/sql/internal/dbms"
 	"github.com/rowchute/rowchute/udx"
 )

@@ -5,7 +5,7 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/rowchute/rowchute/internal/value"
+	"github.com/rowchute/rowchute/internal/format/value"
 )
 
 // The codes of the types that are not sent as strings.

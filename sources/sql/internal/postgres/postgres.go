@@ -14,7 +14,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgproto3"
 
-	"github.com/rowchute/rowchute/internal/sqldialect"
+	"github.com/rowchute/rowchute/internal/format/sqldialect"
 	"github.com/rowchute/rowchute/sources/sql/internal/dbms"
 	"github.com/rowchute/rowchute/udx"
 )

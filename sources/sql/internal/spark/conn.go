@@ -15,7 +15,7 @@ import (
 	"github.com/beltran/gohive"
 	hive "github.com/beltran/gohive/hiveserver"
 
-	"github.com/rowchute/rowchute/internal/value"
+	"github.com/rowchute/rowchute/internal/format/value"
 	"github.com/rowchute/rowchute/sources/sql/internal/dbms"
 )
 

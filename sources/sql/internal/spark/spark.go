@@ -8,7 +8,7 @@ import (
 	"net"
 	"strings"
 
-	"github.com/rowchute/rowchute/internal/tlsconfig"
+	"github.com/rowchute/rowchute/internal/client/tlsconfig"
 	"github.com/rowchute/rowchute/sources/sql/internal/dbms"
 	"github.com/rowchute/rowchute/udx"
 )

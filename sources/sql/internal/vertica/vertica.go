@@ -13,9 +13,9 @@ import (
 
 	"github.com/vertica/vertica-sql-go/parse"
 
-	"github.com/rowchute/rowchute/internal/sqldialect"
-	"github.com/rowchute/rowchute/internal/value"
-	"github.com/rowchute/rowchute/internal/verticaconn"
+	"github.com/rowchute/rowchute/internal/client/verticaconn"
+	"github.com/rowchute/rowchute/internal/format/sqldialect"
+	"github.com/rowchute/rowchute/internal/format/value"
 	"github.com/rowchute/rowchute/sources/sql/internal/dbms"
 	"github.com/rowchute/rowchute/udx"
 )

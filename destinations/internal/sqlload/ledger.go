@@ -1,0 +1,291 @@
+package sqlload
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/rowchute/rowchute/internal/engine/lineage"
+	"github.com/rowchute/rowchute/internal/format/value"
+	"github.com/rowchute/rowchute/udx"
+)
+
+const (
+	ledgerName = "rowchute_ledger"
+	// The ledger's format is the content of the row whose id is zero.
+	// Every later format must keep that row where this one looks for it.
+	ledgerFormat = "1"
+	formatID     = "00000000-0000-0000-0000-000000000000"
+	// ledgerBytes bounds a scope, a key or a value, where a database needs a bound.
+	ledgerBytes = 1 << 20
+	// idsPerStatement keeps IN lists within every database's limits.
+	idsPerStatement = 1000
+)
+
+type entry struct{ scope, key string }
+
+// ledgerTable is keyed on hashes, because no index takes a key of any length.
+// Its text is quoted as in Go, since a file's name may be any bytes.
+func ledgerTable() udx.Table {
+	id, text := udx.Type{Kind: udx.UUID}, udx.Type{Kind: udx.Text, Length: ledgerBytes}
+	return udx.Table{Name: ledgerName, Key: []string{"id"}, Columns: []udx.Column{
+		{Name: "id", Type: id},
+		{Name: "scope_id", Type: id},
+		{Name: "scope", Type: text},
+		{Name: "entry", Type: text},
+		{Name: "content", Type: text},
+		{Name: "written_utc", Type: udx.Type{Kind: udx.Timestamp, Scale: 6}},
+	}}
+}
+
+func ledgerID(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return uuid.UUID(sum[:16]).String()
+}
+
+// entryIDs returns the ids of keys in a scope.
+func entryIDs(scope string, keys []string) []string {
+	scopeID, ids := ledgerID(scope), make([]string, len(keys))
+	for i, key := range keys {
+		ids[i] = ledgerID(scopeID + key)
+	}
+	return ids
+}
+
+// placeLedger names the ledger in the schema of the job's table, which may be the only
+// one that the user can write to. A search path could find another ledger, by user or by day.
+func (l *Load) placeLedger(ctx context.Context) (err error) {
+	if l.ledger != "" {
+		return nil
+	}
+	schema, _ := l.flavor.Dialect.Split(l.main)
+	if l.flavor.Dialect.HasSchemas() {
+		table, asked := l.tables[l.main]
+		if !asked && l.main != "" {
+			table, err = l.conn.Describe(ctx, l.main)
+		}
+		if table != nil {
+			schema = table.Schema
+		} else if err == nil && schema == "" {
+			var rows [][]string
+			if rows, err = l.conn.Query(ctx, "SELECT CURRENT_SCHEMA()"); err == nil {
+				schema = rows[0][0]
+			}
+		}
+	}
+	switch {
+	case err != nil:
+	case schema == "" || strings.Contains(schema, "."): // which no table's name can spell
+		l.ledger = ledgerName
+	default:
+		l.ledger = schema + "." + ledgerName
+	}
+	return err
+}
+
+func (l *Load) fromLedger() string { return " FROM " + l.flavor.Dialect.QuoteTable(l.ledger) }
+
+// findLedger reports whether there is a ledger, and checks that it can be used.
+func (l *Load) findLedger(ctx context.Context) (bool, error) {
+	if err := l.placeLedger(ctx); err != nil || l.usable {
+		return l.usable, err
+	}
+	table, err := l.conn.Describe(ctx, l.ledger)
+	if table == nil {
+		return false, err
+	}
+	rows, err := l.conn.Query(ctx, fmt.Sprintf("SELECT content FROM %s WHERE id = '%s'", l.flavor.Dialect.QuoteTable(table.Name), formatID))
+	if err != nil {
+		return false, err
+	}
+	if len(rows) > 0 && rows[0][0] != ledgerFormat {
+		return false, fmt.Errorf("it has format %q, which a newer rowchute wrote; this one reads format %s, so upgrade it", rows[0][0], ledgerFormat)
+	}
+	l.ledger, l.usable = table.Name, true
+	return true, nil
+}
+
+func (l *Load) inLedger(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("the ledger table %s: %w", cmp.Or(l.ledger, ledgerName), err)
+}
+
+// CreateLedger implements udx.LedgerStore. Where DDL is part of the transaction it
+// leaves the work to LockLedger, so that a failed load leaves nothing and holds
+// up no other.
+func (l *Load) CreateLedger(ctx context.Context) error {
+	if !l.flavor.ddlCommits() {
+		_, err := l.findLedger(ctx)
+		return l.inLedger(err)
+	}
+	if err := l.needLedger(ctx); err != nil {
+		return err
+	}
+	return l.exec(ctx, "COMMIT")
+}
+
+func (l *Load) needLedger(ctx context.Context) error {
+	if found, err := l.findLedger(ctx); found || err != nil {
+		return l.inLedger(err)
+	}
+	failure := l.undoable(ctx, func() error { return l.createLedger(ctx) })
+	// It does not matter who made it.
+	found, err := l.findLedger(ctx)
+	switch {
+	case found:
+		return nil
+	case err == nil && errors.Is(failure, udx.ErrConflict): // Vertica lists no table that the user may not read
+		return l.inLedger(fmt.Errorf("it exists, but cannot be read; %w", lineage.ErrDenied))
+	}
+	return l.inLedger(cmp.Or(failure, err))
+}
+
+func (l *Load) createLedger(ctx context.Context) error {
+	table := ledgerTable()
+	table.Name = l.ledger
+	statements := l.flavor.Dialect.DDL(udx.Change{Table: table, Create: true})
+	if l.flavor.Indexes {
+		statements = append(statements, fmt.Sprintf("CREATE INDEX %s_scope ON %s (scope_id)", ledgerName, l.flavor.Dialect.QuoteTable(table.Name)))
+	}
+	if err := l.exec(ctx, statements...); err != nil {
+		return err
+	}
+	var format entries
+	format.add(formatID, formatID, "rowchute", "format", ledgerFormat, timestamp(time.Now()))
+	return l.insertEntries(ctx, table.Name, &format)
+}
+
+// ReadLedger implements udx.LedgerStore.
+func (l *Load) ReadLedger(ctx context.Context, scope string, keys []string) (map[string]string, error) {
+	found := map[string]string{}
+	if exists, err := l.findLedger(ctx); !exists {
+		return found, l.inLedger(err)
+	}
+	selectEntries := "SELECT entry, content" + l.fromLedger()
+	queries := []string{selectEntries + inScope(scope)}
+	if len(keys) > 0 {
+		queries = l.withIDs(selectEntries, entryIDs(scope, keys))
+	}
+	for _, query := range queries {
+		rows, err := l.conn.Query(ctx, query)
+		if err != nil {
+			return nil, l.inLedger(err)
+		}
+		for _, row := range rows {
+			key, keyErr := strconv.Unquote(row[0])
+			content, contentErr := strconv.Unquote(row[1])
+			if keyErr != nil || contentErr != nil {
+				return nil, l.inLedger(fmt.Errorf("the row whose entry is %.100q is damaged; entry and content must be in double quotes", row[0]))
+			}
+			found[key] = content
+		}
+	}
+	for _, key := range keys {
+		if _, present := found[key]; !present && l.absent != nil {
+			l.absent[entry{scope, key}] = true
+		}
+	}
+	return found, nil
+}
+
+// LockLedger implements udx.LedgerStore.
+func (l *Load) LockLedger(ctx context.Context) error {
+	if err := l.needLedger(ctx); err != nil {
+		return err
+	}
+	l.absent = map[entry]bool{}
+	return l.inLedger(l.exec(ctx, l.lock(l.ledger)))
+}
+
+// WriteLedger implements udx.LedgerStore.
+func (l *Load) WriteLedger(ctx context.Context, change udx.LedgerChange) error {
+	keys := slices.Collect(maps.Keys(change.Put))
+	old := slices.DeleteFunc(slices.Concat(keys, change.Delete), func(key string) bool { return l.absent[entry{change.Scope, key}] })
+	if err := l.exec(ctx, l.withIDs("DELETE"+l.fromLedger(), entryIDs(change.Scope, old))...); err != nil {
+		return l.inLedger(err)
+	}
+	var put entries
+	scopeID, scope, written := ledgerID(change.Scope), strconv.Quote(change.Scope), timestamp(time.Now())
+	for i, id := range entryIDs(change.Scope, keys) {
+		delete(l.absent, entry{change.Scope, keys[i]})
+		put.add(id, scopeID, scope, strconv.Quote(keys[i]), strconv.Quote(change.Put[keys[i]]), written)
+	}
+	return l.inLedger(l.insertEntries(ctx, l.ledger, &put))
+}
+
+func (l *Load) insertEntries(ctx context.Context, table string, e *entries) error {
+	if e.count == 0 {
+		return nil
+	}
+	into := Table{Name: table}
+	for _, c := range ledgerTable().Columns {
+		c.Type = l.flavor.Dialect.Store(c.Type)
+		into.Columns = append(into.Columns, Column{Column: c})
+	}
+	n, err := l.conn.Copy(ctx, into, e)
+	if err == nil && n != e.count {
+		return fmt.Errorf("the database accepted %d of %d entries", n, e.count)
+	}
+	return err
+}
+
+func timestamp(t time.Time) string {
+	return string(value.AppendTime(nil, t.UTC().Truncate(time.Microsecond), udx.Timestamp))
+}
+
+func inScope(scope string) string { return " WHERE scope_id = '" + ledgerID(scope) + "'" }
+
+// withIDs returns copies of a statement that between them cover the ids.
+func (l *Load) withIDs(statement string, ids []string) (statements []string) {
+	for some := range slices.Chunk(ids, idsPerStatement) {
+		sql := statement + " WHERE id IN ('" + strings.Join(some, "', '") + "')"
+		statements = append(statements, fmt.Sprintf(cmp.Or(l.flavor.ByIndex, "%s"), sql))
+	}
+	return statements
+}
+
+// entries are the ledger's new rows, as a udx.Rows.
+type entries struct {
+	batches []*udx.Batch
+	count   int64
+}
+
+func (e *entries) add(values ...string) {
+	if len(e.batches) == 0 || e.batches[len(e.batches)-1].Full() {
+		e.batches = append(e.batches, new(udx.Batch))
+	}
+	b := e.batches[len(e.batches)-1]
+	for i, v := range values {
+		b.Add(udx.FieldID(i+1), []byte(v))
+	}
+	b.EndRow(0)
+	e.count++
+}
+
+func (e *entries) Each(_ context.Context, fn func(*udx.Batch) error) error {
+	for _, b := range e.batches {
+		if err := fn(b); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *entries) Encode(ctx context.Context, w io.Writer, newEncoder func() udx.Encoder) error {
+	return EncodeInOrder(ctx, e, w, newEncoder())
+}
+
+func (e *entries) Column(id udx.FieldID) udx.Column               { return ledgerTable().Columns[id-1] }
+func (e *entries) Reject(_ *udx.Batch, _ int, reason error) error { return reason }

@@ -1,0 +1,213 @@
+package flatten
+
+import (
+	"encoding/binary"
+	"slices"
+	"strconv"
+
+	"github.com/rowchute/rowchute/internal/engine/schema"
+	"github.com/rowchute/rowchute/internal/simd/block"
+	"github.com/rowchute/rowchute/udx"
+)
+
+// Splitter is a flattener that gives each entry of a list a row of its own. The
+// rows of a batch come table by table.
+type Splitter struct {
+	// Serial numbers the next batch's keys. It must grow by the cells and rows of
+	// each batch, so that keys are unique and sort in input order.
+	Serial uint64
+
+	// prefix is a key up to its last eight digits, for serials with these high bits.
+	prefix block.Block
+	high   uint32
+	nodes  []splitNode
+	all    []*splitTable
+	tables []Table
+}
+
+type splitNode struct {
+	// table gets the field's values, and part the record that starts with it.
+	table, part *splitTable
+	out         udx.FieldID
+	list        bool
+}
+
+type splitTable struct {
+	Table
+	parent *splitTable
+	links  Links // as routed
+	// wanted marks a table whose rows are made, and keyed one whose keys are.
+	wanted, keyed bool
+
+	cells []udx.Cell
+	rows  []udx.Row // End is set when the next row opens
+	// The open row has a serial and a key, and is at a position in the row of lastParent.
+	serial, lastParent uint64
+	key                uint32
+	position           int64
+}
+
+// NewSplitter returns a flattener for the family's records. If only is set, it
+// makes the rows of no other table.
+func NewSplitter(view schema.View, f *Family, route Route, only *Table) *Splitter {
+	s := &Splitter{nodes: make([]splitNode, len(view.Fields))}
+	copy(s.prefix[:], f.prefix[:])
+	s.setHigh(0)
+	add := func(table Table, parent *splitTable, links Links) *splitTable {
+		t := &splitTable{Table: table, parent: parent, wanted: only == nil || *only == table}
+		if t.wanted {
+			t.keyed, t.links = true, Links{route(links.ID), route(links.ParentID), route(links.Position)}
+			if parent != nil {
+				parent.keyed = true
+			}
+		}
+		s.all = append(s.all, t)
+		return t
+	}
+	for i, field := range view.Fields { // parents and leads come first
+		id, n := udx.FieldID(i), &s.nodes[i]
+		if n.part = s.nodes[field.Lead].part; n.part == nil {
+			n.part = add(Table{Field: id}, nil, f.Parts[field.Part])
+		}
+		if n.table = n.part; field.Parent != 0 {
+			n.table = s.nodes[field.Parent].table
+		}
+		if n.list = f.Lists[id]; n.list {
+			n.table = add(Table{Field: id, Child: true}, n.table, f.Links[id])
+		}
+		if n.table.wanted {
+			n.out = route(id)
+		}
+	}
+	return s
+}
+
+// Flatten implements Flattener.
+func (s *Splitter) Flatten(b *udx.Batch) ([]Table, error) {
+	start := 0
+	for i, row := range b.Rows {
+		t, place := s.nodes[partOf(b.Cells[start:row.End]).Field].part, start+i
+		for opens := true; ; {
+			// A row has a cell for each field at most.
+			record := b.Cells[start:min(row.End, start+len(s.nodes))]
+			if cap(t.cells)-len(t.cells) <= len(record)+links {
+				t.cells = slices.Grow(t.cells, len(t.cells)+len(record)+links+1)
+			}
+			if opens && t.keyed {
+				if s.openRow(b, t, row, place); len(b.Data) > maxFlatBytes {
+					return nil, &TooLargeError{row}
+				}
+			}
+			if start += t.placeValues(record, s.nodes); start == row.End {
+				break
+			}
+			n := &s.nodes[b.Cells[start].Field]
+			t, opens, place = n.table, n.list, start+i+1
+		}
+	}
+	b.Cells, b.Rows, s.tables = b.Cells[:0], b.Rows[:0], s.tables[:0]
+	for _, t := range s.all {
+		if t.closeRow(); len(t.rows) > 0 {
+			for range t.rows {
+				s.tables = append(s.tables, t.Table)
+			}
+			t.moveTo(b)
+		}
+	}
+	return s.tables, nil
+}
+
+// placeValues places the cells that go into the open row, and says how many there were.
+//
+//go:noinline
+func (t *splitTable) placeValues(cells []udx.Cell, nodes []splitNode) (used int) {
+	flat := block.After(t.cells, len(cells))
+	for _, c := range cells {
+		n := &nodes[c.Field]
+		if n.table != t || n.list && used > 0 {
+			break
+		}
+		if c.Field = n.out; c.Field != 0 && c.Flags&udx.Null == 0 {
+			flat = flat.Put(c)
+		}
+		used++
+	}
+	t.cells = t.cells[:len(flat.Extend(t.cells))]
+	return used
+}
+
+func (t *splitTable) closeRow() {
+	if n := len(t.rows); n > 0 {
+		t.rows[n-1].End = len(t.cells)
+	}
+}
+
+func (t *splitTable) moveTo(b *udx.Batch) {
+	if len(b.Rows) == 0 {
+		b.Cells, b.Rows, t.cells, t.rows = t.cells, t.rows, b.Cells, b.Rows
+		return
+	}
+	for _, row := range t.rows {
+		row.End += len(b.Cells)
+		b.Rows = append(b.Rows, row)
+	}
+	b.Cells, t.cells, t.rows = append(b.Cells, t.cells...), t.cells[:0], t.rows[:0]
+}
+
+// links is how many cells tie a row to others.
+const links = 3
+
+// openRow starts a row of the record. place counts the batch's cells and rows before it.
+func (s *Splitter) openRow(b *udx.Batch, t *splitTable, record udx.Row, place int) {
+	const room = KeySize + 1
+	key := uint32(len(b.Data))
+	if cap(b.Data)-len(b.Data) < room {
+		b.Data = slices.Grow(b.Data, room)
+	}
+	t.serial, t.key, b.Data = s.Serial+uint64(place)+1, key, b.Data[:key+room]
+	text := (*[room]byte)(b.Data[key:])
+	if high := uint32(t.serial >> 32); high != s.high {
+		s.setHigh(high)
+	}
+	block.Move((*block.Block)(text[:]), &s.prefix)
+	binary.BigEndian.PutUint64(text[KeySize-8:], hexDigits(uint32(t.serial)))
+	if !t.wanted {
+		return
+	}
+	t.closeRow()
+	t.rows = append(t.rows, record)
+	cells := link(block.After(t.cells, links), t.links.ID, key, key+KeySize)
+	if parent := t.parent; parent != nil {
+		if t.position++; t.lastParent != parent.serial {
+			t.lastParent, t.position = parent.serial, 1
+		}
+		if text[KeySize] = '0' + byte(t.position); t.position > 9 {
+			b.Data = strconv.AppendInt(b.Data[:key+KeySize], t.position, 10)
+		}
+		cells = link(link(cells, t.links.ParentID, parent.key, parent.key+KeySize), t.links.Position, key+KeySize, uint32(len(b.Data)))
+	}
+	t.cells = t.cells[:len(cells.Extend(t.cells))]
+}
+
+func link(cells block.Cursor, field udx.FieldID, start, end uint32) block.Cursor {
+	if field == 0 {
+		return cells
+	}
+	return cells.Put(udx.Cell{Field: field, Start: start, End: end})
+}
+
+func (s *Splitter) setHigh(high uint32) {
+	s.high = high
+	binary.BigEndian.PutUint16(s.prefix[prefixSize:], uint16(hexDigits(high)))
+}
+
+// hexDigits spells all eight digits of n at once, one in each byte.
+func hexDigits(n uint32) uint64 {
+	const ones = 0x0101010101010101
+	x := uint64(n)
+	x = (x | x<<16) & 0x0000ffff0000ffff
+	x = (x | x<<8) & 0x00ff00ff00ff00ff
+	x = (x | x<<4) & (0x0f * ones)
+	letters := (x + 6*ones) >> 4 & ones
+	return x + '0'*ones + letters*('a'-'0'-10)
+}
