@@ -92,7 +92,17 @@ type Table struct {
 	// Partial marks Columns as a choice, so that a merge leaves the others alone.
 	// Otherwise they are absent from the input, and become NULL.
 	Partial bool
+	// Children are the tables whose ParentRowID holds this table's RowID, each with
+	// its Name and its own Children only. A merge replaces a row's descendants in them.
+	Children []Table
 }
+
+// The columns that link a child table to its parent.
+const (
+	RowID       = "row_id"
+	ParentRowID = "parent_row_id"
+	RowPosition = "row_position"
+)
 
 // Column is a table's column. Its values fit Type and the dialect's Limits.
 type Column struct {
@@ -107,15 +117,9 @@ type Column struct {
 	Key string
 	// Comment is one printable line on the column, for DDL.
 	Comment string
-}
-
-// Change is the DDL that one table needs.
-type Change struct {
-	// Table has the columns of a new table, or only the name of an existing one.
-	Table  Table
-	Create bool
-	// Add and Lengthen hold columns of an existing table, with their new types.
-	Add, Lengthen []Column
+	// Path is where in the input the values come from, for a database that keeps
+	// comments on columns.
+	Path string
 }
 
 // Dialect is what a kind of destination can hold, and how it says so.
@@ -144,6 +148,10 @@ type Limits struct {
 	NoOddDecimals bool // NaN and the infinities, as decimals
 	NoOddFloats   bool // the same, as floats
 	NoOddDates    bool // infinite dates, and years outside 1 to 9999
+
+	// Alters marks a destination that can make every part of a Change. Any other
+	// is asked only to create tables, and to add and lengthen columns.
+	Alters bool
 
 	// Streaming marks a destination that writes rows as they come, with no
 	// table to size first. Where the columns are known, the job is one pass. If
