@@ -32,21 +32,16 @@ func (d *Dialect) Limits() udx.Limits { return d.limits }
 // Store implements udx.Dialect.
 func (d *Dialect) Store(t udx.Type) udx.Type { return d.store(t) }
 
-// DDL implements udx.Dialect.
-func (d *Dialect) DDL(c udx.Change) []string {
-	if c.Create {
-		return []string{d.create(d, c.Table)}
-	}
-	var statements []string
-	alter := "ALTER TABLE " + d.QuoteTable(c.Table.Name)
-	for _, column := range c.Add {
-		// The old rows will hold NULL, so the column cannot refuse it.
-		statements = append(statements, fmt.Sprintf("%s ADD COLUMN %s %s", alter, Quote(column.Name), d.typeName(column.Type)))
-	}
-	for _, column := range c.Lengthen {
-		statements = append(statements, fmt.Sprintf("%s ALTER COLUMN %s SET DATA TYPE %s", alter, Quote(column.Name), d.typeName(column.Type)))
-	}
-	return statements
+// createDDL spells a new table, and all that comes with one.
+func (d *Dialect) createDDL(t udx.Table) []string {
+	return []string{d.create(d, t)}
+}
+
+// addDDL spells a new column of an existing table, and all that comes with one.
+// The old rows will hold NULL, so the column cannot refuse it.
+func (d *Dialect) addDDL(table string, c udx.Column) []string {
+	add := fmt.Sprintf("ALTER TABLE %s ADD COLUMN %s %s", d.QuoteTable(table), Quote(c.Name), d.typeName(c.Type))
+	return []string{add}
 }
 
 // createTable spells a table's columns and primary key, with keyOptions after the key.
