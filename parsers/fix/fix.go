@@ -25,7 +25,7 @@ import (
 type Parser struct {
 	// Dictionaries are QuickFIX XML files, which outrank the standard.
 	Dictionaries []string
-	// Names is "tags" or "dictionary".
+	// Names is "tags" or "dictionary". With "short", the engine takes each field's Short name.
 	Names string
 	// Enums is "codes" or "names".
 	Enums string
@@ -62,7 +62,7 @@ func (p *Parser) Spec() udx.Spec {
 		Sniff:      sniff,
 		Params: []udx.Param{
 			{Name: "dictionary", Value: &p.Dictionaries, Access: udx.ReadsFiles, Help: "A venue's FIX dictionary `files`, in QuickFIX's XML format"},
-			{Name: "names", Value: &p.Names, Choices: []string{"tags", "dictionary"}, Help: "Name FIX columns by tag, as FIX11, or by dictionary, as ClOrdID"},
+			{Name: "names", Value: &p.Names, Choices: []string{"tags", "dictionary", "short"}, Help: "Name FIX columns by tag, as FIX11, or by dictionary, as ClOrdID"},
 			{Name: "enums", Value: &p.Enums, Choices: []string{"codes", "names"}, Help: "Keep FIX codes, such as 1 for a side, or give their names, such as BUY"},
 			{Name: "msg_type", Value: &p.MsgTypes, Help: "Keep only these FIX message `types`, such as D,8 or ExecutionReport"},
 			{Name: "table_per_type", Value: &p.TablePerType, Help: "Give each FIX message type a table of its own"},

@@ -14,6 +14,8 @@ import (
 
 	"github.com/quickfixgo/quickfix"
 	"github.com/quickfixgo/quickfix/datadictionary"
+
+	"github.com/rowchute/rowchute/internal/testenv"
 )
 
 // TestAgainstQuickFIX makes random messages of every type from QuickFIX/Go's
@@ -25,7 +27,12 @@ func TestAgainstQuickFIX(t *testing.T) {
 	}
 	for _, version := range []string{"FIX.4.0", "FIX.4.1", "FIX.4.2", "FIX.4.3", "FIX.4.4", "FIX.5.0SP2"} {
 		t.Run(version, func(t *testing.T) {
-			d, err := datadictionary.Parse(filepath.Join(strings.TrimSpace(string(module)), "spec", strings.ReplaceAll(version, ".", "")+".xml"))
+			spec, messages := filepath.Join(strings.TrimSpace(string(module)), "spec", strings.ReplaceAll(version, ".", "")+".xml"), 5
+			if version == "FIX.5.0SP2" {
+				// With the extension packs, one message has hundreds of fields.
+				spec, messages = testenv.Need(t, testenv.Tool("quickfix", "FIX50SP2.xml")), 1
+			}
+			d, err := datadictionary.Parse(spec)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -34,7 +41,7 @@ func TestAgainstQuickFIX(t *testing.T) {
 			var want []string
 			for _, msgType := range slices.Sorted(maps.Keys(d.Messages)) {
 				fields := bodyFields(d.Messages[msgType])
-				for range 5 {
+				for range messages {
 					text := frame(strings.Replace(version, "FIX.5.0SP2", "FIXT.1.1", 1), "35="+msgType+"|"+generate(random, fields, false))
 					message := quickfix.NewMessage()
 					if err := quickfix.ParseMessage(message, bytes.NewBufferString(text)); err != nil {

@@ -21,6 +21,7 @@ type placer struct {
 	next        []int32
 	first       []int32 // by tagIndex
 	wrongCounts int64
+	repeated    repeatedTags
 }
 
 // maxDepth is how deep groups nest. The standard needs five levels.
@@ -30,7 +31,9 @@ const maxDepth = 16
 // number of entries than their count said.
 func (p *placer) place(b *udx.Batch, root *scope, tokens []token) int64 {
 	// Each token makes a cell, and may open an entry.
-	cells, i := placePlain(slices.Grow(b.Cells, 2*len(tokens)+1), tokens, root.slots)
+	root.entries++
+	first := len(b.Cells)
+	cells, i := placePlain(slices.Grow(b.Cells, 2*len(tokens)+1), tokens, root)
 	if b.Cells = cells; i == len(tokens) {
 		return 0
 	}
@@ -38,10 +41,10 @@ func (p *placer) place(b *udx.Batch, root *scope, tokens []token) int64 {
 	p.next, p.wrongCounts = p.next[:0], 0
 	for i < len(tokens) {
 		i = p.placeOne(root, i, &run{})
-		cells, more := placePlain(p.cells, tokens[i:], root.slots)
+		cells, more := placePlain(p.cells, tokens[i:], root)
 		p.cells, i = cells, i+more
 	}
-	b.Cells = p.cells
+	b.Cells = p.repeated.collapse(p.data, p.cells, first, p.wrongCounts > 0)
 	return p.wrongCounts
 }
 
@@ -49,16 +52,17 @@ func (p *placer) place(b *udx.Batch, root *scope, tokens []token) int64 {
 // many. It is a function of its own so that it stays in registers.
 //
 //go:noinline
-func placePlain(cells []udx.Cell, tokens []token, slots []slot) ([]udx.Cell, int) {
-	out := block.After(cells, len(tokens))
+func placePlain(cells []udx.Cell, tokens []token, root *scope) ([]udx.Cell, int) {
+	out, slots, message := block.After(cells, len(tokens)), root.slots, root.entries
 	for _, t := range tokens {
 		if uint(t.tag) >= uint(len(slots)) {
 			break
 		}
 		s := &slots[t.tag]
-		if s.role != plain {
+		if s.role != plain || s.seen == message {
 			break
 		}
+		s.seen = message
 		out = out.Put(udx.Cell{Field: s.field, Start: t.start, End: t.end})
 	}
 	placed := out.Extend(cells)
@@ -87,6 +91,9 @@ func (p *placer) placeOne(sc *scope, i int, r *run) int {
 	s := p.slot(sc, t.tag)
 	if s.role == unplaced {
 		p.declare(sc, t.tag, s)
+	}
+	if s.seen == sc.entries && s.role != counter {
+		p.repeated.add(len(p.cells), s.home == here)
 	}
 	s.seen = sc.entries
 	p.cells = append(p.cells, udx.Cell{Field: s.field, Start: t.start, End: t.end})

@@ -23,12 +23,14 @@ const (
 	filteredOut
 	latin1Values
 	binaryValues
+	resent
 	figures
 )
 
 var figureNames = [figures]string{
 	"lines with no message", "messages with a wrong BodyLength", "messages with a wrong CheckSum", "messages with no CheckSum",
 	"groups with a wrong count", "wrapped messages rejoined", "messages of other types", "values read as Latin-1", "binary values given in hex",
+	"messages marked as resent (tag 43 or 97)",
 }
 
 // scanner is one goroutine's share of a job.
@@ -202,10 +204,27 @@ func (s *scanner) accept(l *lexer, from int) {
 
 // endRow ends the row of a message whose cells start at first.
 func (s *scanner) endRow(plan *plan, first int) {
+	if s.saysYes(plan.root, possDupIndex, first) || s.saysYes(plan.root, possResendIndex, first) {
+		s.tally[resent]++
+	}
 	if s.job.Enums == "names" {
 		s.nameValues(plan, s.batch.Cells[first:])
 	}
 	s.batch.EndRow(s.line)
+}
+
+// saysYes reports whether the message whose cells start at first has Y for a tag.
+func (s *scanner) saysYes(root *scope, tag tagIndex, first int) bool {
+	return int(tag) < len(root.slots) && root.slots[tag].seen == root.entries && s.isYes(root.slots[tag].field, first)
+}
+
+func (s *scanner) isYes(field udx.FieldID, first int) bool {
+	for _, c := range s.batch.Cells[first:] {
+		if c.Field == field {
+			return string(s.batch.Value(c)) == "Y"
+		}
+	}
+	return false
 }
 
 // reject sets aside the main lexer's message.

@@ -14,7 +14,9 @@ const (
 	tagBodyLength      = 9
 	tagCheckSum        = 10
 	tagMsgType         = 35
+	tagPossDupFlag     = 43
 	tagText            = 58
+	tagPossResend      = 97
 	tagMessageEncoding = 347
 	tagApplVerID       = 1128
 )
@@ -25,17 +27,19 @@ type tagIndex uint32
 
 const noTag = ^tagIndex(0)
 
-// The tags that frame a message have the first indexes.
+// The tags that frame a message have the first indexes, and those that mark it as resent the next.
 const (
 	beginStringIndex tagIndex = iota
 	bodyLengthIndex
 	msgTypeIndex
 	checkSumIndex
+	possDupIndex
+	possResendIndex
 )
 
 func (t *tagTable) init(j *job) {
 	t.job, t.high = j, map[int]tagIndex{}
-	for _, number := range [...]int{tagBeginString, tagBodyLength, tagMsgType, tagCheckSum} {
+	for _, number := range [...]int{tagBeginString, tagBodyLength, tagMsgType, tagCheckSum, tagPossDupFlag, tagPossResend} {
 		t.add(number)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"slices"
+	"time"
 
 	"github.com/rowchute/rowchute/internal/format/value"
 	"github.com/rowchute/rowchute/udx"
@@ -147,16 +148,39 @@ func readClock(dst, v []byte) (out, rest []byte, ok bool) {
 	return out, v[n:], ok
 }
 
+// readLeapSecond reads the second 60 that FIX allows at the end of a day in UTC. No
+// database has that second, so it becomes the next one, as it does in PostgreSQL and
+// in Unix time: 23:59:60.5 is 00:00:00.5.
+func readLeapSecond(dst, v []byte, read udx.Reader) ([]byte, bool) {
+	before, after, found := bytes.Cut(v, []byte(":60"))
+	if !found || bytes.Contains(after, []byte(":60")) {
+		return dst, false
+	}
+	spelled, ok := read(nil, slices.Concat(before, []byte(":59"), after))
+	var m value.Moment
+	if !ok || !m.Parse(spelled) || m.Time().Format(time.TimeOnly) != "23:59:59" || m.Digits > 9 {
+		return dst, false
+	}
+	return value.AppendTime(dst, m.Local().Add(time.Second), m.Kind), true
+}
+
 func readTime(dst, v []byte) ([]byte, bool) {
 	// Six bare digits may as well be a time that lost its leading zeros.
 	if out, rest, ok := readClock(dst, v); ok && len(rest) == 0 && len(v) != 6 {
 		return out, true
 	}
-	return dst, false
+	return readLeapSecond(dst, v, readTime)
 }
 
-// readZonedTime takes a time of day to be in UTC unless it has a zone.
 func readZonedTime(dst, v []byte) ([]byte, bool) {
+	if out, ok := readZonedClock(dst, v); ok {
+		return out, true
+	}
+	return readLeapSecond(dst, v, readZonedTime)
+}
+
+// readZonedClock takes a time of day to be in UTC unless it has a zone.
+func readZonedClock(dst, v []byte) ([]byte, bool) {
 	out, zone, ok := readClock(dst, v)
 	switch {
 	case !ok:
@@ -203,14 +227,10 @@ func readTimestamp(dst, v []byte) ([]byte, bool) {
 	if len(v) < len("YYYYMMDD-HH:MM") {
 		return dst, false
 	}
-	out, ok := readDate(dst, v[:8])
-	if v = v[8:]; v[0] == '-' {
-		v = v[1:]
-	}
-	if ok {
-		if out, ok = readZonedTime(append(out, ' '), v); ok {
+	if out, ok := readDate(dst, v[:8]); ok {
+		if out, ok = readZonedClock(append(out, ' '), bytes.TrimPrefix(v[8:], []byte{'-'})); ok {
 			return out, true
 		}
 	}
-	return dst, false
+	return readLeapSecond(dst, v, readTimestamp)
 }

@@ -12,7 +12,7 @@ import (
 
 // This file is a short cut past the lexer and the placer, for the usual message: it
 // has tags 8, 9 and 35 first and 10 last, plain ASCII values, tags that its type has
-// had before, and groups that are flat and rightly counted. For any other message it
+// had before, each once, and groups that are flat and rightly counted. For any other message it
 // does nothing, and the scanner gives the same rows without it.
 
 // The first eight bytes of the usual BeginStrings, as little-endian words.
@@ -36,6 +36,8 @@ type walk struct {
 	marks []uint32
 	// cells has room for two more for each mark.
 	cells []udx.Cell
+	// message numbers the message among those of its type.
+	message uint64
 
 	// In a group, leader starts each entry, which has a cell of the field entry. left
 	// entries are to come, and entries numbers the current one.
@@ -100,6 +102,8 @@ func (s *scanner) scanUsual(from, start int) int {
 		Put(udx.Cell{Field: slots[bodyLengthIndex].field, Start: at + begin + uint32(len("|9=")), End: at + length}).
 		Put(udx.Cell{Field: slots[msgTypeIndex].field, Start: at + length + uint32(len("|35=")), End: at + msgType}).
 		Extend(b.Cells)
+	plan.root.entries++
+	w.message = plan.root.entries
 	trailer := s.walkBody(plan.root, byte(sep), applVer)
 	if trailer == nil || len(w.leaders) > 0 && s.leaderRepeats() {
 		plan.misses += 2
@@ -151,9 +155,10 @@ func (s *scanner) walkBody(root *scope, sep byte, applVer bool) *[8]byte {
 		}
 		info, slot, text := &s.tags.list[tag], &root.slots[tag], w.data[value:w.marks[1]]
 		harmless := info.number == tagText && !info.secret && info.Length == 0 && bytes.IndexByte(text, '=') < 0
-		if slot.role == unplaced || info.special && !harmless && (!applVer || info.suspect) {
+		if slot.role == unplaced || slot.seen == w.message || info.special && !harmless && (!applVer || info.suspect) {
 			return nil
 		}
+		slot.seen = w.message
 		w.marks, w.cells = w.marks[1:], append(w.cells, udx.Cell{Field: slot.field, Start: value, End: w.marks[1]})
 		if slot.role == counter && !s.walkGroup(root.groups[tag], count(text), sep) {
 			return nil
@@ -215,10 +220,15 @@ func (w *walk) add(field udx.FieldID, found *cacheSlot) {
 	w.marks, w.cells = w.marks[1:], append(w.cells, udx.Cell{Field: field, Start: w.marks[0] + found.length, End: w.marks[1]})
 }
 
-// placePlainPortable places fields for as long as they are cached and plain.
+// placePlainPortable places fields for as long as they are cached, plain and new to the message.
 func (w *walk) placePlainPortable(slots []slot) {
 	for found := w.cached(); found != nil && int(found.tag) < len(slots) && slots[found.tag].role == plain; found = w.cached() {
-		w.add(slots[found.tag].field, found)
+		s := &slots[found.tag]
+		if s.seen == w.message {
+			return
+		}
+		s.seen = w.message
+		w.add(s.field, found)
 	}
 }
 

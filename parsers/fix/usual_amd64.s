@@ -83,15 +83,20 @@ GLOBL multiplier<>(SB), RODATA|NOPTR, $8
 // func placePlainBMI(w *walk, slots []slot)
 TEXT ·placePlainBMI(SB), NOSPLIT, $0-32
 	ENTER
+	MOVQ walk_message(R15), R15
 
 field:
 	FIND
 	ADDL CX, CX // a slot has sixteen bytes
 	CMPB slot_role(SLOTS)(CX*8), $const_plain
 	JNE  return
+	CMPQ R15, slot_seen(SLOTS)(CX*8)
+	JEQ  return
+	MOVQ R15, slot_seen(SLOTS)(CX*8)
 	ADD
 
 return:
+	MOVQ w+0(FP), R15
 	LEAVE
 
 // func placeMembersBMI(w *walk, slots []slot)

@@ -19,7 +19,7 @@ func TestTheShortCutChangesNothing(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 8))
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
 	strays := []string{"55=A|", "58=text|", "58=554=x|", "58=é|", "9001=2|", "9002=1|", "055=B|", "269=1|", "1128=7|", "554=secret|", "1234567=x|", "268=0|", "44=a^b|",
-		"9001=2|9002=1|9002=1|", "9001=2|55=A|", "9002=2|9001=2|"}
+		"9001=2|9002=1|9002=1|", "9001=2|55=A|", "9002=2|9001=2|", "49=VENUE|", "49=OTHER|", "43=Y|", "43=N|97=Y|"}
 	for range 300 {
 		var log strings.Builder
 		for range 40 {
@@ -56,7 +56,7 @@ func TestFieldsAreWalkedAsThePortableLoopsDo(t *testing.T) {
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		data := []byte(rapid.StringMatching(`(\|([1-9]|[2-4]|[2-4]|1[01])=[=a-c<0-9]{0,9}){0,12}`).Draw(t, "fields") + "|end of the data")
-		start := walk{data: slices.Grow(data, 8), cache: cache, leader: 1, entry: 19, left: rapid.IntRange(0, 3).Draw(t, "entries"), entries: 1}
+		start := walk{data: slices.Grow(data, 8), cache: cache, leader: 1, entry: 19, left: rapid.IntRange(0, 3).Draw(t, "entries"), entries: 1, message: 1}
 		start.marks = bytescan.Of('|').Mark(nil, data).Positions(nil)
 		for _, loops := range [][2]func(*walk, []slot){{(*walk).placePlain, (*walk).placePlainPortable}, {(*walk).placeMembers, (*walk).placeMembersPortable}} {
 			var states [2][]any

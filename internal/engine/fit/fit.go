@@ -296,7 +296,9 @@ func (f *Fitter) fitValue(c *Column, v []byte, flags udx.Flags) ([]byte, error) 
 	case c.Read != nil:
 		var ok bool
 		if f.scratch, ok = c.Read(f.scratch[:0], v); ok && len(f.scratch) > 0 {
-			v = f.scratch
+			if !c.holdsAsWritten(v, f.scratch) {
+				v = f.scratch
+			}
 		} else if c.Strict {
 			return nil, errors.New("it is not in the declared format")
 		}
@@ -310,6 +312,18 @@ func (f *Fitter) fitValue(c *Column, v []byte, flags udx.Flags) ([]byte, error) 
 		v = f.scratch
 	}
 	return f.check(c, &c.Type, v)
+}
+
+// holdsAsWritten reports whether the column is one of numbers, and the field's reader
+// made something else of a number. The FIX date 20260131 meets such a column if its
+// tag was in no dictionary when the table was made.
+func (c *Column) holdsAsWritten(written, read []byte) bool {
+	if c.Strict || c.Type.Kind < udx.Integer || c.Type.Kind > udx.Float {
+		return false
+	}
+	_, _, wasNumber := value.Plain(written)
+	_, _, isNumber := value.Plain(read)
+	return wasNumber && !isNumber
 }
 
 func (f *Fitter) missing(row []udx.Cell, required int) *Misfit {

@@ -107,3 +107,14 @@ func TestTheAdviceSuitsTheColumn(t *testing.T) {
 		}
 	}
 }
+
+func TestAColumnOfNumbersGoesOnTakingDatesThatAreWrittenAsNumbers(t *testing.T) {
+	column := Column{Column: udx.Column{Type: udx.Type{Kind: udx.Integer}}, Care: Check, Read: value.Lenient(udx.Date)}
+	f, b := Fitter{Columns: []Column{column}}, new(udx.Batch)
+	b.Add(1, []byte("20260131"))
+	b.EndRow(1)
+	f.Fit(b, nil, func(_ udx.Row, _ []udx.Cell, m *Misfit) { t.Fatal(m.Reason()) })
+	if got := string(b.Value(b.Cells[0])); got != "20260131" {
+		t.Errorf("got %s", got)
+	}
+}

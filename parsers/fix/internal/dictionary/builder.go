@@ -109,20 +109,30 @@ func (b *Builder) addFields(doc *datadictionary.XMLDoc, own table) {
 		}
 		b.table["tag "+tag] = definition
 
-		names := map[string]string{}
-		for _, v := range f.Values {
-			names[v.Enum] = cmp.Or(v.Description, v.Enum)
-		}
+		names := valueNames(f)
 		if len(names) > 0 || b.venue {
 			own["values "+tag] = b.valueList(names)
 		}
 		if len(names) > 0 {
-			if b.values[f.Number] == nil {
-				b.values[f.Number] = map[string]string{}
-			}
-			maps.Copy(b.values[f.Number], names)
+			b.addValues(f.Number, names)
 		}
 	}
+}
+
+func valueNames(f *datadictionary.XMLField) map[string]string {
+	names := map[string]string{}
+	for _, v := range f.Values {
+		names[v.Enum] = cmp.Or(v.Description, v.Enum)
+	}
+	return names
+}
+
+// addValues adds to the names that a tag's values have in any version.
+func (b *Builder) addValues(tag int, names map[string]string) {
+	if b.values[tag] == nil {
+		b.values[tag] = map[string]string{}
+	}
+	maps.Copy(b.values[tag], names)
 }
 
 // Rename gives the values of one version the names that they have in another.
@@ -139,6 +149,40 @@ func (b *Builder) Rename(version, like string) {
 			b.table[version+key] = b.valueList(names)
 		}
 	}
+}
+
+// KeepNames restores what an earlier edition of a version called its messages, and
+// its tags below firstRedefined and their values, since tables hold those names.
+func (b *Builder) KeepNames(version, earlierEdition string, firstRedefined int) error {
+	doc, err := readXML(earlierEdition)
+	if err != nil {
+		return err
+	}
+	for _, m := range doc.Messages {
+		b.table["name "+m.MsgType] = m.Name
+	}
+	for _, f := range doc.Fields {
+		if f.Number >= firstRedefined {
+			continue
+		}
+		tag := strconv.Itoa(f.Number)
+		_, fixType, _ := strings.Cut(b.table["tag "+tag], "\t")
+		if fixType == "" || Type(f.Type).Kind().HasFraction() && Type(fixType).Kind() == udx.Date {
+			fixType = f.Type // the tag is gone, or its columns would have to drop their times of day
+		}
+		b.table["tag "+tag] = f.Name + "\t" + fixType
+		if len(f.Values) == 0 {
+			continue
+		}
+		key := version + " values " + tag
+		names := valueNames(f)
+		b.addValues(f.Number, names)
+		for value, name := range decodeValues(b.table[b.table[key]]) {
+			names[value] = cmp.Or(names[value], name)
+		}
+		b.table[key] = b.valueList(names)
+	}
+	return nil
 }
 
 // commonType returns a type that holds the values of a tag in two versions.
@@ -192,7 +236,9 @@ func (b *Builder) members(parts []*datadictionary.XMLComponentMember, required b
 			if err != nil {
 				return nil, err
 			}
-			members = append(members, more...)
+			if len(more) > 0 {
+				members = append(members, b.list(strings.Join(more, " ")))
+			}
 			continue
 		}
 		field, ok := b.fields[part.Name]
@@ -223,6 +269,10 @@ func (b *Builder) members(parts []*datadictionary.XMLComponentMember, required b
 
 func (b *Builder) addToGroup(tag int, members []string) {
 	for _, member := range members {
+		if isComponent(member) {
+			b.addToGroup(tag, strings.Fields(b.table[member]))
+			continue
+		}
 		if i := strings.IndexAny(member, "!#"); i >= 0 {
 			member = member[:i]
 		}

@@ -3,8 +3,8 @@
 //
 // A dictionary is a table of text lines, each a key, a tab and a definition,
 // which is decoded only when it is asked for. The standard table derives from
-// the specifications of QuickFIX/Go. This product includes software developed by
-// quickfixengine.org (http://www.quickfixengine.org/).
+// the specifications of QuickFIX and QuickFIX/Go. This product includes software
+// developed by quickfixengine.org (http://www.quickfixengine.org/).
 package dictionary
 
 import (
@@ -35,8 +35,11 @@ var standardText string
 //	V envelope     the list of the members of the header and the trailer
 //	#I             a list, which other definitions give by this key
 //
-// A member is a tag, then "!" if it is required, then a group's list.
+// A member is a tag, then "!" if it is required, then a group's list. A list alone
+// is a component, and stands for its members.
 type table map[string]string
+
+func isComponent(member string) bool { return member[0] == '#' }
 
 var standard = sync.OnceValue(func() table {
 	t := make(table, strings.Count(standardText, "\n"))
@@ -226,6 +229,10 @@ func (l *Layout) add(list string, t table) {
 		l.members = map[int]*Member{}
 	}
 	for item := range strings.FieldsSeq(t[list]) {
+		if isComponent(item) {
+			l.add(item, t)
+			continue
+		}
 		m := &Member{table: t}
 		if i := strings.IndexByte(item, '#'); i >= 0 {
 			item, m.list = item[:i], item[i:]

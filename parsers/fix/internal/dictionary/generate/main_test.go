@@ -3,9 +3,12 @@ package main
 import (
 	"os"
 	"testing"
+
+	"github.com/rowchute/rowchute/internal/testenv"
 )
 
 func TestStandardTableIsCurrent(t *testing.T) {
+	testenv.Need(t, currentSpec)
 	want, err := derive(t.Context())
 	if err != nil {
 		t.Fatal(err)
