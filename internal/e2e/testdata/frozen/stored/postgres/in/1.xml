@@ -1,0 +1,1 @@
+<r><order id="1"><total>10.50</total><a_name_that_is_far_too_long_for_postgresql><to_keep_whole_in_one_column>long 1</to_keep_whole_in_one_column></a_name_that_is_far_too_long_for_postgresql><line><sku>A</sku></line><line><sku>B</sku></line></order></r>
