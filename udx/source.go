@@ -115,6 +115,10 @@ type Stream struct {
 	Parser string
 	// NeedsRecords fails the transaction if the stream gives no record.
 	NeedsRecords bool
+	// Parsed, if set, is told how many records the stream gave, rejects included.
+	// It is called before the commit, but perhaps after Read has returned, and
+	// never at the same time as that of another stream. It may change the Ledger.
+	Parsed func(records int64)
 	// Line is the number of lines that come before the stream in its file.
 	Line int64
 	// Constants are added to each of the stream's records.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/rowchute/rowchute/internal/backoff"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -44,10 +45,4 @@ func Until(ctx context.Context, pause time.Duration, found func() (bool, error))
 }
 
 // Sleep waits for d to pass, and returns the context's error if that ends first.
-func Sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
-	return ctx.Err()
-}
+func Sleep(ctx context.Context, d time.Duration) error { return backoff.Sleep(ctx, d) }

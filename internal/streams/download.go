@@ -7,6 +7,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/rowchute/rowchute/internal/backoff"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -34,6 +35,8 @@ var ErrChanged = Final(errors.New("it changed while it was being read; run the l
 
 // maxTries is how many requests in a row may bring nothing.
 const maxTries = 4
+
+var downloadBackoff = backoff.Policy{First: 400 * time.Millisecond, Max: 2 * time.Second}
 
 // Download starts to read a file, and resumes where the connection breaks or
 // stays silent for timeout. It ends in io.EOF only if the file is whole.
@@ -67,9 +70,8 @@ func (d *download) connect(cause error) error {
 			if _, final := errors.AsType[finalError](cause); final || d.tries == maxTries {
 				return d.explain(cause)
 			}
-			select {
-			case <-time.After(time.Duration(d.tries*d.tries) * 200 * time.Millisecond):
-			case <-d.ctx.Done():
+			if d.tries > 0 {
+				_ = downloadBackoff.Wait(d.ctx, d.tries) // the context is checked below
 			}
 		}
 		if err := d.ctx.Err(); err != nil {

@@ -166,5 +166,8 @@ func (r *Recorder) Parse(ctx context.Context, s udx.Stream) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.Streams = append(r.Streams, kept)
+	if s.Parsed != nil {
+		s.Parsed(int64(min(len(kept.Data), 1))) // with no parser, any bytes count as one record
+	}
 	return nil
 }

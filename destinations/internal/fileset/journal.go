@@ -13,7 +13,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rowchute/rowchute/internal/follow"
+	"github.com/rowchute/rowchute/internal/backoff"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -24,6 +24,9 @@ const (
 	cleanupTime = 2 * time.Minute
 	leaseTime   = 10 * time.Minute
 )
+
+// journalBackoff paces a commit that waits for another's journal to go.
+var journalBackoff = backoff.Policy{First: 10 * time.Millisecond, Max: 500 * time.Millisecond}
 
 // journal is a file beside the destination that exists during a commit of
 // several steps. It keeps other commits out, and says at every moment how to
@@ -110,10 +113,10 @@ func (j journal) settle(ctx context.Context) error {
 		} else if err != nil || abandoned {
 			return err
 		}
-		if waits == 50 {
+		if waits == 30 {
 			j.log.Warn("waiting for another load's commit, which is taken over if it has died", "journal", j.name, "after", leaseTime)
 		}
-		if err := follow.Sleep(ctx, min(time.Duration(waits+1)*10*time.Millisecond, 2*time.Second)); err != nil {
+		if err := journalBackoff.Wait(ctx, waits+1); err != nil {
 			return err
 		}
 	}

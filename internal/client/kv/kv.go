@@ -5,10 +5,11 @@ package kv
 import (
 	"context"
 	"hash/maphash"
-	"math/rand/v2"
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/rowchute/rowchute/internal/backoff"
 	"golang.org/x/sync/semaphore"
 )
 
@@ -143,6 +144,5 @@ func SideBySide[S any](ctx context.Context, shares []S, limit int, work func(con
 
 // Backoff is the pause after the nth failure in a row, from 1.
 func Backoff(n int) time.Duration {
-	most := min(20*time.Millisecond<<min(n, 10), 10*time.Second)
-	return most/2 + rand.N(most/2)
+	return backoff.Policy{First: 40 * time.Millisecond, Max: 10 * time.Second}.Pause(n)
 }

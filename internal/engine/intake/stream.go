@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/rowchute/rowchute/internal/streams"
 	"github.com/rowchute/rowchute/udx"
@@ -121,8 +122,11 @@ func (in *Intake) parse(ctx context.Context, s *stream) error {
 	if s.Message != nil {
 		return in.parseMessage(ctx, s)
 	}
-	before := in.records
+	before, rejectsBefore := in.records, in.sink.rejects.Load()
 	err := in.parseBytes(ctx, s)
+	if err == nil && s.Parsed != nil {
+		s.Parsed(in.records - before + in.sink.rejects.Load() - rejectsBefore)
+	}
 	if err == nil && s.NeedsRecords && in.records == before {
 		return &udx.DataError{Position: udx.Position{Stream: s.Name}, Reason: "there is no record"}
 	}
@@ -208,6 +212,8 @@ type streamSink struct {
 	// undecided are rejects that may lie past the limit. A parser reports a
 	// chunk's rejects before its records.
 	undecided []*udx.DataError
+	// rejects counts the bad records of all the streams.
+	rejects atomic.Int64
 	// firstAt has the first declaration at each part and path.
 	firstAt sync.Map
 }
@@ -254,6 +260,7 @@ func (s *streamSink) Reject(e *udx.DataError) error {
 	if s.held != nil {
 		return e
 	}
+	s.rejects.Add(1)
 	if s.origin != nil {
 		_ = locate(e, s.origin.Name, s.origin.Line) // it changes e itself
 	}
