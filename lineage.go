@@ -17,28 +17,34 @@ func (t *transaction) existing(ctx context.Context, name string) (*udx.Table, er
 		return nil, err
 	}
 	table, err := t.load.Table(ctx, name)
+	if limits := t.dialect.Limits(); table != nil && len(table.Columns) == 0 && !limits.Schemaless && !limits.Sparse {
+		table = nil
+	}
 	store := t.lineageStore()
 	if err != nil || store == nil || t.planner.Lineage != nil {
 		return table, err
 	}
-	t.planner.Lineage, err = store.ReadLineage(ctx)
+	stored, err := store.ReadLineage(ctx, t.mainTable())
+	if err == nil {
+		t.planner.Lineage, err = lineage.Decode(stored)
+	}
 	t.offerEndings(t.tableNames)
 	return table, t.excuse(err)
 }
 
 // lineageStore is nil where there is nothing to remember, as for a query, whose
 // columns have names of their own.
-func (t *transaction) lineageStore() lineage.Store {
+func (t *transaction) lineageStore() udx.LineageStore {
 	if t.planner.Flat || t.dialect.Limits().Schemaless || t.forgetful {
 		return nil
 	}
-	store, _ := t.load.(lineage.Store)
+	store, _ := t.load.(udx.LineageStore)
 	return store
 }
 
 // excuse lets a user who may only add rows to a table go on without the lineage.
 func (t *transaction) excuse(err error) error {
-	if !errors.Is(err, lineage.ErrDenied) {
+	if !errors.Is(err, udx.ErrDenied) {
 		return err
 	}
 	t.log.Warn("fields are matched to columns by name alone, for want of " + err.Error())

@@ -9,13 +9,6 @@ import (
 	"github.com/rowchute/rowchute/udx"
 )
 
-// turnTaker is a udx.Load into a database, where others may be loading the same family.
-type turnTaker interface {
-	// TakeTurn waits until no replace holds the table and, if alone is set, no other
-	// load that has taken its turn. It does nothing if there is no such table.
-	TakeTurn(ctx context.Context, table string, alone bool) error
-}
-
 // readyFamily keeps a replace from parting another load's children from their
 // parents, and empties the tables that today's input lacks.
 func (t *transaction) readyFamily(ctx context.Context, targets []target) (err error) {
@@ -24,7 +17,7 @@ func (t *transaction) readyFamily(ctx context.Context, targets []target) (err er
 	if store == nil || t.Pick != "" || t.table == "" || !replace && t.Repeats != "tables" {
 		return nil
 	}
-	turns, database := t.load.(turnTaker)
+	turns, database := t.load.(udx.TurnTaker)
 	if database && len(record) > 0 {
 		if err := turns.TakeTurn(ctx, t.withSuffix(slices.Min(slices.Collect(maps.Keys(record)))), replace); err != nil {
 			return err
@@ -34,7 +27,11 @@ func (t *transaction) readyFamily(ctx context.Context, targets []target) (err er
 		return nil
 	}
 	if database { // those that went first may have added tables
-		if record, err = store.ReadLineage(ctx); err != nil {
+		stored, err := store.ReadLineage(ctx, t.mainTable())
+		if err != nil {
+			return err
+		}
+		if record, err = lineage.Decode(stored); err != nil {
 			return err
 		}
 	}
@@ -45,7 +42,21 @@ func (t *transaction) readyFamily(ctx context.Context, targets []target) (err er
 			continue
 		}
 		table := t.recorded(record, suffix)
-		switch found, err := store.Empty(ctx, table); {
+		if database {
+			now, err := t.load.Table(ctx, table.Name)
+			if err != nil {
+				return err
+			}
+			if now == nil {
+				continue
+			}
+			kept := slices.DeleteFunc(slices.Clone(now.Columns), func(c udx.Column) bool { return record[suffix][c.Name].Path == "" })
+			if 2*len(kept) <= min(len(table.Columns), len(now.Columns)) {
+				continue
+			}
+			table.Name = now.Name
+		}
+		switch found, err := t.load.(udx.Emptier).Empty(ctx, table); {
 		case err != nil:
 			return err
 		case found && i >= 0:

@@ -9,23 +9,6 @@ import (
 	"github.com/rowchute/rowchute/udx"
 )
 
-// trier is a udx.Load whose server has rules of its own, which one bad row would
-// break for the whole load.
-type trier interface {
-	// Picky reports whether an existing table has such rules for these columns.
-	Picky(udx.Table) bool
-	// Try stores nothing, and gives Rows.Reject each row that would be refused.
-	// It is called before Apply.
-	Try(context.Context, udx.Table, udx.Rows) error
-}
-
-// rehearser is a udx.Load that leaves out single rows as it writes, which is too
-// late to leave out the others of their record.
-type rehearser interface {
-	// Rehearse is as trier's Try.
-	Rehearse(context.Context, udx.Table, udx.Rows) error
-}
-
 // setsAside reports whether the job goes on after a bad record.
 func (t *transaction) setsAside() bool { return t.allowsRejects() || t.keepsMessages() }
 
@@ -36,8 +19,8 @@ func (t *transaction) rejectsMessages() bool { return t.keepsMessages() && t.rea
 
 // needsTrial reports whether the server must see a table's rows before the load.
 func (t *transaction) needsTrial(to target) bool {
-	server, ok := t.load.(trier)
-	return ok && t.setsAside() && server.Picky(to.Table.Table)
+	server, ok := t.load.(udx.Trier)
+	return ok && t.setsAside() && server.Refuses(to.Table.Table) == udx.RefusesLoad
 }
 
 // screen looks for rows that do not fit before any DDL is run. It lets a job fail
@@ -48,7 +31,7 @@ func (t *transaction) screen(ctx context.Context, targets []target, family bool)
 	if !family && !tried && !t.planning && !t.keepsMessages() && t.setsAside() {
 		return nil // each misfit can be set aside as it is met
 	}
-	files, rehearses := t.load.(rehearser)
+	files, rehearses := t.load.(udx.Trier)
 	rehearses = rehearses && !t.planning && (len(targets) > 1 && family && t.allowsRejects() || t.rejectsMessages())
 	doomed, faults := map[int64]bool{}, map[int64]*udx.DataError{}
 	for _, to := range targets {
@@ -72,9 +55,9 @@ func (t *transaction) screen(ctx context.Context, targets []target, family bool)
 		var err error
 		switch {
 		case rehearses:
-			err = files.Rehearse(ctx, to.Table.Table, trialRows{trial})
+			err = files.Try(ctx, to.Table.Table, trialRows{trial})
 		case t.needsTrial(to):
-			err = t.load.(trier).Try(ctx, to.Table.Table, trialRows{trial})
+			err = t.load.(udx.Trier).Try(ctx, to.Table.Table, trialRows{trial})
 		default:
 			err = trial.Each(ctx, func(*udx.Batch) error { return nil })
 		}

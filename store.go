@@ -38,7 +38,7 @@ func (t *transaction) store(ctx context.Context, targets []target) error {
 		return errors.New("every record was rejected, so the input replaces nothing; leave out --max-rejects to see why")
 	}
 	if update := t.newLineage(targets); len(update.New) > 0 {
-		if err := t.excuse(t.lineageStore().WriteLineage(ctx, update)); err != nil {
+		if err := t.excuse(t.lineageStore().WriteLineage(ctx, t.mainTable(), update.Edit)); err != nil {
 			return err
 		}
 	}

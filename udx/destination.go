@@ -48,7 +48,8 @@ type LoadOptions struct {
 // Copy once for each table, then Commit; always one call at a time.
 type Load interface {
 	// Table describes an existing table, or returns nil. The name is as the user
-	// gave it, and may start with a schema and a dot.
+	// gave it, and may start with a schema and a dot. A table that this load would
+	// write afresh, as it does a file that it replaces, has no Columns.
 	Table(ctx context.Context, name string) (*Table, error)
 	// Apply runs all the load's DDL. If another load's DDL gets in the way, it
 	// returns ErrConflict.
@@ -152,6 +153,8 @@ type Limits struct {
 	// Alters marks a destination that can make every part of a Change. Any other
 	// is asked only to create tables, and to add and lengthen columns.
 	Alters bool
+	// DDLCommits marks a destination where Apply's changes stay if the load then fails.
+	DDLCommits bool
 
 	// Streaming marks a destination that writes rows as they come, with no
 	// table to size first. Where the columns are known, the job is one pass. If

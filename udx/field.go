@@ -31,6 +31,9 @@ type Field struct {
 	// Group names the child table that the field gets if it repeats; the
 	// default is Name.
 	Group string
+	// Short and ShortGroup stand in for Name and Group under --names short, if they
+	// differ. The engine drops the name of a child table's list from their start.
+	Short, ShortGroup string
 	// Repeats marks a list, even where it has one entry. Any field that occurs
 	// twice in one parent is a list too.
 	Repeats bool
@@ -54,6 +57,9 @@ type Field struct {
 	// Type, if known, promises that each value is spelled as its Kind says and
 	// lies within its bounds, unless Read is set.
 	Type Type
+	// Declared makes Type and Read count as if the user had given them by --type: a
+	// value that does not fit is a bad record, and the column's type never changes.
+	Declared bool
 	// Read makes Type.Kind an expectation and not a promise: values arrive as
 	// written, and Read respells them. If one cannot be read, a new column is text.
 	Read Reader

@@ -47,11 +47,16 @@ func (r rules) checksOf(table udx.Table) (checks, absent []string) {
 	return checks, slices.Compact(absent)
 }
 
-// Picky reports whether the server may refuse rows that fit the table's types.
-func (l tryingLoad) Picky(table udx.Table) bool {
+var _ udx.Trier = tryingLoad{}
+
+// Refuses implements udx.Trier.
+func (l tryingLoad) Refuses(table udx.Table) udx.Refusal {
 	r := l.conn.rules[table.Name]
 	checks, _ := r.checksOf(table)
-	return len(checks) > 0 || slices.ContainsFunc(table.Columns, func(c udx.Column) bool { return r.picky[c.Name] })
+	if len(checks) > 0 || slices.ContainsFunc(table.Columns, func(c udx.Column) bool { return r.picky[c.Name] }) {
+		return udx.RefusesLoad
+	}
+	return udx.RefusesNothing
 }
 
 // Try rejects the rows that the server would refuse.

@@ -16,8 +16,15 @@ import (
 // that a record or a message is set aside whole.
 type tryingLoad struct{ *sqlload.Load }
 
-// Picky reports whether SQLite may alter rows that fit the table's types.
-func (l tryingLoad) Picky(table udx.Table) bool { return len(l.guard(table).columns) > 0 }
+var _ udx.Trier = tryingLoad{}
+
+// Refuses implements udx.Trier.
+func (l tryingLoad) Refuses(table udx.Table) udx.Refusal {
+	if len(l.guard(table).columns) > 0 {
+		return udx.RefusesRow
+	}
+	return udx.RefusesNothing
+}
 
 // Try rejects the rows that SQLite would alter.
 func (l tryingLoad) Try(ctx context.Context, table udx.Table, rows udx.Rows) error {

@@ -1,6 +1,7 @@
 package xml
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -53,8 +54,8 @@ func (n *node) holder() udx.FieldID {
 // The functions below run in input order, as fields are declared.
 
 func (j *job) elementField(n *node) (udx.Field, error) {
-	path, stem := j.locate(n)
-	field := udx.Field{Path: path, Name: under(stem, "_", "text"), Group: stem}
+	path, stem, short := j.locate(n)
+	field := udx.Field{Path: path, Name: under(stem, "_", "text"), Group: stem, Short: cmp.Or(short, "text"), ShortGroup: short}
 	switch n.role {
 	case record:
 		field.Path = "text()"
@@ -72,7 +73,7 @@ func (j *job) elementField(n *node) (udx.Field, error) {
 
 func (j *job) attributeField(n *node, name, namespace string) (udx.Field, error) {
 	j.lineage.found |= j.lineage.wants(n, name)
-	path, stem := j.locate(n)
+	path, stem, short := j.locate(n)
 	prefix, local := splitName(name)
 	step, column := local, local
 	if prefix != "" {
@@ -83,8 +84,9 @@ func (j *job) attributeField(n *node, name, namespace string) (udx.Field, error)
 		}
 	}
 	field := udx.Field{Parent: n.holder(), Path: under(path, "/", "@"+step), Name: under(stem, "_", "attr_"+column)}
+	field.Short = under(short, "_", local)
 	if n.pivotName() != "" && n.pivot.value == name {
-		field.Name = stem
+		field.Name, field.Short = stem, short
 	}
 	field.Aliased = prefix != ""
 	return j.finishField(n, field)
@@ -102,17 +104,17 @@ func (j *job) finishField(n *node, field udx.Field) (udx.Field, error) {
 	return field, nil
 }
 
-// locate returns an element's path, and the stem of its columns' names. A step
-// shows its namespace only where that differs from its parent's, so a document
-// has the same paths with a default namespace as without.
-func (j *job) locate(n *node) (path, stem string) {
+// locate returns an element's path, and the stem of its columns' names with prefixes
+// and without. A step shows its namespace only where that differs from its parent's,
+// so a document has the same paths with a default namespace as without.
+func (j *job) locate(n *node) (path, stem, short string) {
 	var line []*node
 	for ; n.role != record; n = n.parent {
 		if line = append(line, n); n.role == anchor {
 			break
 		}
 	}
-	var steps, names []string
+	var steps, names, locals []string
 	for _, n := range slices.Backward(line) {
 		step, name := n.local, j.spell(n.namespace, n.prefix, n.local)
 		if n.role == anchor {
@@ -124,8 +126,9 @@ func (j *job) locate(n *node) (path, stem string) {
 			step, name = fmt.Sprintf("%s[@%s=%q]", step, n.pivot.key, pivoted), pivoted
 		}
 		steps, names = append(steps, step), append(names, name)
+		locals = append(locals, cmp.Or(n.pivotName(), n.local))
 	}
-	return strings.Join(steps, "/"), strings.Join(names, "_")
+	return strings.Join(steps, "/"), strings.Join(names, "_"), strings.Join(locals, "_")
 }
 
 // spell names an element or attribute with the first prefix that its namespace had.

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rowchute/rowchute/internal/engine/lineage"
 	"github.com/rowchute/rowchute/internal/format/sqldialect"
 	"github.com/rowchute/rowchute/internal/tempfile"
 	"github.com/rowchute/rowchute/udx"
@@ -30,8 +29,9 @@ type load struct {
 	// scratch holds all the files, one after the other.
 	scratch tempfile.Buffer
 	files   []pendingFile
-	// update, if set, is stored by the commit, which removes the files of the emptied tables.
-	update  *lineage.Update
+	// update, if set, is stored by the commit, which removes the files of the tables
+	// whose suffixes are in emptied.
+	update  func(udx.Lineage) error
 	emptied []string
 }
 
@@ -155,8 +155,16 @@ func (l *load) Table(ctx context.Context, name string) (*udx.Table, error) {
 		suffix = "_" + strings.TrimPrefix(name, l.options.Table+"_")
 	}
 	t, err := l.table(ctx, suffix)
-	if err != nil || t.columns == nil {
+	if err != nil {
 		return nil, err
+	}
+	exists := t.found != nil
+	if !l.IsFolder() {
+		_, err := l.store.read(ctx, t.name, 1)
+		exists = !errors.Is(err, fs.ErrNotExist)
+	}
+	if !exists {
+		return nil, nil
 	}
 	return &udx.Table{Name: name, Suffix: suffix, Columns: slices.Clone(t.columns)}, nil
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/rowchute/rowchute/internal/engine/lineage"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -32,7 +31,7 @@ func Explain(err error, state string, details ...string) error {
 	case "3D000", "3F000":
 		return fmt.Errorf("%w; check the name, or create it first: rowchute makes only tables", err)
 	case "42501":
-		return fmt.Errorf("%w; %w", err, lineage.ErrDenied)
+		return fmt.Errorf("%w; %w", err, udx.ErrDenied)
 	case "28P01", "28000":
 		return fmt.Errorf("%w; a password goes in ROWCHUTE_PASSWORD, --password-file or the URL", err)
 	}

@@ -15,7 +15,6 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/rowchute/rowchute/internal/engine/lineage"
 	"github.com/rowchute/rowchute/internal/format/value"
 	"github.com/rowchute/rowchute/udx"
 )
@@ -147,7 +146,7 @@ func (l *Load) needLedger(ctx context.Context) error {
 	case found:
 		return nil
 	case err == nil && errors.Is(failure, udx.ErrConflict): // Vertica lists no table that the user may not read
-		return l.inLedger(fmt.Errorf("it exists, but cannot be read; %w", lineage.ErrDenied))
+		return l.inLedger(fmt.Errorf("it exists, but cannot be read; %w", udx.ErrDenied))
 	}
 	return l.inLedger(cmp.Or(failure, err))
 }

@@ -1,81 +1,98 @@
 package sqlload
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
 	"strings"
 
-	"github.com/rowchute/rowchute/internal/engine/lineage"
+	"github.com/rowchute/rowchute/internal/format/sqldialect"
 	"github.com/rowchute/rowchute/udx"
 )
 
-// lineageScope has an entry SUFFIX.COLUMN for each column. A source's scopes start
-// with a folded name, so none is like it.
-func (l *Load) lineageScope() string {
-	_, table := l.flavor.Dialect.Split(l.main)
+var (
+	_ udx.LineageStore = (*Load)(nil)
+	_ udx.Emptier      = (*Load)(nil)
+	_ udx.TurnTaker    = (*Load)(nil)
+	_ udx.Prober       = (*Load)(nil)
+)
+
+// lineageScope has an entry SUFFIX.COLUMN for each column of a family, and SUFFIX.
+// for each table. A source's scopes start with a folded name, so none is like it.
+func (l *Load) lineageScope(family string) string {
+	_, table := l.flavor.Dialect.Split(family)
 	return "(columns) " + strings.ToLower(table)
 }
 
-// ReadLineage implements lineage.Store.
-func (l *Load) ReadLineage(ctx context.Context) (lineage.Record, error) {
-	entries, err := l.ReadLedger(ctx, l.lineageScope(), nil)
-	record := lineage.Record{}
+// ReadLineage implements udx.LineageStore.
+func (l *Load) ReadLineage(ctx context.Context, family string) (udx.Lineage, error) {
+	entries, err := l.ReadLedger(ctx, l.lineageScope(family), nil)
+	lineage := udx.Lineage{}
 	for key, content := range entries {
-		var o lineage.Origin
-		if err := json.Unmarshal([]byte(content), &o); err != nil {
-			return nil, l.inLedger(fmt.Errorf("the row whose entry is %q is damaged; delete it: %w", key, err))
-		}
 		suffix, column, _ := strings.Cut(key, ".")
-		record.Set(suffix, column, o)
+		lineage.Set(suffix, column, json.RawMessage(content))
 	}
-	return record, err
+	return lineage, err
 }
 
-// WriteLineage implements lineage.Store.
-func (l *Load) WriteLineage(ctx context.Context, update lineage.Update) error {
-	return l.undoable(ctx, func() error { return l.writeLineage(ctx, update) })
+// WriteLineage implements udx.LineageStore.
+func (l *Load) WriteLineage(ctx context.Context, family string, update func(udx.Lineage) error) error {
+	return l.undoable(ctx, func() error { return l.writeLineage(ctx, family, update) })
 }
 
-func (l *Load) writeLineage(ctx context.Context, update lineage.Update) error {
+func (l *Load) writeLineage(ctx context.Context, family string, update func(udx.Lineage) error) error {
 	if err := l.LockLedger(ctx); err != nil {
 		return err
 	}
-	now, err := l.ReadLineage(ctx)
+	lineage, err := l.ReadLineage(ctx, family)
 	if err != nil {
 		return err
 	}
-	if err := update.Apply(now); err != nil {
+	before := lineageEntries(lineage)
+	if err := update(lineage); err != nil {
 		return err
 	}
-	change := udx.LedgerChange{Scope: l.lineageScope(), Put: map[string]string{}}
-	for suffix, columns := range update.New {
-		for column, o := range columns {
-			content, err := json.Marshal(o)
-			if err != nil {
-				return err
-			}
-			change.Put[suffix+"."+column] = string(content)
+	after := lineageEntries(lineage)
+	change := udx.LedgerChange{Scope: l.lineageScope(family), Put: map[string]string{}}
+	for key, content := range after {
+		if !bytes.Equal(content, before[key]) {
+			change.Put[key] = string(content)
+		}
+	}
+	for key := range before {
+		if after[key] == nil {
+			change.Delete = append(change.Delete, key)
 		}
 	}
 	return l.WriteLedger(ctx, change)
 }
 
-// Empty implements lineage.Store. Someone may have dropped the table, and given
-// its name to another, which has few of its columns.
-func (l *Load) Empty(ctx context.Context, was udx.Table) (bool, error) {
-	table, err := l.describe(ctx, was.Name)
-	if table == nil {
-		return false, err
-	}
-	kept := 0
-	for _, c := range was.Columns {
-		if table.Column(c.Name) != nil {
-			kept++
+// lineageEntries returns a lineage by the keys that it has in the ledger.
+func lineageEntries(lineage udx.Lineage) map[string]json.RawMessage {
+	entries := map[string]json.RawMessage{}
+	for suffix, columns := range lineage {
+		for column, content := range columns {
+			entries[suffix+"."+column] = content
 		}
 	}
-	if 2*kept <= min(len(was.Columns), len(table.Columns)) {
-		return false, nil
-	}
+	return entries
+}
+
+// Empty implements udx.Emptier.
+func (l *Load) Empty(ctx context.Context, table udx.Table) (bool, error) {
 	return true, l.deleteRows(ctx, table.Name)
+}
+
+// HasValues implements udx.Prober.
+func (l *Load) HasValues(ctx context.Context, table, column string) (bool, error) {
+	query := "SELECT 1 FROM " + l.flavor.Dialect.QuoteTable(table)
+	if column != "" {
+		query += " WHERE " + sqldialect.Quote(column) + " <> ''"
+	}
+	rows, err := l.conn.Query(ctx, query+" LIMIT 1")
+	if err != nil {
+		return false, fmt.Errorf("cannot look into table %s: %w", table, err)
+	}
+	return len(rows) > 0, nil
 }

@@ -9,7 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rowchute/rowchute/internal/engine/lineage"
 	"github.com/rowchute/rowchute/internal/testenv/pgtest"
 	"github.com/rowchute/rowchute/udx"
 )
@@ -254,7 +253,7 @@ func TestReplacesAtOnceLeaveOneFamily(t *testing.T) {
 		holder := db.begin(udx.Replace)
 		table := db.describe(holder, "notes")
 		db.must(holder.Apply(db.Context(), nil))
-		_, err := holder.(lineage.Store).Empty(db.Context(), *table)
+		_, err := holder.(udx.Emptier).Empty(db.Context(), *table)
 		db.must(err)
 		runs := []*process{
 			db.day(`<r><a>x</a><a>y</a></r>`, "--repeats=tables", "--mode=replace"),
@@ -289,7 +288,7 @@ func TestAnAppendWaitsWhileItsFamilyIsReplaced(t *testing.T) {
 		holder := db.begin(udx.Replace)
 		child := db.describe(holder, "notes_a")
 		db.must(holder.Apply(db.Context(), nil))
-		_, err := holder.(lineage.Store).Empty(db.Context(), *child)
+		_, err := holder.(udx.Emptier).Empty(db.Context(), *child)
 		db.must(err)
 		replace, add := db.day(record, "--repeats=tables", "--mode=replace"), db.day(record, "--repeats=tables")
 		db.must(replace.Start())

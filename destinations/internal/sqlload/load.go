@@ -13,7 +13,7 @@ import (
 	"github.com/rowchute/rowchute/udx"
 )
 
-// Load implements udx.Load, udx.LedgerStore and lineage.Store. Its transaction starts
+// Load implements udx.Load, and the interfaces that a database adds to it. Its transaction starts
 // with Apply, so nothing is held while the engine reads its input.
 type Load struct {
 	conn   Conn

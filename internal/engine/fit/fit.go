@@ -54,6 +54,8 @@ type Column struct {
 	Entry *Column
 	// Required is set if a row must have a value here.
 	Required bool
+	// Advice, if set, says what to do about a value that needs a wider column.
+	Advice string
 }
 
 // Misfit is a value that its column cannot hold.
@@ -96,7 +98,7 @@ func (m *Misfit) Fix() string {
 	if kind == udx.Text || kind == udx.Binary {
 		return "lengthen the column in the database if it can be, or leave the field out with --columns"
 	}
-	return fmt.Sprintf("change the column to text in the database, or give the field a new one with --rename %s=%s_2 --type %s_2=text", name, name, name)
+	return m.Column.Advice
 }
 
 // Fitter is one goroutine's means to fit rows to a table.

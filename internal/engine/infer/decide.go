@@ -40,12 +40,21 @@ func (s *Stats) kind() udx.Kind {
 		return udx.Integer
 	case plain&^(integer|decimal|exponent) == 0 && (plain&decimal != 0 || expected != udx.Unknown || s.Literal):
 		return udx.Decimal
+	case plain == momentClass(udx.Date)|momentClass(udx.Timestamp):
+		return udx.Timestamp
 	case plain == boolean:
 		return udx.Boolean
 	case plain >= firstMoment && bits.OnesCount32(uint32(plain)) == 1:
 		return udx.Date + udx.Kind(bits.TrailingZeros32(uint32(plain/firstMoment)))
 	}
 	return udx.Text
+}
+
+func momentClass(kind udx.Kind) class { return firstMoment << (kind - udx.Date) }
+
+// MixesMoments reports whether some values are dates, and others have a time too.
+func (s *Stats) MixesMoments() bool {
+	return s.classes&momentClass(udx.Date) != 0 && s.classes&momentClass(udx.Timestamp) != 0
 }
 
 // Odd reports whether a value was NaN or infinite.

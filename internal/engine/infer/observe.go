@@ -244,7 +244,7 @@ func (s *Stats) moment(v []byte, m *value.Moment) class {
 		return text
 	}
 	s.Scale = max(s.Scale, m.Digits)
-	return firstMoment << (m.Kind - udx.Date)
+	return momentClass(m.Kind)
 }
 
 // Merge sums up what the observers saw of a column.

@@ -4,8 +4,7 @@
 package lineage
 
 import (
-	"context"
-	"errors"
+	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -83,15 +82,32 @@ func (u Update) Apply(now Record) error {
 	return nil
 }
 
-// ErrDenied marks a record that the user may not read or create.
-var ErrDenied = errors.New("ask the database's owner for the privilege")
+// Decode reads a stored lineage.
+func Decode(stored udx.Lineage) (Record, error) {
+	record := Record{}
+	for suffix, columns := range stored {
+		for column, entry := range columns {
+			var o Origin
+			if err := json.Unmarshal(entry, &o); err != nil {
+				return nil, fmt.Errorf("the lineage of column %s is damaged; delete it: %w", column, err)
+			}
+			record.Set(suffix, column, o)
+		}
+	}
+	return record, nil
+}
 
-// Store is a udx.Load that keeps the record of its main table.
-type Store interface {
-	ReadLineage(context.Context) (Record, error)
-	// WriteLineage is called after the last Copy, and takes effect with the rows.
-	WriteLineage(context.Context, Update) error
-	// Empty removes the rows of a table that earlier loads filled with these
-	// columns, and reports whether it found that table. It is called after Apply.
-	Empty(context.Context, udx.Table) (bool, error)
+// Edit makes the update in a stored lineage.
+func (u Update) Edit(stored udx.Lineage) error {
+	now, err := Decode(stored)
+	if err == nil {
+		err = u.Apply(now)
+	}
+	for suffix, columns := range u.New {
+		for column, o := range columns {
+			entry, _ := json.Marshal(o)
+			stored.Set(suffix, column, entry)
+		}
+	}
+	return err
 }

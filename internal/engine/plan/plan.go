@@ -238,7 +238,7 @@ func (b *builder) place(in Input) udx.FieldID {
 	}
 	nanos := b.nanosColumn(name, b.table.Fits[id-1].Type, in)
 	c := &b.table.Fits[id-1]
-	c.Nanos = nanos
+	c.Nanos, c.Advice = nanos, "change the column's type in the database"
 	doubt := b.approach(c, in)
 	if b.Arrays[in.ID].IsArray() && b.declareEntries(c, in) {
 		doubt = true

@@ -140,7 +140,7 @@ func (p *Planner) approach(c *fit.Column, in Input) (doubt bool) {
 	case !fits, stats.HasNUL && to.Kind != udx.Binary, stats.Odd() && !verbatim:
 		c.Care = fit.Check
 		return true
-	case c.Nanos != 0, c.Base64, stats.Respell && !verbatim:
+	case c.Nanos != 0, c.Base64, (stats.Respell || stats.MixesMoments()) && !verbatim:
 		c.Care = fit.Check
 	case rule.Promised() && !verbatim && !in.Always && fit.Unusual(to.Kind, p.Dialect.Limits()):
 		c.Care = fit.Guard

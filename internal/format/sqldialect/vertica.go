@@ -14,7 +14,7 @@ import (
 var Vertica = &Dialect{
 	Name: "Vertica",
 	limits: udx.Limits{
-		NameBytes: 128, Columns: 9800, NoMinInt: true, NoOddDecimals: true, NoOddDates: true,
+		NameBytes: 128, Columns: 9800, NoMinInt: true, NoOddDecimals: true, NoOddDates: true, DDLCommits: true,
 		Reserved: []string{"epoch"}, // every table has it, hidden
 	},
 	store:    verticaStore,
@@ -27,7 +27,7 @@ var Vertica = &Dialect{
 // VerticaFlex is the dialect of Vertica's flex tables.
 var VerticaFlex = &Dialect{
 	Name:     "Vertica",
-	limits:   udx.Limits{NameBytes: 128, Schemaless: true},
+	limits:   udx.Limits{NameBytes: 128, Schemaless: true, DDLCommits: true},
 	store:    verticaStore,
 	typeName: verticaTypeName,
 	schemas:  true,

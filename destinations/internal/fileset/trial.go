@@ -9,9 +9,13 @@ import (
 	"github.com/rowchute/rowchute/udx"
 )
 
-// Rehearse stores nothing, and gives Rows.Reject each row that Copy would. It is
-// called before Apply.
-func (l *load) Rehearse(ctx context.Context, given udx.Table, rows udx.Rows) error {
+var _ udx.Trier = (*load)(nil)
+
+// Refuses implements udx.Trier.
+func (*load) Refuses(udx.Table) udx.Refusal { return udx.RefusesRow }
+
+// Try implements udx.Trier.
+func (l *load) Try(ctx context.Context, given udx.Table, rows udx.Rows) error {
 	found, err := l.table(ctx, given.Suffix)
 	if err != nil {
 		return err
