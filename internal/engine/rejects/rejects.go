@@ -3,10 +3,7 @@ package rejects
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
-	"os"
 	"sync"
 	"time"
 	"unicode/utf8"
@@ -89,14 +86,7 @@ func (b *Bin) Save(path string) (bool, error) {
 	if b.entries.Size() == 0 {
 		return false, nil
 	}
-	f, err := os.OpenFile(path, os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
-	if err == nil {
-		_, err = io.Copy(f, b.entries.Reader())
-		if info, statErr := f.Stat(); err == nil && statErr == nil && info.Mode().IsRegular() {
-			err = f.Sync()
-		}
-		err = errors.Join(err, f.Close())
-	}
+	err := appendLines(path, b.entries.Reader())
 	if err != nil {
 		return false, fmt.Errorf("cannot save the rejected records: %w; name another file with --rejects-file", err)
 	}
