@@ -1,6 +1,7 @@
 package fileset
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -69,18 +70,29 @@ func (b *bucket) explain(name string, err error) error {
 	return fmt.Errorf("s3://%s/%s%s: %w", b.name, b.prefix, name, err)
 }
 
-func (b *bucket) abandoned(ctx context.Context, journal string) (bool, error) {
-	head, err := b.client.HeadObject(ctx, &s3.HeadObjectInput{Bucket: &b.name, Key: b.key(journal)})
+func (b *bucket) readJournal(ctx context.Context, name string) (foundJournal, error) {
+	object, err := b.client.GetObject(ctx, &s3.GetObjectInput{Bucket: &b.name, Key: b.key(name)})
 	if status(err) == http.StatusForbidden {
-		return false, fmt.Errorf("%w; check the credentials, and that they may list, read, write and delete there", b.explain(journal, err))
+		return foundJournal{}, fmt.Errorf("%w; check the credentials, and that they may list, read, write and delete there",
+			b.explain(name, err))
 	} else if err != nil {
-		return false, b.explain(journal, err)
+		return foundJournal{}, b.explain(name, err)
 	}
-	now, ok := awsmiddleware.GetServerTime(head.ResultMetadata)
+	defer object.Body.Close()
+	now, ok := awsmiddleware.GetServerTime(object.ResultMetadata)
 	if !ok {
 		now = time.Now()
 	}
-	return now.Sub(aws.ToTime(head.LastModified)) > leaseTime, nil
+	text, err := io.ReadAll(object.Body)
+	age := now.Sub(aws.ToTime(object.LastModified))
+	return foundJournal{text: text, version: aws.ToString(object.ETag), abandoned: age > leaseTime}, b.explain(name, err)
+}
+
+func (b *bucket) swapJournal(ctx context.Context, name, version string, text []byte) error {
+	_, err := b.client.PutObject(ctx, &s3.PutObjectInput{
+		Bucket: &b.name, Key: b.key(name), IfMatch: &version, Body: bytes.NewReader(text),
+	})
+	return b.explain(name, err)
 }
 
 func (b *bucket) read(ctx context.Context, name string, n int64) ([]byte, error) {

@@ -37,6 +37,10 @@ func (f *faulty) remove(ctx context.Context, name string) error {
 	return f.change(func() error { return f.store.remove(ctx, name) })
 }
 
+func (f *faulty) swapJournal(ctx context.Context, name, version string, text []byte) error {
+	return f.change(func() error { return f.store.swapJournal(ctx, name, version, text) })
+}
+
 func (f *faulty) stage(ctx context.Context, name string, content *io.SectionReader) (staged, error) {
 	s, err := f.store.stage(ctx, name, content)
 	return faultyFile{s, f}, err
@@ -59,9 +63,10 @@ func (f faultyFile) reveal(ctx context.Context, overwrite bool) error {
 // expired is a store in which every journal's lease has run out.
 type expired struct{ store }
 
-func (e expired) abandoned(ctx context.Context, name string) (bool, error) {
-	_, err := e.store.abandoned(ctx, name)
-	return err == nil, err
+func (e expired) readJournal(ctx context.Context, name string) (foundJournal, error) {
+	found, err := e.store.readJournal(ctx, name)
+	found.abandoned = true
+	return found, err
 }
 
 // failEachStep replaces a table and its child over and over, with each fault at

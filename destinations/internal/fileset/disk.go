@@ -83,9 +83,14 @@ func (d *disk) lock(ctx context.Context) (func(), error) {
 	return func() { folder.Close() }, nil
 }
 
-func (d *disk) abandoned(_ context.Context, journal string) (bool, error) {
-	_, err := os.Stat(d.path(journal))
-	return err == nil, err
+// readJournal needs no lease and no version, since a live load would hold the lock.
+func (d *disk) readJournal(ctx context.Context, name string) (foundJournal, error) {
+	text, err := d.read(ctx, name, 0)
+	return foundJournal{text: text, abandoned: true}, err
+}
+
+func (d *disk) swapJournal(ctx context.Context, name, _ string, text []byte) error {
+	return put(ctx, d, name, text, true)
 }
 
 func (d *disk) read(_ context.Context, name string, n int64) ([]byte, error) {

@@ -3,6 +3,7 @@ package fileset
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -34,12 +35,18 @@ var journalBackoff = backoff.Policy{First: 10 * time.Millisecond, Max: 500 * tim
 type journal struct {
 	store store
 	name  string
+	// owner is the id of this load.
+	owner string
 	log   *slog.Logger
 }
 
 // cleanup is a journal's content. Carrying it out twice does no harm.
 type cleanup struct {
-	Version int               `json:"version"`
+	Version int `json:"version"`
+	// Owner is the load that wrote the journal. Nonce makes each write differ from
+	// all others, since S3 tells versions apart by their content.
+	Owner   string            `json:"owner,omitempty"`
+	Nonce   string            `json:"nonce,omitempty"`
 	Restore map[string][]byte `json:"restore,omitempty"`
 	// Revert names a spare copy of each file that is overwritten. One that is
 	// missing has not been made yet, or has been put back.
@@ -57,7 +64,7 @@ func (j journal) run(ctx context.Context, plan func(context.Context) (undo, fini
 	undo, finish, err := plan(ctx)
 	if err != nil {
 		undo = cleanup{}
-	} else if err = j.write(ctx, undo, true); err == nil {
+	} else if err = j.rewrite(ctx, undo); err == nil {
 		for name, spare := range undo.Revert {
 			if err == nil {
 				err = duplicate(ctx, j.store, spare, name)
@@ -67,7 +74,7 @@ func (j journal) run(ctx context.Context, plan func(context.Context) (undo, fini
 			err = reveal(ctx)
 		}
 		if err == nil {
-			err = j.write(ctx, finish, true) // this is the commit
+			err = j.rewrite(ctx, finish) // this is the commit
 		}
 	}
 
@@ -80,12 +87,15 @@ func (j journal) run(ctx context.Context, plan func(context.Context) (undo, fini
 		return nil
 	}
 	// A write that failed may yet have arrived, and must not remove the old files.
-	undoErr := j.write(ctx, undo, true)
+	undoErr := j.rewrite(ctx, undo)
 	if undoErr == nil {
 		undoErr = j.carryOut(ctx, undo)
 	}
 	if undoErr != nil {
 		return fmt.Errorf("%w: %w; some of its files may show until the next load clears up", udx.ErrCommitUnknown, err)
+	}
+	if errors.Is(err, errUnanswered) {
+		return fmt.Errorf("%w: %w; the load was undone, but that file may yet appear", udx.ErrCommitUnknown, err)
 	}
 	return err
 }
@@ -95,7 +105,8 @@ func (j journal) claim(ctx context.Context) error {
 		if err := j.settle(ctx); err != nil {
 			return err
 		}
-		if err := j.write(context.WithoutCancel(ctx), cleanup{}, false); !errors.Is(err, fs.ErrExist) {
+		err := put(context.WithoutCancel(ctx), j.store, j.name, j.encode(cleanup{}), false)
+		if !errors.Is(err, fs.ErrExist) {
 			return err
 		}
 	}
@@ -104,14 +115,17 @@ func (j journal) claim(ctx context.Context) error {
 // settle waits for another load's commit, and clears up after a dead one.
 func (j journal) settle(ctx context.Context) error {
 	for waits := 0; ; waits++ {
-		abandoned, err := j.store.abandoned(ctx, j.name)
-		if abandoned {
-			err = j.recover(ctx)
-		}
+		found, err := j.store.readJournal(ctx, j.name)
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil
-		} else if err != nil || abandoned {
+		} else if err != nil {
 			return err
+		}
+		if found.abandoned {
+			err := j.takeOver(ctx, found)
+			if !errors.Is(err, errTaken) {
+				return err
+			}
 		}
 		if waits == 30 {
 			j.log.Warn("waiting for another load's commit, which is taken over if it has died", "journal", j.name, "after", leaseTime)
@@ -122,34 +136,73 @@ func (j journal) settle(ctx context.Context) error {
 	}
 }
 
-func (j journal) recover(ctx context.Context) error {
-	text, err := j.store.read(ctx, j.name, 0)
+var errTaken = errors.New("another load has taken over the journal")
+
+// takeOver makes a dead load's journal this load's own, and carries it out. Of
+// several loads that found it, only one can.
+func (j journal) takeOver(ctx context.Context, found foundJournal) error {
+	c, err := j.decode(found.text)
 	if err != nil {
 		return err
 	}
-	var c cleanup
-	if err = json.Unmarshal(text, &c); err == nil {
+	if err := j.swap(ctx, found, c); err != nil {
+		return err
+	}
+	j.log.Warn("clearing up after a load that died while it committed", "files", len(c.Remove))
+	ctx, cancel := context.WithTimeout(ctx, commitTime)
+	defer cancel()
+	return j.carryOut(ctx, c)
+}
+
+// rewrite changes this load's journal. It fails if the load was paused for so
+// long that another took it for dead.
+func (j journal) rewrite(ctx context.Context, c cleanup) error {
+	found, err := j.store.readJournal(ctx, j.name)
+	if err != nil {
+		return err
+	}
+	current, err := j.decode(found.text)
+	if err != nil {
+		return err
+	}
+	if current.Owner != j.owner {
+		return errTaken
+	}
+	return j.swap(ctx, found, c)
+}
+
+func (j journal) swap(ctx context.Context, found foundJournal, c cleanup) error {
+	err := j.store.swapJournal(ctx, j.name, found.version, j.encode(c))
+	if errors.Is(err, fs.ErrExist) || errors.Is(err, fs.ErrNotExist) {
+		return errTaken
+	}
+	return err
+}
+
+func (j journal) encode(c cleanup) []byte {
+	c.Version, c.Owner, c.Nonce = formatVersion, j.owner, rand.Text()
+	text, _ := json.Marshal(c) // strings and bytes always encode
+	return text
+}
+
+func (j journal) decode(text []byte) (c cleanup, _ error) {
+	err := json.Unmarshal(text, &c)
+	if err == nil {
 		err = checkVersion(c.Version)
 	}
-	for _, name := range slices.Concat(c.Remove, slices.Collect(maps.Keys(c.Restore)), slices.Collect(maps.Keys(c.Revert)), slices.Collect(maps.Values(c.Revert))) {
+	names := slices.AppendSeq(slices.Clone(c.Remove), maps.Keys(c.Restore))
+	for name, spare := range c.Revert {
+		names = append(names, name, spare)
+	}
+	for _, name := range names {
 		if !filepath.IsLocal(name) {
 			err = cmp.Or(err, fmt.Errorf("it names %q, which is outside the destination", name))
 		}
 	}
 	if err != nil {
-		return fmt.Errorf("cannot use the journal %s beside the destination: %w", j.name, err)
+		return c, fmt.Errorf("cannot use the journal %s beside the destination: %w", j.name, err)
 	}
-	j.log.Warn("clearing up after a load that died while it committed", "files", len(c.Remove))
-	return j.carryOut(ctx, c)
-}
-
-func (j journal) write(ctx context.Context, c cleanup, overwrite bool) error {
-	c.Version = formatVersion
-	text, err := json.Marshal(c)
-	if err != nil {
-		return err
-	}
-	return put(ctx, j.store, j.name, text, overwrite)
+	return c, nil
 }
 
 func (j journal) carryOut(ctx context.Context, c cleanup) error {

@@ -111,7 +111,7 @@ func (s *Settings) Begin(ctx context.Context, format Format, opts udx.LoadOption
 	if err != nil {
 		return nil, err
 	}
-	l.journal = journal{store: l.store, name: "." + name + ".journal", log: opts.Log}
+	l.journal = journal{store: l.store, name: "." + name + ".journal", owner: l.id, log: opts.Log}
 	if err := l.start(ctx); err != nil {
 		l.store.close()
 		return nil, err

@@ -17,8 +17,11 @@ type store interface {
 	create() error
 	// lock keeps other loads out, where the store can.
 	lock(ctx context.Context) (unlock func(), _ error)
-	// abandoned reports, under the lock, whether a journal's load is dead.
-	abandoned(ctx context.Context, journal string) (bool, error)
+	// readJournal is called under the lock.
+	readJournal(ctx context.Context, name string) (foundJournal, error)
+	// swapJournal rewrites a journal durably, or fails with fs.ErrExist if it is
+	// no longer the version that was found.
+	swapJournal(ctx context.Context, name, version string, text []byte) error
 	// read returns a file's first n bytes, its last -n, or all of it if n is 0.
 	read(ctx context.Context, name string, n int64) ([]byte, error)
 	// list returns the files at any depth in a folder, which may be missing.
@@ -32,6 +35,14 @@ type store interface {
 	// sync makes what was revealed and removed durable.
 	sync() error
 	close()
+}
+
+// foundJournal is a journal as it was at one moment.
+type foundJournal struct {
+	text    []byte
+	version string
+	// abandoned is set if the load that wrote it, if that is another, is dead.
+	abandoned bool
 }
 
 type staged interface {
