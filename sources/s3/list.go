@@ -66,6 +66,9 @@ func (b *bucket) glob(ctx context.Context, pattern string) ([]streams.File, erro
 func (b *bucket) list(ctx context.Context, prefix string, wanted func(relative string) bool) ([]streams.File, error) {
 	var files []streams.File
 	root := prefix[:strings.LastIndexByte(prefix, '/')+1]
+	if isDirectoryBucket(b.name) {
+		prefix = root
+	}
 	for pages := s3.NewListObjectsV2Paginator(b.client, &s3.ListObjectsV2Input{Bucket: &b.name, Prefix: &prefix}); pages.HasMorePages(); {
 		page, err := timed(ctx, b, func(ctx context.Context) (*s3.ListObjectsV2Output, error) { return pages.NextPage(ctx) })
 		if err != nil {
@@ -84,6 +87,12 @@ func (b *bucket) list(ctx context.Context, prefix string, wanted func(relative s
 	}
 	slices.SortFunc(files, func(a, b streams.File) int { return strings.Compare(a.Name, b.Name) })
 	return files, nil
+}
+
+// isDirectoryBucket knows a directory bucket, or an access point to one, by the
+// ending that Amazon reserves. These list only prefixes that end in a slash.
+func isDirectoryBucket(name string) bool {
+	return strings.HasSuffix(name, "--x-s3") || strings.HasSuffix(name, "--xa-s3")
 }
 
 // timed bounds a request whose reply is small.

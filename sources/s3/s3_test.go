@@ -203,3 +203,32 @@ func TestAListingThatCannotGoOnIsNoEnd(t *testing.T) {
 		t.Errorf("got the error %v", err)
 	}
 }
+
+func TestAGlobInADirectoryBucket(t *testing.T) {
+	store := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch prefix := r.URL.Query().Get("prefix"); {
+		case r.URL.Query().Has("session"):
+			fmt.Fprint(w, "<CreateSessionResult><Credentials><AccessKeyId>a</AccessKeyId><SecretAccessKey>b</SecretAccessKey>"+
+				"<SessionToken>c</SessionToken><Expiration>2999-01-01T00:00:00Z</Expiration></Credentials></CreateSessionResult>")
+		case r.Method == http.MethodHead:
+			w.WriteHeader(http.StatusNotFound)
+		case prefix == "d/":
+			fmt.Fprint(w, "<ListBucketResult><Contents><Key>d/other</Key><Size>10</Size></Contents>"+
+				"<Contents><Key>d/orders-1</Key><Size>1</Size></Contents></ListBucketResult>")
+		case strings.HasSuffix(prefix, "/"):
+			fmt.Fprint(w, "<ListBucketResult/>")
+		default:
+			w.WriteHeader(http.StatusBadRequest)
+		}
+	}))
+	defer store.Close()
+	s3test.Isolate(t, store.URL)
+	feed, err := source("s3://feeds--use1-az4--x-s3/d/orders-*").Open(t.Context(), udx.Request{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer feed.Close()
+	if size := feed.Describe().Bytes; size != 1 {
+		t.Errorf("the objects found have %d bytes, want the 1 of d/orders-1", size)
+	}
+}
