@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -155,6 +156,44 @@ func TestConcatenatedFiles(t *testing.T) {
 			if _, _, err := apply(t, f.filter, twice[:n]); !blamesInput(err) {
 				t.Errorf("%s cut %d bytes into its second part gave: %v", name, n-len(f.packed), err)
 			}
+		}
+	}
+}
+
+func TestPaddingIsPassedOver(t *testing.T) {
+	for name, f := range formats() {
+		sizes := []int{1, 3, 512, 10240}
+		if name == "xz" {
+			sizes = sizes[2:] // the format pads in fours, and its files' sizes are multiples of four
+		}
+		for _, size := range sizes {
+			padded := slices.Concat(f.packed, make([]byte, size))
+			if _, got, err := apply(t, f.filter, padded); got != text || err != nil {
+				t.Errorf("%s with %d zeros gave %d bytes, and: %v", name, size, len(got), err)
+			}
+			if name == "zip" || name == "tar" {
+				continue
+			}
+			if _, got, err := apply(t, f.filter, slices.Concat(padded, padded)); got != text+text || err != nil {
+				t.Errorf("%s twice with %d zeros gave %d bytes, and: %v", name, size, len(got), err)
+			}
+			if _, _, err := apply(t, f.filter, append(padded, "more text"...)); !blamesInput(err) {
+				t.Errorf("%s with text after %d zeros gave: %v", name, size, err)
+			}
+		}
+	}
+}
+
+func TestZstdFramesOfEveryKind(t *testing.T) {
+	noise := make([]byte, 200_000)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	want := slices.Concat(make([]byte, 300_000), noise, []byte(text), make([]byte, 9))
+	skippable := []byte("\x50\x2a\x4d\x18\x02\x00\x00\x00\x00\x00")
+	for _, checksum := range []bool{false, true} {
+		encoder, _ := kzstd.NewWriter(nil, kzstd.WithEncoderCRC(checksum))
+		packed := slices.Concat(skippable, encoder.EncodeAll(want, nil), skippable, make([]byte, 5))
+		if _, got, err := apply(t, compress.Zstd(), packed); got != string(want) || err != nil {
+			t.Errorf("got %d of %d bytes, and: %v", len(got), len(want), err)
 		}
 	}
 }

@@ -1,18 +1,18 @@
 // Package compress has the filters for formats that hold one stream: gzip, zstd,
-// bzip2 and xz. Each reads concatenated files to the end.
+// bzip2 and xz. Each reads concatenated files to the end, and passes over the zero
+// bytes with which tapes and block devices pad a file.
 package compress
 
 import (
+	"bufio"
 	"bytes"
-	"compress/bzip2"
 	"context"
 	"io"
 	"strings"
 	"sync"
 
-	"github.com/klauspost/compress/gzip"
-
 	"github.com/rowchute/rowchute/filters/internal/unpack"
+	"github.com/rowchute/rowchute/internal/format/bzip2"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -26,7 +26,7 @@ type Filter struct {
 // decoder is reused from stream to stream, since its tables outweigh a small file.
 type decoder interface {
 	io.Reader
-	Reset(io.Reader) error
+	Reset(*bufio.Reader) error
 }
 
 // Spec implements udx.Plugin.
@@ -63,12 +63,18 @@ func startsWith(magic string) func([]byte) bool {
 	return func(head []byte) bool { return bytes.HasPrefix(head, []byte(magic)) }
 }
 
-// Gzip returns the filter for gzip.
-func Gzip() *Filter {
-	return &Filter{"gzip", ".gz .gzip .tgz", startsWith("\x1f\x8b\x08"), &gzipDecoders}
+// skipPadding passes over zero bytes. It returns io.EOF if nothing follows them.
+func skipPadding(r *bufio.Reader) error {
+	for {
+		b, err := r.ReadByte()
+		if err != nil {
+			return err
+		}
+		if b != 0 {
+			return r.UnreadByte()
+		}
+	}
 }
-
-var gzipDecoders = sync.Pool{New: func() any { return new(gzip.Reader) }}
 
 // Bzip2 returns the filter for bzip2.
 func Bzip2() *Filter { return &Filter{"bzip2", ".bz2", isBzip2, &bzip2Decoders} }
@@ -83,7 +89,7 @@ func isBzip2(head []byte) bool {
 
 type bzip2Decoder struct{ io.Reader }
 
-func (d *bzip2Decoder) Reset(r io.Reader) error {
+func (d *bzip2Decoder) Reset(r *bufio.Reader) error {
 	d.Reader = bzip2.NewReader(r)
 	return nil
 }

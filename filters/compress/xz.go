@@ -1,6 +1,7 @@
 package compress
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/binary"
 	"errors"
@@ -20,7 +21,7 @@ var xzDecoders = sync.Pool{New: func() any { return new(xzDecoder) }}
 
 type xzDecoder struct{ io.Reader }
 
-func (d *xzDecoder) Reset(r io.Reader) (err error) {
+func (d *xzDecoder) Reset(r *bufio.Reader) (err error) {
 	d.Reader, err = xz.NewReader(&xzWatch{Reader: r})
 	return err
 }

@@ -4,7 +4,6 @@ package zip
 
 import (
 	"bytes"
-	"compress/bzip2"
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +16,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/rowchute/rowchute/filters/internal/unpack"
+	"github.com/rowchute/rowchute/internal/format/bzip2"
 	"github.com/rowchute/rowchute/internal/streams"
 	"github.com/rowchute/rowchute/internal/tempfile"
 	"github.com/rowchute/rowchute/udx"
