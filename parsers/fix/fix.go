@@ -12,7 +12,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/rowchute/rowchute/internal/format/charset"
@@ -83,18 +82,8 @@ func (p *Parser) Open(out udx.Sink) (udx.Parsing, error) {
 	if j.dictionary, err = dictionary.Load(p.Dictionaries...); err != nil {
 		return nil, &udx.UsageError{Err: err}
 	}
-	if !p.ShowPasswords {
-		j.secrets = secrets{554, 925, 1402, 1404}
-	}
-	for _, text := range p.MaskTags {
-		tag, err := strconv.Atoi(text)
-		if err != nil || tag <= 0 {
-			return nil, udx.Usagef("--mask-tags cannot hold %q: give tag numbers, such as 96,553", text)
-		}
-		if tag == tagBeginString || tag == tagBodyLength || tag == tagCheckSum || tag == tagMsgType {
-			return nil, udx.Usagef("--mask-tags cannot hold %d, which frames the message", tag)
-		}
-		j.secrets = append(j.secrets, tag)
+	if j.secrets, err = p.secrets(); err != nil {
+		return nil, err
 	}
 	j.runner = chunk.Runner{Out: out, Cut: cut, Size: cmp.Or(p.chunkSize, chunkBytes), NewScanner: func(fields *chunk.Fields) chunk.Scanner {
 		return newScanner(j, fields)

@@ -43,6 +43,8 @@ type Intake struct {
 	hadFiles    bool
 	hadContent  bool
 
+	knownMaskers []masker // nil until a message needs them
+
 	// writing keeps the records in order.
 	writing sync.Mutex
 	emit    func(*udx.Batch) error

@@ -166,15 +166,17 @@ func (in *Intake) parseMessage(ctx context.Context, s *stream) error {
 	}
 	in.sink.held = nil
 	var unknown *unknownFormatError
-	var usage *udx.UsageError
+	// A parser that only this message chose may want settings that the others do not need.
+	wrongSettings := errors.As(err, new(*udx.UsageError)) && (!s.parsed || len(in.Parsers) == 1)
 	switch {
-	case errors.Is(err, errSurveyFirst), errors.As(err, &usage), ctx.Err() != nil:
+	case errors.Is(err, errSurveyFirst), wrongSettings, ctx.Err() != nil:
 		return cmp.Or(ctx.Err(), err)
 	case m.Otherwise != nil && len(in.Parsers) != 1 && !s.parsed && (err == nil || errors.As(err, &unknown)) && !decoded:
 		s.Constants, decoded, err = slices.Concat(m.Otherwise, s.Constants), true, nil
 	case err == nil && !decoded && len(b.Rows) == 0 && len(bytes.TrimSpace(m.Body)) > 0:
 		err = errors.New("the message holds no record")
 	}
+	in.maskMessage(ctx, s)
 	if err != nil {
 		b.Release()
 		var fault *udx.DataError
