@@ -12,13 +12,13 @@ PARSER ActiveMQLoader(connect='@broker', topic='orders', browse=true);
 
 SELECT count(*) FROM waiting;
 
--- A COPY takes up to 1,000 messages, each into the first column.
+-- With browse=false, a COPY takes up to 1,000 messages, each into the first column.
 CREATE TABLE IF NOT EXISTS inbox (
     message VARCHAR(65000)
 );
 
 COPY inbox WITH SOURCE ActiveMQSource()
-PARSER ActiveMQLoader(connect='@broker', topic='orders')
+PARSER ActiveMQLoader(connect='@broker', topic='orders', browse=false)
 ABORT ON ERROR;
 
 -- Or it parses them.
@@ -28,7 +28,7 @@ CREATE TABLE IF NOT EXISTS queued_books (
 );
 
 COPY queued_books WITH SOURCE ActiveMQSource()
-PARSER ActiveMQLoader(connect='@broker', topic='books', messages=20000, parser='xml', document='book')
+PARSER ActiveMQLoader(connect='@broker', topic='books', browse=false, messages=20000, parser='xml', document='book')
 REJECTED DATA AS TABLE queued_books_rejects;
 
 -- After a rollback, `rowchute journal` or the UDx log gives the batch's ID:

@@ -2,6 +2,7 @@ package udx
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -45,6 +46,9 @@ type DataError struct {
 	Position
 	// Reason says what is wrong, and Fix what to do about it, if that is known.
 	Reason, Fix string
+	// ColumnFix is another way out, which adds a column or leaves one out. A caller
+	// whose columns are settled, such as a COPY inside Vertica, does not offer it.
+	ColumnFix string
 	// Raw is the record as written, with any password masked. The error owns it.
 	Raw []byte
 }
@@ -54,8 +58,32 @@ func (e *DataError) Error() string {
 	if where := e.String(); where != "" {
 		text = where + ": " + text
 	}
-	if e.Fix != "" {
-		text += "; " + e.Fix
+	switch {
+	case e.Fix != "" && e.ColumnFix != "":
+		text += "; " + e.Fix + ", or " + e.ColumnFix
+	case e.Fix != "" || e.ColumnFix != "":
+		text += "; " + e.Fix + e.ColumnFix
 	}
 	return text
+}
+
+// ParamsNamedIn returns those of params whose flags a message names. A message
+// always names a parameter by its flag, as in "give --msg-type". A caller that
+// spells parameters in another way can then tell its user how.
+func ParamsNamedIn(message string, params []Param) []Param {
+	if !strings.Contains(message, "--") {
+		return nil
+	}
+	var named []Param
+	words := strings.FieldsFunc(message, func(r rune) bool { return strings.ContainsRune(" \n,;:.=()", r) })
+	for _, word := range words {
+		if !strings.HasPrefix(word, "--") {
+			continue
+		}
+		i := slices.IndexFunc(params, func(p Param) bool { return p.Flag() == word })
+		if i >= 0 {
+			named = append(named, params[i])
+		}
+	}
+	return named
 }

@@ -22,7 +22,10 @@ type Sidecar struct {
 	// KeepJournal how long they stay.
 	Journal     string        `yaml:"journal"`
 	KeepJournal time.Duration `yaml:"keep_journal"`
-	Allow       Allow         `yaml:"allow"`
+	// Browse, if set, says whether a loader leaves a queue's messages where they
+	// are, for the statements that do not say so themselves.
+	Browse *bool `yaml:"browse"`
+	Allow  Allow `yaml:"allow"`
 }
 
 // Allow lists what SQL may reach.

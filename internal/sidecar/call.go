@@ -6,10 +6,8 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/rowchute/rowchute"
 	"github.com/rowchute/rowchute/internal/secret"
@@ -28,6 +26,8 @@ type call struct {
 	function *function
 	// given are the statement's parameters, under the names that they stand for.
 	given map[string]string
+	// params are the job's: the statement's, its connection's and the function's defaults.
+	params map[string][]string
 	// slot is where the call has taken its turn, if it has.
 	slot    chan struct{}
 	summary rowchute.Summary
@@ -97,6 +97,9 @@ func (c *call) newJob(location string, to udx.Destination) (*rowchute.Job, error
 	if err != nil {
 		return nil, err
 	}
+	c.params = params
+	// A COPY fills one table, so repeats cannot go to child tables unless that is asked for.
+	job.Repeats = cmp.Or(job.Repeats, "join")
 	for _, parser := range job.Parsers {
 		c.confine(parser)
 	}
@@ -178,20 +181,8 @@ func (c *call) tell(format string, args ...any) {
 type warnings struct{ *call }
 
 func (w warnings) Write(line []byte) (int, error) {
-	w.tell("%s", w.inSQLTerms(string(line)))
+	w.tell("%s", w.withSQLNames(strings.TrimSpace(string(line))))
 	return len(line), nil
-}
-
-var flagPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`--[a-z][a-z0-9-]*`) })
-
-// inSQLTerms turns the flags that a message advises into parameters.
-func (s *Server) inSQLTerms(message string) string {
-	return flagPattern().ReplaceAllStringFunc(message, func(flag string) string {
-		if name := strings.ReplaceAll(flag[2:], "-", "_"); slices.ContainsFunc(s.known, func(p udx.Param) bool { return p.Name == name }) {
-			return name
-		}
-		return flag
-	})
 }
 
 // relay is the source of the bytes that the COPY reads.

@@ -14,8 +14,9 @@ import (
 )
 
 const (
-	// Vertica cannot cancel a scalar function in mid-row.
-	ddlPatience = 100 * time.Second
+	// Vertica ends a fenced call that is silent for 60 seconds (UDxFencedBlockTimeout),
+	// and a scalar function is silent until its result. This leaves time to say why it fails.
+	ddlPatience = 50 * time.Second
 	// ddlBytes is the length of the function's result.
 	ddlBytes = 65000
 )

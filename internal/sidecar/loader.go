@@ -3,8 +3,8 @@ package sidecar
 import (
 	"context"
 	"slices"
+	"strconv"
 
-	"github.com/rowchute/rowchute"
 	"github.com/rowchute/rowchute/internal/sidecar/pushdown"
 	"github.com/rowchute/rowchute/internal/sidecar/wire"
 	"github.com/rowchute/rowchute/udx"
@@ -28,7 +28,7 @@ func (c *call) newLoading() (*parsing, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.job.Shard, p.job.Browse = shard, c.control(browse) == "true" || c.external()
+	p.job.Shard, p.job.Browse = shard, c.browses() == "true"
 	if p.job.Browse && setting(p.job.Sources[0], "messages") != nil {
 		c.tell("only browsing: the messages stay in the queue")
 	}
@@ -39,6 +39,19 @@ func (c *call) newLoading() (*parsing, error) {
 		}
 	}
 	return p, nil
+}
+
+// browses returns "true" if the call is to leave a queue's messages where they are,
+// "false" if it is to take them, and "" if nothing tells. Vertica calls a loader in
+// the same way for a COPY and for a query such as count(*) on an external table.
+func (c *call) browses() string {
+	switch fallback := c.config.Sidecar.Browse; {
+	case c.external():
+		return "true"
+	case c.control(browse) == "" && fallback != nil:
+		return strconv.FormatBool(*fallback)
+	}
+	return c.control(browse)
 }
 
 // fetch runs a loader's job.
@@ -88,11 +101,11 @@ func (c *call) loadBodies() error {
 		return err
 	}
 	body := setting(p.job.Sources[0], "body")
-	plain, err := c.registry.NewJob(rowchute.Settings{Destination: p.to})
-	if err != nil || body == nil {
+	if body == nil {
 		return udx.Usagef("connect does not name an ActiveMQ broker")
 	}
-	if body.String() == "auto" && c.given["body"] == "" && len(p.job.Parsers) == len(plain.Parsers) {
+	parses := slices.ContainsFunc(c.parserParams, func(name string) bool { return c.params[name] != nil })
+	if c.params["body"] == nil && !parses {
 		if err := body.Set("text"); err != nil {
 			return err
 		}

@@ -110,8 +110,8 @@ func (p *parsing) run() error {
 		ways := slices.DeleteFunc(strings.Split(fault.Fix, ", or "), func(way string) bool {
 			return strings.Contains(way, "--rename") || strings.Contains(way, "--columns")
 		})
-		told.Fix = p.inSQLTerms(strings.Join(ways, ", or "))
-		return p.link.Reject(told.Error(), fault.Raw)
+		told.Fix, told.ColumnFix = strings.Join(ways, ", or "), ""
+		return p.link.Reject(p.withSQLNames(told.Error()), fault.Raw)
 	}
 	return p.call.run(p.job)
 }

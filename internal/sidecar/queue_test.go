@@ -25,7 +25,13 @@ func newQueue(t *testing.T, bodies ...string) queue {
 	return queue{start(t, fmt.Sprintf("  allow: {hosts: [%q]}\n", b.Stomp)), b, t.Name()}
 }
 
+// loader takes the messages.
 func (q queue) loader(params ...string) statement {
+	return q.untold(append(params, "browse=false")...)
+}
+
+// untold is a loader that says nothing of browsing, unless the parameters do.
+func (q queue) untold(params ...string) statement {
 	return append(source("ActiveMQSource"), parser("ActiveMQLoader", append(params, "connect=tcp://"+q.broker.Stomp, "topic="+q.name)...)...)
 }
 
@@ -59,7 +65,7 @@ func TestAFinishedCopyIsJournalledAndAcknowledged(t *testing.T) {
 
 	id := regexp.MustCompile(`replay='(.*)'`).FindStringSubmatch(r.log)[1]
 	contains(t, printed(t, "journal", "--config", q.Config), id+"  1000", q.broker.Stomp+"?*** "+q.name)
-	same(t, rows(t, q.copy(t, inbox, q.loader("replay="+id)).out), want[:1000]...)
+	same(t, rows(t, q.copy(t, inbox, q.untold("replay="+id)).out), want[:1000]...)
 	q.refuses(t, "no journal", inbox, q.loader("replay=absent"))
 	q.holds(t, 200, 1)
 
@@ -116,10 +122,33 @@ func TestAnExternalTableOnlyBrowses(t *testing.T) {
 	bodies, want := numbered(5)
 	q := newQueue(t, bodies...)
 	for _, params := range [][]string{{"browse=true"}, {"__query_col_idx__=0"}, {"__query_col_idx__=1"}, {"__query_col_name__=message", "browse=false"}, {"__pred_0__=(other IS NULL)"}} {
-		same(t, rows(t, q.copy(t, inbox, q.loader(params...)).out), want...)
+		same(t, rows(t, q.copy(t, inbox, q.untold(params...)).out), want...)
 	}
 	if got := rows(t, q.copy(t, source("RowchuteSource", "connect="+q.broker.URL("/queue/"+q.name), "body=text")).out); len(got) != 5 {
 		t.Errorf("a source gave %q", got)
 	}
 	q.holds(t, 5, 0)
+}
+
+// Vertica pushes nothing down for count(*), so such a query looks just like a COPY.
+func TestALoaderMustBeToldWhetherToTakeMessages(t *testing.T) {
+	bodies, want := numbered(5)
+	q := newQueue(t, bodies...)
+	for _, choice := range []string{"browse=true", "browse=false", "sidecar.browse"} {
+		q.refuses(t, choice, inbox, q.untold("__query_col_name__=", "__query_col_idx__="))
+	}
+	q.holds(t, 5, 0)
+
+	allow := fmt.Sprintf("  allow: {hosts: [%q]}\n", q.broker.Stomp)
+	q.node = start(t, allow+"  browse: true\n")
+	same(t, rows(t, q.copy(t, inbox, q.untold()).out), want...)
+	q.holds(t, 5, 0)
+	same(t, rows(t, q.copy(t, inbox, q.loader("messages=2")).out), want[:2]...)
+	q.holds(t, 3, 1)
+
+	q.node = start(t, allow+"  browse: false\n")
+	same(t, rows(t, q.copy(t, inbox, q.untold("browse=true")).out), want[2:]...)
+	q.holds(t, 3, 0)
+	same(t, rows(t, q.copy(t, inbox, q.untold()).out), want[2:]...)
+	q.holds(t, 0, 1)
 }

@@ -132,6 +132,13 @@ func TestBadRecordsBecomeRejections(t *testing.T) {
 	}
 }
 
+func TestAdviceGetsAKeyToSQLAndTheUsersTextStaysAsItIs(t *testing.T) {
+	n := start(t, "")
+	file := from(write(t, t.TempDir(), "a", "8=FIX.4.4|9=5|35=0|10=163|\n"))
+	n.refuses(t, "(in SQL, --msg-type is msg_type)", table("FIX35 varchar"), file, parser("FixParser", "msg_type=D"))
+	n.refuses(t, `cannot be "a --limit b"`, table("FIX35 varchar"), file, parser("FixParser", "enums=a --limit b"))
+}
+
 func TestBadInputFailsTheCopy(t *testing.T) {
 	n, dir := start(t, ""), t.TempDir()
 	whole := items(0, 20000)

@@ -38,8 +38,10 @@ type Server struct {
 	// declared has all the parameters of each function.
 	declared map[string][]param
 	// known are the parameters of the job and of every plugin that SQL can use.
-	known    []udx.Param
-	journals journal.Folder
+	known []udx.Param
+	// parserParams name the parameters that choose a parser, or that are a parser's own.
+	parserParams []string
+	journals     journal.Folder
 	// slots are by kind of function, and by name for a filter plugin that runs alone.
 	// Otherwise the first steps of some statements could take them all from the next.
 	slots map[string]chan struct{}
@@ -57,9 +59,15 @@ func Listen(ctx context.Context, cfg *config.Config, registry *rowchute.Registry
 		return nil, fmt.Errorf("cannot open the sidecar's socket %s: %w; see sidecar.socket in %s", settings.Socket, err, cfg.Path)
 	}
 	known, declared, slots := rowchute.JobParams(), map[string][]param{}, map[string]chan struct{}{}
+	parserParams := []string{"parser"}
 	for _, plugin := range registry.Plugins() {
 		if rowchute.KindOf(plugin) != "destination" {
 			known = append(known, plugin.Spec().Params...)
+		}
+		if rowchute.KindOf(plugin) == "parser" {
+			for _, p := range plugin.Spec().Params {
+				parserParams = append(parserParams, p.Name)
+			}
 		}
 		if rowchute.KindOf(plugin) == "filter" {
 			slots[plugin.Spec().Name] = make(chan struct{}, settings.MaxLoads)
@@ -70,7 +78,8 @@ func Listen(ctx context.Context, cfg *config.Config, registry *rowchute.Registry
 	}
 	log.Info("the sidecar is listening", "socket", settings.Socket, "user", uid)
 	return &Server{
-		config: cfg, registry: registry, log: log, listener: listener, uid: uid, functions: functions(), declared: declared, known: known,
+		config: cfg, registry: registry, log: log, listener: listener, uid: uid,
+		functions: functions(), declared: declared, known: known, parserParams: parserParams,
 		journals: journal.Folder(settings.Journal), slots: slots,
 	}, nil
 }
@@ -147,7 +156,7 @@ func (s *Server) answer(ctx context.Context, conn *net.UnixConn) {
 	if ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
-	message := secret.Redact(s.inSQLTerms(err.Error()))
+	message := secret.Redact(s.withSQLNames(err.Error()))
 	log.Warn("call failed", "error", message)
 	_ = c.link.Send(wire.Error, []byte(message)) // the shim fails without it too
 }
