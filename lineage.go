@@ -17,7 +17,7 @@ func (t *transaction) existing(ctx context.Context, name string) (*udx.Table, er
 		return nil, err
 	}
 	table, err := t.load.Table(ctx, name)
-	if limits := t.dialect.Limits(); table != nil && len(table.Columns) == 0 && !limits.Schemaless && !limits.Sparse {
+	if table != nil && table.Afresh {
 		table = nil
 	}
 	store := t.lineageStore()

@@ -48,8 +48,7 @@ type LoadOptions struct {
 // Copy once for each table, then Commit; always one call at a time.
 type Load interface {
 	// Table describes an existing table, or returns nil. The name is as the user
-	// gave it, and may start with a schema and a dot. A table that this load would
-	// write afresh, as it does a file that it replaces, has no Columns.
+	// gave it, and may start with a schema and a dot.
 	Table(ctx context.Context, name string) (*Table, error)
 	// Apply runs all the load's DDL. If another load's DDL gets in the way, it
 	// returns ErrConflict.
@@ -93,6 +92,9 @@ type Table struct {
 	// Partial marks Columns as a choice, so that a merge leaves the others alone.
 	// Otherwise they are absent from the input, and become NULL.
 	Partial bool
+	// Afresh marks an existing table that a load has to create again, as it does a
+	// file that it replaces. It is described with no Columns.
+	Afresh bool
 	// Children are the tables whose ParentRowID holds this table's RowID, each with
 	// its Name and its own Children only. A merge replaces a row's descendants in them.
 	Children []Table

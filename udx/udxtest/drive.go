@@ -136,7 +136,7 @@ func Load(ctx context.Context, d udx.Destination, table udx.Table, mode udx.Mode
 		return 0, err
 	}
 	var changes []udx.Change
-	if existing == nil {
+	if existing == nil || existing.Afresh {
 		changes = append(changes, udx.Change{Table: table, Create: true})
 	}
 	if err := load.Apply(ctx, changes); err != nil {

@@ -154,11 +154,11 @@ func prepare(t *testing.T, s Settings, mode udx.Mode, tables ...data) (*load, er
 		if err != nil {
 			return nil, err
 		}
-		change := udx.Change{Create: old == nil}
+		change := udx.Change{Create: old == nil || old.Afresh}
 		for name := range strings.FieldsSeq(d.columns) {
 			c := udx.Column{Name: name, Type: udx.Type{Kind: udx.Text}}
 			table.Columns = append(table.Columns, c)
-			if old != nil && !slices.ContainsFunc(old.Columns, func(c udx.Column) bool { return c.Name == name }) {
+			if !change.Create && !slices.ContainsFunc(old.Columns, func(c udx.Column) bool { return c.Name == name }) {
 				change.Add = append(change.Add, c)
 			}
 		}

@@ -166,7 +166,7 @@ func (l *load) Table(ctx context.Context, name string) (*udx.Table, error) {
 	if !exists {
 		return nil, nil
 	}
-	return &udx.Table{Name: name, Suffix: suffix, Columns: slices.Clone(t.columns)}, nil
+	return &udx.Table{Name: name, Suffix: suffix, Columns: slices.Clone(t.columns), Afresh: t.columns == nil}, nil
 }
 
 // Apply implements udx.Load.

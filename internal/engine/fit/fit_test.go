@@ -94,14 +94,14 @@ func TestTheAdviceSuitsTheColumn(t *testing.T) {
 		to       udx.Type
 		in, want string
 	}{
-		{udx.Type{Kind: udx.Integer}, "AB-9", "change the column to text"},
+		{udx.Type{Kind: udx.Integer}, "AB-9", "widen it"},
 		{udx.Type{Kind: udx.Text}, "a\x00", "=binary"},
 		{udx.Type{Kind: udx.Text, Length: 2}, "abc", "lengthen"},
 	} {
 		b, got := udx.NewBatch(), ""
 		b.Add(1, []byte(c.in))
 		b.EndRow(1)
-		f := Fitter{Columns: []Column{{Column: udx.Column{Type: c.to}, Care: Check}}, Limits: udx.Limits{NoNUL: true}}
+		f := Fitter{Columns: []Column{{Column: udx.Column{Type: c.to}, Care: Check, Advice: "widen it"}}, Limits: udx.Limits{NoNUL: true}}
 		if f.Fit(b, nil, func(_ udx.Row, _ []udx.Cell, m *Misfit) { got = m.Fix() }); !strings.Contains(got, c.want) {
 			t.Errorf("%q into %s: got %q, want %q", c.in, c.to, got, c.want)
 		}
