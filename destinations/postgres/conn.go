@@ -20,9 +20,9 @@ import (
 type conn struct {
 	pg     *pgconn.PgConn
 	server *sqlload.Server
-	// rules has those of each table that was described.
-	rules map[string]rules
 }
+
+var _ sqlload.Conn = (*conn)(nil)
 
 func (c *conn) Query(ctx context.Context, sql string) ([][]string, error) {
 	ctx, cancel := c.server.Waiting(ctx)
@@ -78,6 +78,15 @@ func (c *conn) Answered(err error) bool {
 	return errors.As(err, &refusal) && refusal.SeverityUnlocalized == "ERROR"
 }
 
+func (c *conn) Rollback(ctx context.Context) error {
+	const idle = 'I'
+	if c.pg.TxStatus() == idle && !c.pg.IsClosed() {
+		return nil
+	}
+	_, err := c.Query(ctx, "ROLLBACK")
+	return err
+}
+
 func (c *conn) Close() error {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second/2)
 	defer cancel()
@@ -106,8 +115,42 @@ func explain(e *pgconn.PgError) error {
 	if e.Code == sqlload.UniqueViolation && e.SchemaName == "pg_catalog" { // two CREATEs at once
 		return fmt.Errorf("%w: %w", udx.ErrConflict, e)
 	}
-	if e.Routine == "ExecFindPartition" { // it has the state of a CHECK, but no trial finds it
-		return fmt.Errorf("%w; create a partition for it", sqlload.Explain(e, "", e.Detail))
+	err := sqlload.Explain(e, e.Code, e.Detail, e.Where, e.Hint)
+	reason := fmt.Sprintf("PostgreSQL refuses a value: %.300s", e.Message)
+	switch {
+	case !blamesRow(e):
+		return err
+	case e.Routine == "ExecFindPartition": // it has the state of a CHECK
+		err = fmt.Errorf("%w; create a partition for it", sqlload.Explain(e, "", e.Detail))
+		reason = fmt.Sprintf("table %s has no partition for the row; create one", e.TableName)
+	case e.Code == limitExceeded:
+		reason = fmt.Sprintf("the row is too large for PostgreSQL: %.300s", e.Message)
+	case e.ConstraintName != "":
+		reason = "the row breaks the constraint " + e.ConstraintName
 	}
-	return sqlload.Explain(e, e.Code, e.Detail, e.Where, e.Hint)
+	refusal := &sqlload.Refusal{Err: err, Reason: reason, Duplicate: e.Code == sqlload.UniqueViolation || e.Code == exclusionViolation}
+	refusal.Null = e.Code == notNullViolation && e.ColumnName != ""
+	if e.Code == foreignKeyViolation {
+		refusal.ForeignKey = e.ConstraintName
+	}
+	return refusal
+}
+
+// SQLSTATEs.
+const (
+	notNullViolation    = "23502"
+	foreignKeyViolation = "23503"
+	exclusionViolation  = "23P01"
+	syntaxError         = "42601"
+	limitExceeded       = "54000" // by a row, or by its entry in an index
+)
+
+// blamesRow reports whether an error is of a kind that a row's values can cause.
+func blamesRow(e *pgconn.PgError) bool {
+	switch e.Code[:min(2, len(e.Code))] {
+	case "22", "23", "44", "54", "P0": // a bad value, a constraint, a view's check, a limit, a trigger's RAISE
+		return true
+	}
+	// Some types, such as tsvector, call a bad value a syntax error. One in a statement has a position.
+	return e.Code == syntaxError && e.Position == 0
 }

@@ -6,31 +6,51 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/rowchute/rowchute/destinations/internal/sqlload"
 	"github.com/rowchute/rowchute/internal/format/sqldialect"
 	"github.com/rowchute/rowchute/udx"
 )
 
-// describeSQL lists the columns of the table with the given name, or else of
-// the one with that name in lower case. It follows domains to their base types.
+// findSQL is the oid of the table with a quoted name, or else of the one with that name in lower case.
+const findSQL = "COALESCE(to_regclass(%[1]s), to_regclass(lower(%[1]s)))::oid"
+
+// stampSQL is the stamp of the table c. A row of the catalog gets a new xmin when it is changed,
+// and each constraint, index, trigger, policy and view has a row in pg_depend.
+const stampSQL = `md5(concat_ws(' ', c.oid, c.xmin, c.relnamespace::regnamespace,
+  (SELECT string_agg(xmin::text, ',' ORDER BY attnum) FROM pg_attribute WHERE attrelid = c.oid),
+  (SELECT string_agg(objid::text, ',' ORDER BY objid) FROM pg_depend
+    WHERE refclassid = 'pg_class'::regclass AND refobjid = c.oid)))`
+
+const stampsSQL = `
+SELECT (SELECT ` + stampSQL + ` FROM pg_class c WHERE c.oid = %s)
+FROM unnest(ARRAY[%s]::text[]) WITH ORDINALITY AS asked (name, place) ORDER BY place`
+
+// describeSQL lists a table's columns. It follows domains to their base types.
 const describeSQL = `
-WITH RECURSIVE target AS (SELECT COALESCE(to_regclass(%s), to_regclass(%s))::oid AS oid),
+WITH RECURSIVE target AS (SELECT %s AS oid),
 typed AS (
   SELECT attnum, atttypid AS type, atttypmod AS modifier, attnotnull AS required, atthasdef OR attidentity <> '' AS filled
   FROM pg_attribute, target WHERE attrelid = target.oid AND attnum > 0 AND NOT attisdropped
   UNION ALL
   SELECT attnum, typbasetype, typtypmod, required OR typnotnull, filled OR typdefault IS NOT NULL
   FROM typed JOIN pg_type ON pg_type.oid = typed.type AND typtype = 'd')
-SELECT nspname, relname, attname, format_type(typed.type, modifier),
+SELECT nspname, relname, relkind IN ('r', 'p'),
+  (SELECT ` + stampSQL + ` FROM pg_class c JOIN target USING (oid)),
+  (SELECT json_object_agg(conname, other.relname) FROM target JOIN pg_constraint ON conrelid = target.oid
+    JOIN pg_class other ON other.oid = confrelid),
+  attname, format_type(typed.type, modifier),
   CASE typnamespace WHEN 'pg_catalog'::regnamespace THEN typname END, modifier, required, filled,
   typed.type <> atttypid OR relkind <> 'r' OR attinhcount > 0 OR EXISTS (
     SELECT FROM pg_depend WHERE refobjid = target.oid AND refobjsubid = a.attnum
     AND classid IN ('pg_rewrite'::regclass, 'pg_policy'::regclass, 'pg_trigger'::regclass)),
   (SELECT array_position(conkey, a.attnum) FROM pg_constraint WHERE conrelid = target.oid AND contype = 'p'),
-  format_type(atttypid, atttypmod), typed.type <> atttypid,
-  (SELECT json_agg(format('CONSTRAINT %%I %%s', conname, pg_get_constraintdef(oid)))
-    FROM pg_constraint WHERE conrelid = target.oid AND contype = 'c' AND a.attnum = ANY (conkey))
+  typed.type <> atttypid OR EXISTS (
+    SELECT FROM pg_constraint WHERE conrelid = target.oid AND contype = 'c' AND a.attnum = ANY (conkey)),
+  attgenerated <> '',
+  (SELECT format(' COLLATE %%s.%%I', collnamespace::regnamespace, collname) FROM pg_collation
+    WHERE oid = attcollation AND oid <> typcollation)
 FROM target
 JOIN pg_class ON pg_class.oid = target.oid
 JOIN pg_namespace ON pg_namespace.oid = relnamespace
@@ -39,40 +59,77 @@ JOIN typed ON typed.attnum = a.attnum
 JOIN pg_type ON pg_type.oid = typed.type AND typtype <> 'd'
 ORDER BY a.attnum`
 
+// The columns of describeSQL's result. Those before columnName are the same in every row.
+const (
+	schemaName = iota
+	tableName
+	isStored
+	tableStamp
+	foreignKeys
+	columnName
+	declaredType
+	builtInType
+	typeModifier
+	isRequired
+	isFilled
+	isFixed
+	placeInKey
+	isChecked
+	isGenerated
+	collation
+)
+
+// regclass spells a table's name as the text that a regclass is read from.
+func regclass(table string) string {
+	return sqldialect.Postgres.Literal(sqldialect.Postgres.QuoteTable(table))
+}
+
+func (c *conn) Stamps(ctx context.Context, names []string) ([]string, error) {
+	ctx, cancel := c.server.Connecting(ctx) // a session that died while it was idle may never answer
+	defer cancel()
+	literals := make([]string, len(names))
+	for i, name := range names {
+		literals[i] = regclass(name)
+	}
+	rows, err := c.Query(ctx, fmt.Sprintf(stampsSQL, fmt.Sprintf(findSQL, "asked.name"), strings.Join(literals, ", ")))
+	return slices.Concat(rows...), err
+}
+
 func (c *conn) Describe(ctx context.Context, name string) (*sqlload.Table, error) {
-	d := sqldialect.Postgres
-	quoted := d.Literal(d.QuoteTable(name))
-	rows, err := c.Query(ctx, fmt.Sprintf(describeSQL, quoted, "lower("+quoted+")"))
+	rows, err := c.Query(ctx, fmt.Sprintf(describeSQL, fmt.Sprintf(findSQL, regclass(name))))
 	if len(rows) == 0 {
 		return nil, err
 	}
-	table := &sqlload.Table{Name: rows[0][1], Schema: rows[0][0]}
-	if schema, _ := d.Split(name); schema != "" {
-		table.Name = rows[0][0] + "." + table.Name
+	first := rows[0]
+	table := &sqlload.Table{Name: first[tableName], Schema: first[schemaName], Stamp: first[tableStamp]}
+	if schema, _ := sqldialect.Postgres.Split(name); schema != "" {
+		table.Name = table.Schema + "." + table.Name
 	}
+	if first[isStored] == "t" {
+		table.Address = []string{"tableoid", "ctid"}
+	}
+	_ = json.Unmarshal([]byte(first[foreignKeys]), &table.References) // NULL if there are none
 	place := map[string]int{}
-	r := rules{types: map[string]string{}, picky: map[string]bool{}, filled: map[string]bool{}, checks: map[string][]string{}}
-	c.rules[table.Name] = r
 	for _, row := range rows {
-		modifier, _ := strconv.Atoi(row[5]) // the catalog's numbers are numbers
-		column := describeType(row[4], modifier)
-		column.Name, column.Declared = row[2], row[3]
-		column.NotNull, column.Default = row[6] == "t", row[7] == "t"
-		column.Fixed = column.Fixed || row[8] == "t"
+		column := describeColumn(row)
 		table.Columns = append(table.Columns, column)
-		r.types[column.Name], r.filled[column.Name] = row[10], column.Default
-		r.picky[column.Name] = row[11] == "t" || column.Type.Kind == udx.Other || row[4] == "jsonb"
-		var checks []string
-		_ = json.Unmarshal([]byte(row[12]), &checks) // NULL if there are none
-		for _, check := range checks {
-			r.checks[check] = append(r.checks[check], column.Name)
-		}
-		if place[column.Name], _ = strconv.Atoi(row[9]); place[column.Name] > 0 {
+		place[column.Name], _ = strconv.Atoi(row[placeInKey]) // NULL outside the key
+		if place[column.Name] > 0 {
 			table.Key = append(table.Key, column.Name)
 		}
 	}
 	slices.SortFunc(table.Key, func(a, b string) int { return place[a] - place[b] })
 	return table, nil
+}
+
+func describeColumn(row []string) sqlload.Column {
+	modifier, _ := strconv.Atoi(row[typeModifier]) // the catalog's numbers are numbers
+	c := describeType(row[builtInType], modifier)
+	c.Name, c.Declared, c.Collation = row[columnName], row[declaredType], row[collation]
+	c.NotNull, c.Default, c.Generated = row[isRequired] == "t", row[isFilled] == "t", row[isGenerated] == "t"
+	c.Fixed = c.Fixed || row[isFixed] == "t"
+	c.Picky = row[isChecked] == "t" || c.Type.Kind == udx.Other || row[builtInType] == "jsonb"
+	return c
 }
 
 // describeType reads a built-in type's name and its modifier, which is -1 if it has none.

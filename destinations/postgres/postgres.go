@@ -21,6 +21,8 @@ import (
 // Destination is a PostgreSQL database. Its URL is libpq's.
 type Destination struct{ sqlload.Server }
 
+var _ udx.Connector = (*Destination)(nil)
+
 // New returns a destination with the default settings.
 func New() *Destination { return &Destination{sqlload.NewServer()} }
 
@@ -48,30 +50,51 @@ const lockClass = 0x726f7763
 // advisory spells a lock that, unlike LOCK TABLE, holds up neither users nor autovacuum.
 func advisory(function string) func(table string) string {
 	return func(table string) string {
-		d := sqldialect.Postgres
-		return fmt.Sprintf("SELECT %s(%d, %s::regclass::oid::int)", function, lockClass, d.Literal(d.QuoteTable(table)))
+		return fmt.Sprintf("SELECT %s(%d, %s::regclass::oid::int)", function, lockClass, regclass(table))
 	}
 }
 
+// beginSQL has the commit wait for the disk even where the server's default is not to. Once it
+// returns, a queue forgets its messages and users delete their files.
+const beginSQL = "BEGIN ISOLATION LEVEL READ COMMITTED; " +
+	"SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'"
+
 var flavor = sqlload.Flavor{
-	Dialect: sqldialect.Postgres,
-	Begin:   "BEGIN ISOLATION LEVEL READ COMMITTED",
+	Dialect: sqldialect.Postgres.IndexingLater(),
+	Begin:   beginSQL,
 	Lock:    advisory("pg_advisory_xact_lock"),
 	Share:   advisory("pg_advisory_xact_lock_shared"),
 	Indexes: true,
 	// The planner would rather scan a ledger than look up a thousand ids in it.
-	ByIndex:   "SET enable_seqscan = off; %s; RESET enable_seqscan",
-	Stage:     "CREATE TEMPORARY TABLE %s (%s) ON COMMIT DROP",
+	ByIndex:  "SET enable_seqscan = off; %s; RESET enable_seqscan",
+	Refusal:  udx.RefusesLoad,
+	CheckNow: "SET CONSTRAINTS ALL IMMEDIATE",
+	Temporary: func(name, columns string, _ []string) []string {
+		return []string{fmt.Sprintf("CREATE TEMPORARY TABLE %s (%s) ON COMMIT DROP", name, columns)}
+	},
 	OrderType: "BIGINT GENERATED ALWAYS AS IDENTITY (CACHE 10000)",
 	Analyze:   "ANALYZE %[1]s (%[2]s)",
 	Override:  "OVERRIDING SYSTEM VALUE",
 	Drops: func(table string) string {
-		return fmt.Sprintf(dropsSQL, sqldialect.Postgres.Literal(sqldialect.Postgres.QuoteTable(table)))
+		return fmt.Sprintf(dropsSQL, regclass(table))
 	},
 }
 
 // Begin implements udx.Destination.
 func (d *Destination) Begin(ctx context.Context, opts udx.LoadOptions) (udx.Load, error) {
+	return sqlload.BeginAlone(ctx, d, opts)
+}
+
+// Connect implements udx.Connector.
+func (d *Destination) Connect(context.Context) (udx.Connection, error) {
+	if _, err := d.config(); err != nil {
+		return nil, err
+	}
+	return sqlload.NewConnection(&flavor, d.login), nil
+}
+
+// login reads the settings again, since a password may have been changed under a long job.
+func (d *Destination) login(ctx context.Context, _ udx.LoadOptions) (sqlload.Conn, error) {
 	config, err := d.config()
 	if err != nil {
 		return nil, err
@@ -92,8 +115,7 @@ func (d *Destination) Begin(ctx context.Context, opts udx.LoadOptions) (udx.Load
 		}
 		return nil, fmt.Errorf("cannot connect to %s: %w", secret.RedactLocation(d.URL), err)
 	}
-	c := &conn{pg: pg, server: &d.Server, rules: map[string]rules{}}
-	return tryingLoad{sqlload.New(c, &flavor, opts), c}, nil
+	return &conn{pg: pg, server: &d.Server}, nil
 }
 
 func (d *Destination) config() (*pgconn.Config, error) {

@@ -28,6 +28,8 @@ type conn struct {
 	made bool
 }
 
+var _ sqlload.Conn = (*conn)(nil)
+
 // dbError is a failure that SQLite reported.
 type dbError struct {
 	code    int32
@@ -75,10 +77,32 @@ func (c *conn) check(code int32) error {
 		return nil
 	}
 	err := &dbError{code, c.path + ": " + libc.GoString(lib.Xsqlite3_errmsg(c.tls, c.db))}
-	if detail := lib.Xsqlite3_extended_errcode(c.tls, c.db); detail == lib.SQLITE_CONSTRAINT_PRIMARYKEY || detail == lib.SQLITE_CONSTRAINT_UNIQUE {
-		return sqlload.Explain(err, sqlload.UniqueViolation)
+	detail := lib.Xsqlite3_extended_errcode(c.tls, c.db)
+	switch {
+	case detail == lib.SQLITE_CONSTRAINT_PRIMARYKEY, detail == lib.SQLITE_CONSTRAINT_UNIQUE:
+		refusal := c.refusal(sqlload.Explain(err, sqlload.UniqueViolation))
+		refusal.Duplicate = true
+		return refusal
+	case code == lib.SQLITE_CONSTRAINT, code == lib.SQLITE_MISMATCH, code == lib.SQLITE_TOOBIG:
+		refusal := c.refusal(err)
+		refusal.Null = detail == lib.SQLITE_CONSTRAINT_NOTNULL
+		return refusal
 	}
 	return err
+}
+
+// checkStep is check for a statement that has compiled and is running. Its plain errors come
+// from values, such as text that is no JSON in an index on json_extract.
+func (c *conn) checkStep(code int32) error {
+	err := c.check(code)
+	if code == lib.SQLITE_ERROR {
+		return c.refusal(err)
+	}
+	return err
+}
+
+func (c *conn) refusal(err error) *sqlload.Refusal {
+	return &sqlload.Refusal{Err: err, Reason: "SQLite refuses the row: " + libc.GoString(lib.Xsqlite3_errmsg(c.tls, c.db))}
 }
 
 // prepare returns a statement, which the caller must finalize.
@@ -139,12 +163,26 @@ func (c *conn) attempt(ctx context.Context, sql string) ([][]string, error) {
 		return nil, err
 	}
 	release := c.interruptOn(ctx)
-	rows, err := c.run(sql)
-	if release(); sql == flavor.Begin && c.moved() {
+	rows, err := c.runDurably(sql)
+	release()
+	if sql == beginSQL && c.moved() {
 		c.close()
 		return c.attempt(ctx, sql)
 	}
 	return rows, err
+}
+
+// runDurably sees that a transaction's commit outlasts a loss of power. By default SQLite does
+// not sync the folder once it has deleted its journal, which may then come back and undo the commit.
+func (c *conn) runDurably(sql string) ([][]string, error) {
+	if sql == beginSQL {
+		for _, setting := range []string{"PRAGMA main.synchronous = EXTRA", "PRAGMA fullfsync = ON"} {
+			if _, err := c.run(setting); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return c.run(sql)
 }
 
 func (c *conn) moved() bool {
@@ -162,7 +200,7 @@ func (c *conn) run(sql string) (rows [][]string, err error) {
 	defer lib.Xsqlite3_finalize(c.tls, statement)
 	for {
 		if code := lib.Xsqlite3_step(c.tls, statement); code != lib.SQLITE_ROW {
-			return rows, c.check(code)
+			return rows, c.checkStep(code)
 		}
 		row := make([]string, lib.Xsqlite3_column_count(c.tls, statement))
 		for i := range row {
@@ -174,6 +212,23 @@ func (c *conn) run(sql string) (rows [][]string, err error) {
 
 // Answered is always true, with no network in between.
 func (c *conn) Answered(error) bool { return true }
+
+func (c *conn) Rollback(context.Context) error {
+	if c.tls != nil && lib.Xsqlite3_get_autocommit(c.tls, c.db) == 0 {
+		if _, err := c.run("ROLLBACK"); err != nil {
+			return err
+		}
+	}
+	if c.made && c.empty() { // no load has succeeded yet, so no file is left
+		return c.Close()
+	}
+	return nil
+}
+
+func (c *conn) empty() bool {
+	info, err := os.Stat(c.path)
+	return err == nil && info.Size() == 0
+}
 
 func (c *conn) Close() error {
 	if c.tls == nil {
@@ -188,20 +243,17 @@ func (c *conn) Close() error {
 
 // removeIfEmpty removes the file under a lock, so that no one is writing to it.
 func (c *conn) removeIfEmpty() {
-	empty := func() bool {
-		info, err := os.Stat(c.path)
-		return err == nil && info.Size() == 0
-	}
-	if _, _ = c.run("ROLLBACK"); !empty() { // which fails if there is no transaction
+	_, _ = c.run("ROLLBACK") // which fails if there is no transaction
+	if !c.empty() {
 		return
 	}
 	// A journal's name may be another file's by the time that it is deleted.
-	for _, sql := range []string{"PRAGMA journal_mode = MEMORY", flavor.Begin} {
+	for _, sql := range []string{"PRAGMA journal_mode = MEMORY", beginSQL} {
 		if _, err := c.run(sql); err != nil {
 			return
 		}
 	}
-	if empty() && !c.moved() {
+	if c.empty() && !c.moved() {
 		os.Remove(c.path)
 	}
 }

@@ -100,7 +100,7 @@ func (in *inserter) insert(b *udx.Batch, rows []int) error {
 				}
 			}
 		}
-		if err := in.check(lib.Xsqlite3_step(in.tls, statement)); err != nil {
+		if err := in.checkStep(lib.Xsqlite3_step(in.tls, statement)); err != nil {
 			return err
 		}
 		in.accepted += lib.Xsqlite3_changes64(in.tls, in.db)
@@ -141,7 +141,8 @@ func (in *inserter) bindNumber(statement uintptr, place int32, kind udx.Kind, v 
 	const smallestNormal = 0x1p-1022 // below it, floats have fewer digits
 	f, err := strconv.ParseFloat(string(v), 64)
 	if err != nil || math.IsNaN(f) || kind != udx.Float && math.Abs(f) < smallestNormal {
-		return fmt.Errorf("SQLite has no number for %.50s; load the column as text", string(v))
+		err := fmt.Errorf("SQLite has no number for %.50s; load the column as text", string(v))
+		return &sqlload.Refusal{Err: err, Reason: err.Error()}
 	}
 	return in.check(lib.Xsqlite3_bind_double(in.tls, statement, place, f))
 }

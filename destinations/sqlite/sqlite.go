@@ -22,6 +22,8 @@ type Destination struct {
 	BusyTimeout time.Duration
 }
 
+var _ udx.Connector = (*Destination)(nil)
+
 // New returns a destination with the default settings.
 func New() *Destination { return &Destination{BusyTimeout: time.Hour} }
 
@@ -42,24 +44,43 @@ func (d *Destination) Spec() udx.Spec {
 // Dialect implements udx.Destination.
 func (d *Destination) Dialect() udx.Dialect { return sqldialect.SQLite }
 
+// beginSQL takes the strongest lock. With any other, one reader could make the page cache
+// hold the whole load.
+const beginSQL = "BEGIN EXCLUSIVE"
+
 var flavor = sqlload.Flavor{
-	Dialect: sqldialect.SQLite,
-	// With any weaker lock, one reader could make the page cache hold the whole load.
-	Begin:     "BEGIN EXCLUSIVE",
+	Dialect:   sqldialect.SQLite.IndexingLater(),
+	Begin:     beginSQL,
+	Refusal:   udx.RefusesRow,
+	IndexLink: indexLink,
 	Indexes:   true,
-	Stage:     "CREATE TEMPORARY TABLE %s (%s)",
+	Temporary: func(name, columns string, _ []string) []string {
+		return []string{"DROP TABLE IF EXISTS temp." + name, fmt.Sprintf("CREATE TEMPORARY TABLE %s (%s)", name, columns)}
+	},
 	OrderType: "INTEGER PRIMARY KEY",
-	Analyze:   "CREATE INDEX %[1]s_key ON %[1]s (%[2]s)",
+	Analyze:   "CREATE INDEX IF NOT EXISTS temp.%[1]s_key ON %[1]s (%[2]s)",
 	Drops: func(table string) string {
 		return "SELECT 1 FROM main.sqlite_schema WHERE sql LIKE '%IGNORE%' AND tbl_name = " + sqldialect.SQLite.Literal(table) + " COLLATE NOCASE"
 	},
 }
 
-// Begin implements udx.Destination. A new file is not made until there are rows for it.
-func (d *Destination) Begin(ctx context.Context, opts udx.LoadOptions) (udx.Load, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
+// indexLink finds a free name for the index. The usual one stays with a table that was renamed.
+func indexLink(ctx context.Context, conn sqlload.Conn, table string) (string, error) {
+	for name := table + "_" + udx.ParentRowID; ; name += "_" {
+		taken, err := conn.Query(ctx, "SELECT 1 FROM main.sqlite_schema WHERE name = "+sqldialect.SQLite.Literal(name)+" COLLATE NOCASE")
+		if len(taken) == 0 {
+			return sqldialect.SQLiteLinkIndex(name, table), err
+		}
 	}
+}
+
+// Begin implements udx.Destination.
+func (d *Destination) Begin(ctx context.Context, opts udx.LoadOptions) (udx.Load, error) {
+	return sqlload.BeginAlone(ctx, d, opts)
+}
+
+// Connect implements udx.Connector. A new file is not made until there are rows for it.
+func (d *Destination) Connect(context.Context) (udx.Connection, error) {
 	path := d.Location
 	if scheme, rest, ok := strings.Cut(path, ":"); ok && strings.EqualFold(scheme, "sqlite") {
 		path = strings.TrimPrefix(rest, "//")
@@ -75,5 +96,7 @@ func (d *Destination) Begin(ctx context.Context, opts udx.LoadOptions) (udx.Load
 	if _, err := os.Stat(filepath.Dir(path)); err != nil {
 		return nil, fmt.Errorf("there is no folder for the SQLite file: %w", err)
 	}
-	return tryingLoad{sqlload.New(&conn{path: path, patience: d.BusyTimeout, log: opts.Log}, &flavor, opts)}, nil
+	return sqlload.NewConnection(&flavor, func(_ context.Context, opts udx.LoadOptions) (sqlload.Conn, error) {
+		return &conn{path: path, patience: d.BusyTimeout, log: opts.Log}, nil
+	}), nil
 }

@@ -1,11 +1,13 @@
 package vertica
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"strconv"
+	"strings"
 
 	"github.com/rowchute/rowchute/destinations/internal/sqlload"
 	"github.com/rowchute/rowchute/internal/client/verticaconn"
@@ -18,8 +20,11 @@ import (
 type conn struct {
 	session    *verticaconn.Conn
 	settings   *Destination
+	database   string
 	searchPath []string
 }
+
+var _ sqlload.Conn = (*conn)(nil)
 
 func (c *conn) Query(ctx context.Context, sql string) ([][]string, error) {
 	ctx, cancel := c.settings.Waiting(ctx)
@@ -32,8 +37,8 @@ func (c *conn) Copy(ctx context.Context, into sqlload.Table, rows udx.Rows) (int
 	table := into.Plain()
 	newEncoder := func() udx.Encoder { return rowtext.Vertica(table.Columns) }
 	produce := func(ctx context.Context, w io.Writer) error { return rows.Encode(ctx, w, newEncoder) }
-	if into.Stage {
-		table.Columns = append(table.Columns, udx.Column{Name: sqlload.Order, Type: udx.Type{Kind: udx.Integer}})
+	if into.Order != "" {
+		table.Columns = append(table.Columns, udx.Column{Name: into.Order, Type: udx.Type{Kind: udx.Integer}})
 		produce = func(ctx context.Context, w io.Writer) error {
 			return sqlload.EncodeInOrder(ctx, rows, w, numbering(udx.FieldID(len(table.Columns)), newEncoder()))
 		}
@@ -43,13 +48,11 @@ func (c *conn) Copy(ctx context.Context, into sqlload.Table, rows udx.Rows) (int
 		sql = sqldialect.VerticaFlexCopy(table.Name, "STDIN")
 		newEncoder = func() udx.Encoder { return rowtext.FlexLines(rows.Column) }
 	}
-	err := c.settings.Stream(ctx, produce, func(ctx context.Context, r io.Reader) error {
-		if err := c.session.Copy(ctx, sql+" NO COMMIT", r); err != nil {
-			return fmt.Errorf("cannot load %s: %w", into.Name, explain(err))
-		}
-		return nil
-	})
-	if err != nil {
+	send := c.stream
+	if _, onTrial := rows.(*sqlload.Sample); onTrial {
+		send = c.sendWhole
+	}
+	if err := send(ctx, into.Name, sql+" NO COMMIT", produce); err != nil {
 		return 0, err
 	}
 	// COPY FROM STDIN reports no count of its own.
@@ -61,6 +64,31 @@ func (c *conn) Copy(ctx context.Context, into sqlload.Table, rows udx.Rows) (int
 		return 0, errors.New("the server did not say how many rows it accepted")
 	}
 	return strconv.ParseInt(count[0][0], 10, 64)
+}
+
+// stream sends rows as they come. A refusal stops it at once, and ends the session.
+func (c *conn) stream(ctx context.Context, table, sql string, produce func(context.Context, io.Writer) error) error {
+	return c.settings.Stream(ctx, produce, func(ctx context.Context, r io.Reader) error {
+		return copyFailure(table, c.session.Copy(ctx, sql, r))
+	})
+}
+
+// sendWhole sends a few rows in such a way that the session outlives their refusal.
+func (c *conn) sendWhole(ctx context.Context, table, sql string, produce func(context.Context, io.Writer) error) error {
+	var data bytes.Buffer
+	if err := produce(ctx, &data); err != nil {
+		return err
+	}
+	ctx, cancel := c.settings.Waiting(ctx)
+	defer cancel()
+	return copyFailure(table, c.session.CopyBytes(ctx, sql, data.Bytes()))
+}
+
+func copyFailure(table string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot load %s: %w", table, explain(err))
 }
 
 // numbering adds each row's number in a last column. Vertica loads in parallel,
@@ -89,6 +117,11 @@ func (c *conn) Answered(err error) bool {
 	return errors.As(err, &refusal) && (refusal.Severity == "ERROR" || refusal.Severity == "ROLLBACK")
 }
 
+func (c *conn) Rollback(ctx context.Context) error {
+	_, err := c.Query(ctx, "ROLLBACK")
+	return err
+}
+
 func (c *conn) Close() error {
 	c.session.Close()
 	return nil
@@ -105,5 +138,10 @@ func explain(err error) error {
 	if refusal.SQLState == lockNotAvailable {
 		err = fmt.Errorf("%w; another session has held the table for longer than Vertica's LockTimeout, and v_monitor.locks shows which", err)
 	}
-	return sqlload.Explain(err, refusal.SQLState, refusal.Detail, refusal.Hint)
+	err = sqlload.Explain(err, refusal.SQLState, refusal.Detail, refusal.Hint)
+	if !strings.HasPrefix(refusal.SQLState, "22") && !strings.HasPrefix(refusal.SQLState, "23") {
+		return err // neither a bad value nor a broken constraint
+	}
+	reason := fmt.Sprintf("Vertica refuses the row: %.300s", refusal.Message)
+	return &sqlload.Refusal{Err: err, Reason: reason, Duplicate: refusal.SQLState == sqlload.UniqueViolation}
 }

@@ -2,6 +2,7 @@ package vertica
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"regexp"
 	"slices"
@@ -13,32 +14,78 @@ import (
 	"github.com/rowchute/rowchute/udx"
 )
 
-func (c *conn) Describe(ctx context.Context, name string) (*sqlload.Table, error) {
+// columnsSQL lists the columns of the tables with some names, in every schema.
+const columnsSQL = "SELECT table_schema, table_name, column_name, data_type, is_nullable, column_default, is_identity, table_id " +
+	"FROM v_catalog.columns WHERE LOWER(table_name) IN (%s) ORDER BY ordinal_position"
+
+// columns returns the rows of columnsSQL for each table, from one query.
+func (c *conn) columns(ctx context.Context, names []string) ([][][]string, error) {
 	d := sqldialect.Vertica
-	schema, bare := d.Split(name)
-	path, err := c.schemas(ctx, schema)
+	literals := make([]string, len(names))
+	for i, name := range names {
+		_, bare := d.Split(name)
+		literals[i] = "LOWER(" + d.Literal(bare) + ")"
+	}
+	all, err := c.Query(ctx, fmt.Sprintf(columnsSQL, strings.Join(literals, ", ")))
 	if err != nil {
 		return nil, err
 	}
-	all, err := c.Query(ctx, "SELECT table_schema, table_name, column_name, data_type, is_nullable, column_default, is_identity "+
-		"FROM v_catalog.columns WHERE LOWER(table_name) = LOWER("+d.Literal(bare)+") ORDER BY ordinal_position")
-	if err != nil {
+	found := make([][][]string, len(names))
+	for i, name := range names {
+		schema, bare := d.Split(name)
+		path, err := c.schemas(ctx, schema)
+		if err != nil {
+			return nil, err
+		}
+		for ; len(path) > 0 && len(found[i]) == 0; path = path[1:] {
+			for _, row := range all {
+				if strings.EqualFold(row[0], path[0]) && strings.EqualFold(row[1], bare) {
+					found[i] = append(found[i], row)
+				}
+			}
+		}
+	}
+	return found, nil
+}
+
+// stamp leaves out keys and projections, each of which would take a query of its own. They
+// are read again after any load that fails.
+func stamp(columns [][]string) string {
+	if len(columns) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", columns)))
+}
+
+func (c *conn) Stamps(ctx context.Context, names []string) ([]string, error) {
+	ctx, cancel := c.settings.Connecting(ctx) // a session that died while it was idle may never answer
+	defer cancel()
+	if len(names) == 0 {
+		_, err := c.Query(ctx, "SELECT 1")
 		return nil, err
 	}
-	var rows [][]string
-	for i := 0; i < len(path) && len(rows) == 0; i++ {
-		rows = slices.DeleteFunc(slices.Clone(all), func(row []string) bool { return !strings.EqualFold(row[0], path[i]) })
+	tables, err := c.columns(ctx, names)
+	stamps := make([]string, len(tables))
+	for i, columns := range tables {
+		stamps[i] = stamp(columns)
 	}
-	if len(rows) == 0 {
-		return nil, nil
+	return stamps, err
+}
+
+func (c *conn) Describe(ctx context.Context, name string) (*sqlload.Table, error) {
+	tables, err := c.columns(ctx, []string{name})
+	if err != nil || len(tables[0]) == 0 {
+		return nil, err
 	}
-	table := &sqlload.Table{Name: rows[0][1], Schema: rows[0][0]}
-	if schema != "" {
-		table.Name = rows[0][0] + "." + table.Name
+	d, rows := sqldialect.Vertica, tables[0]
+	table := &sqlload.Table{Name: rows[0][1], Schema: rows[0][0], Stamp: stamp(rows)}
+	if schema, _ := d.Split(name); schema != "" {
+		table.Name = d.Join(table.Schema, table.Name)
 	}
 	for _, row := range rows {
 		column := describeType(row[3])
-		column.Name, column.NotNull, column.Default = row[2], row[4] == "f", row[5] != "" || row[6] == "t"
+		column.Name, column.NotNull, column.Identity = row[2], row[4] == "f", row[6] == "t"
+		column.Default = row[5] != "" || column.Identity
 		table.Columns = append(table.Columns, column)
 	}
 	if table.Column("__raw__") == nil {
@@ -47,11 +94,17 @@ func (c *conn) Describe(ctx context.Context, name string) (*sqlload.Table, error
 	if !c.settings.Flex {
 		return nil, udx.Usagef("it is a flex table; add --flex, or choose another --table")
 	}
-	return &sqlload.Table{Name: table.Name, Schema: table.Schema}, nil
+	table.Columns = nil
+	return table, nil
 }
 
 // schemas lists where to look for a table whose name has the given schema, or none.
 func (c *conn) schemas(ctx context.Context, schema string) ([]string, error) {
+	// The catalog writes a schema's namespace before it, unless that is the default one.
+	outer, inner, nested := strings.Cut(schema, ".")
+	if nested && (strings.EqualFold(outer, "default_namespace") || strings.EqualFold(outer, c.database)) {
+		schema = inner
+	}
 	if schema != "" {
 		return []string{schema}, nil
 	}
@@ -137,5 +190,7 @@ func describeType(declared string) sqlload.Column {
 	case "uuid":
 		t.Kind = udx.UUID
 	}
-	return sqlload.Column{Column: udx.Column{Type: t, Fixed: base == "binary"}, Declared: declared}
+	// A ROW, or an array of arrays, goes by a name such as _ct_45035996273833610.
+	unnamed := strings.Contains(base, "_ct_")
+	return sqlload.Column{Column: udx.Column{Type: t, Fixed: base == "binary"}, Declared: declared, Unnamed: unnamed}
 }

@@ -19,6 +19,8 @@ type Destination struct {
 	Flex bool
 }
 
+var _ udx.Connector = (*Destination)(nil)
+
 // New returns a destination with the default settings.
 func New() *Destination { return &Destination{Server: sqlload.NewServer()} }
 
@@ -50,17 +52,37 @@ func (d *Destination) dialect() *sqldialect.Dialect {
 
 // Begin implements udx.Destination.
 func (d *Destination) Begin(ctx context.Context, opts udx.LoadOptions) (udx.Load, error) {
-	if d.Flex && opts.Mode == udx.Merge {
-		return nil, udx.Usagef("a flex table has no key to merge on; leave out --flex, or use --mode append or replace")
-	}
-	config, err := verticaconn.Parse(d.URL)
-	if err != nil {
+	return sqlload.BeginAlone(ctx, d, opts)
+}
+
+// Connect implements udx.Connector.
+func (d *Destination) Connect(context.Context) (udx.Connection, error) {
+	if _, err := d.config(); err != nil {
 		return nil, err
 	}
-	if config.Password == "" {
-		if config.Password, err = d.Password(); err != nil {
-			return nil, err
-		}
+	return sqlload.NewConnection(&sqlload.Flavor{
+		Dialect:   d.dialect(),
+		Lock:      lockSQL,
+		Admit:     d.admit,
+		Temporary: temporarySQL,
+		OrderType: "INTEGER",
+		Age:       "epoch",
+	}, d.login), nil
+}
+
+func (d *Destination) config() (*verticaconn.Config, error) {
+	config, err := verticaconn.Parse(d.URL)
+	if err == nil && config.Password == "" {
+		config.Password, err = d.Password()
+	}
+	return config, err
+}
+
+// login reads the settings again, since a password may have been changed under a long job.
+func (d *Destination) login(ctx context.Context, _ udx.LoadOptions) (sqlload.Conn, error) {
+	config, err := d.config()
+	if err != nil {
+		return nil, err
 	}
 	connecting, cancel := d.Connecting(ctx)
 	defer cancel()
@@ -68,7 +90,7 @@ func (d *Destination) Begin(ctx context.Context, opts udx.LoadOptions) (udx.Load
 	if err != nil {
 		return nil, explain(err)
 	}
-	c := &conn{session: session, settings: d}
+	c := &conn{session: session, settings: d, database: config.Database}
 	// The ledger's lock relies on seeing what was committed while it waited. The
 	// level holds from the next transaction, and the driver's login has begun one.
 	for _, statement := range []string{"SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL READ COMMITTED", "COMMIT WORK"} {
@@ -76,28 +98,25 @@ func (d *Destination) Begin(ctx context.Context, opts udx.LoadOptions) (udx.Load
 			return nil, errors.Join(err, c.Close())
 		}
 	}
-	load := sqlload.New(c, &sqlload.Flavor{
-		Dialect: d.dialect(),
-		Lock: func(table string) string {
-			return fmt.Sprintf("LOCK TABLE %s IN EXCLUSIVE MODE", sqldialect.Vertica.QuoteTable(table))
-		},
-		Stage:     "CREATE LOCAL TEMPORARY TABLE %s (%s) ON COMMIT PRESERVE ROWS",
-		OrderType: "INTEGER",
-	}, opts)
-	if d.Flex {
-		return flexLoad{load}, nil
-	}
-	return load, nil
+	return c, nil
 }
 
-type flexLoad struct{ *sqlload.Load }
+// lockSQL takes the table's exclusive lock. LOCK TABLE does the same, but older servers lack it.
+func lockSQL(table string) string {
+	return fmt.Sprintf("SELECT 1 FROM %s LIMIT 1 FOR UPDATE", sqldialect.Vertica.QuoteTable(table))
+}
 
-// Table refuses an ordinary table, where FJSONPARSER would drop every key that
-// has no column.
-func (l flexLoad) Table(ctx context.Context, name string) (*udx.Table, error) {
-	table, err := l.Load.Table(ctx, name)
-	if table != nil && len(table.Columns) > 0 {
-		return nil, udx.Usagef("%s is not a flex table; leave out --flex, or choose another --table", table.Name)
+func temporarySQL(name, columns string, _ []string) []string {
+	return []string{
+		"DROP TABLE IF EXISTS v_temp_schema." + name,
+		fmt.Sprintf("CREATE LOCAL TEMPORARY TABLE %s (%s) ON COMMIT DELETE ROWS", name, columns),
 	}
-	return table, err
+}
+
+// admit keeps --flex from an ordinary table, where FJSONPARSER would drop every key that has no column.
+func (d *Destination) admit(table *sqlload.Table) error {
+	if d.Flex && len(table.Columns) > 0 {
+		return udx.Usagef("%s is not a flex table; leave out --flex, or choose another --table", table.Name)
+	}
+	return nil
 }

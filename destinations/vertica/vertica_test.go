@@ -104,6 +104,8 @@ func TestFlex(t *testing.T) {
 	verticatest.Query(t, url, "CREATE TABLE plain (note VARCHAR)", "CREATE FLEX TABLE typed (note INT)")
 	fails(t, load(d, "plain", udx.Append), "not a flex table")
 	fails(t, load(d, "typed", udx.Append, []any{"1", "no number"}), "rejected")
+	verticatest.Query(t, url, "CREATE FLEX TABLE short (note VARCHAR(3))")
+	fails(t, load(d, "short", udx.Append, []any{"1", "four"}), "rejected")
 	fails(t, load(d, "f", udx.Merge), "--flex")
 	fails(t, load(at(url), "f", udx.Append), "add --flex")
 }

@@ -13,17 +13,22 @@ import (
 )
 
 // Conn is one session. Its errors wrap udx.ErrConflict where they are another
-// load's doing.
+// load's doing, and a [Refusal] where a row's values may be the cause.
 type Conn interface {
 	// Query runs SQL, and returns any rows with NULL as an empty string.
 	Query(ctx context.Context, sql string) ([][]string, error)
 	// Describe returns nil if there is no such table.
 	Describe(ctx context.Context, name string) (*Table, error)
+	// Stamps returns the [Table.Stamp] that each table has now, in one query. That
+	// of an absent table is empty. Even with no names, it fails if the session is over.
+	Stamps(ctx context.Context, names []string) ([]string, error)
 	// Copy adds rows to a table, and returns how many the database took.
 	Copy(ctx context.Context, into Table, rows udx.Rows) (int64, error)
 	// Answered reports whether an error is the database's refusal of a
 	// statement, as opposed to silence.
 	Answered(error) bool
+	// Rollback ends the open transaction, if there is one.
+	Rollback(ctx context.Context) error
 	// Close ends the session, and so rolls back.
 	Close() error
 }
@@ -44,13 +49,26 @@ type Flavor struct {
 	Indexes bool
 	// ByIndex, if set, is the format that makes a statement use an index.
 	ByIndex string
+	// IndexLink, if set, spells the index on a new table's udx.ParentRowID. It is nil
+	// where the dialect's own statement can always be run.
+	IndexLink func(ctx context.Context, conn Conn, table string) (string, error)
+	// CheckNow, if set, makes constraints that would wait for the commit act at once.
+	CheckNow string
+	// Refusal is how a Copy answers a row that breaks the rules of a [Column.Picky] column.
+	Refusal udx.Refusal
+	// Admit, if set, returns an error for a table that the job must not load.
+	Admit func(*Table) error
 
-	// Stage is the format of a temporary table's DDL, given its name and its
-	// columns. OrderType declares its column [Order].
-	Stage, OrderType string
+	// Temporary spells a new temporary table, given the SQL of its columns and the
+	// names of those that it will be joined on. Any older one of its name must go.
+	Temporary func(name, columns string, key []string) []string
+	// OrderType declares a stage's [Table.Order].
+	OrderType string
 	// Analyze, if set, is the format of what prepares a filled stage for joins,
 	// given its name and its key.
 	Analyze string
+	// Age, if set, is a hidden column that is larger in rows that were committed later.
+	Age string
 	// Override lets an INSERT give values to generated keys, as a bulk load may.
 	Override string
 	// Drops, if set, spells a query that has rows if the table may pass over an
@@ -61,9 +79,6 @@ type Flavor struct {
 // ddlCommits reports whether DDL ends a transaction, as it does where one is always open.
 func (f *Flavor) ddlCommits() bool { return f.Begin == "" }
 
-// Order is the column in which a merge's temporary table numbers its rows.
-const Order = "rowchute_order"
-
 // Table is a table as its database describes it.
 type Table struct {
 	// Name has a schema only if the table was asked for with one. Schema is where it lies.
@@ -72,9 +87,16 @@ type Table struct {
 	Key          []string
 	// Partial is as in udx.Table.
 	Partial bool
-	// Stage marks a merge's temporary table. Unless the database fills in its
-	// [Order], Conn.Copy must.
-	Stage bool
+	// Order is set for a stage, and names the column that numbers its rows. Unless the
+	// database fills that in, Conn.Copy must.
+	Order string
+	// Address names the columns, often hidden, that tell two equal rows apart.
+	Address []string
+	// References has the name of the table that each foreign key refers to, with no
+	// schema, by the name of the constraint.
+	References map[string]string
+	// Stamp changes whenever the description might. Only a Conn sets it.
+	Stamp string
 }
 
 // Column is a column as its database describes it.
@@ -85,6 +107,16 @@ type Column struct {
 	// Lossy marks a type that would silently change values in a way that no
 	// udx.Type can foresee.
 	Lossy bool
+	// Collation is the COLLATE clause, with a space before it, of a column that has one.
+	Collation string
+	// Generated marks a column that the database computes from others, and Identity
+	// one that it numbers and that no statement may fill.
+	Generated, Identity bool
+	// Unnamed marks a type that the catalog does not spell in SQL, and that no COPY
+	// of text can fill.
+	Unnamed bool
+	// Picky marks a column with rules that only the database can check.
+	Picky bool
 }
 
 // Plain returns the table as the engine sees it.

@@ -88,7 +88,7 @@ func (db database) query(statement string) (result [][]any) {
 	case "postgres":
 		return pgtest.Query(db, db.url, statement)
 	}
-	path := strings.ReplaceAll(strings.TrimPrefix(db.url, "sqlite:"), "?", "%3F")
+	path := strings.NewReplacer("?", "%3F", "#", "%23").Replace(strings.TrimPrefix(db.url, "sqlite:"))
 	pool, err := sql.Open("sqlite", "file:"+path+"?_pragma=busy_timeout(20000)")
 	db.must(err)
 	defer pool.Close()

@@ -1,6 +1,7 @@
 package sqlload
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -24,8 +25,8 @@ func Explain(err error, state string, details ...string) error {
 		return fmt.Errorf("%w: %w", udx.ErrConflict, err)
 	case UniqueViolation:
 		return fmt.Errorf("%w; to overwrite rows that have the same key, use --mode merge", err)
-	case "22P02", "23514": // a value that its type cannot read, and a CHECK
-		return fmt.Errorf("%w; in PostgreSQL, --max-rejects N finds such records and sets up to N aside", err)
+	case "22P02", "22V04", "23514": // a value that its type cannot read, and a CHECK
+		return fmt.Errorf("%w; --max-rejects N finds such records and sets up to N aside", err)
 	case "54000":
 		return fmt.Errorf("%w; for smaller rows, choose columns with --columns, or use --repeats tables", err)
 	case "3D000", "3F000":
@@ -37,3 +38,33 @@ func Explain(err error, state string, details ...string) error {
 	}
 	return err
 }
+
+// Refusal is an error of a kind that one row's values can cause.
+type Refusal struct {
+	Err error
+	// Reason says what is wrong with the row, once it has been found.
+	Reason string
+	// Duplicate marks a key that the table has already. ForeignKey names the foreign
+	// key that the row breaks, if that is the cause.
+	Duplicate  bool
+	ForeignKey string
+	// Null marks a NULL in a column that refuses it.
+	Null bool
+}
+
+func (r *Refusal) Error() string { return r.Err.Error() }
+func (r *Refusal) Unwrap() error { return r.Err }
+
+// blameRow makes a Refusal a udx.ErrRowRefused. It is for statements that store the
+// job's rows: one that converts a column or writes the ledger fails in the same words.
+func blameRow(err error) error {
+	if errors.As(err, new(*Refusal)) {
+		return rowRefused{err}
+	}
+	return err
+}
+
+// rowRefused adds no words to its error, which says all that users need.
+type rowRefused struct{ error }
+
+func (r rowRefused) Unwrap() []error { return []error{r.error, udx.ErrRowRefused} }

@@ -71,7 +71,7 @@ func (l *Load) placeLedger(ctx context.Context) (err error) {
 	if l.flavor.Dialect.HasSchemas() {
 		table, asked := l.tables[l.main]
 		if !asked && l.main != "" {
-			table, err = l.conn.Describe(ctx, l.main)
+			table, err = l.lookUp(ctx, l.main)
 		}
 		if table != nil {
 			schema = table.Schema
@@ -82,14 +82,14 @@ func (l *Load) placeLedger(ctx context.Context) (err error) {
 			}
 		}
 	}
-	switch {
-	case err != nil:
-	case schema == "" || strings.Contains(schema, "."): // which no table's name can spell
-		l.ledger = ledgerName
-	default:
-		l.ledger = schema + "." + ledgerName
+	if err != nil {
+		return err
 	}
-	return err
+	l.ledger = l.flavor.Dialect.Join(schema, ledgerName)
+	if spelled, _ := l.flavor.Dialect.Split(l.ledger); spelled != schema { // as with a dot in PostgreSQL
+		l.ledger = ledgerName
+	}
+	return nil
 }
 
 func (l *Load) fromLedger() string { return " FROM " + l.flavor.Dialect.QuoteTable(l.ledger) }
@@ -99,9 +99,12 @@ func (l *Load) findLedger(ctx context.Context) (bool, error) {
 	if err := l.placeLedger(ctx); err != nil || l.usable {
 		return l.usable, err
 	}
-	table, err := l.conn.Describe(ctx, l.ledger)
-	if table == nil {
-		return false, err
+	table, _ := l.connection.catalog.known(l.ledger)
+	if table == nil { // another load may have made it since this one began
+		var err error
+		if table, err = l.connection.catalog.describe(ctx, l.conn, l.ledger); table == nil {
+			return false, err
+		}
 	}
 	rows, err := l.conn.Query(ctx, fmt.Sprintf("SELECT content FROM %s WHERE id = '%s'", l.flavor.Dialect.QuoteTable(table.Name), formatID))
 	if err != nil {
@@ -129,17 +132,35 @@ func (l *Load) CreateLedger(ctx context.Context) error {
 		_, err := l.findLedger(ctx)
 		return l.inLedger(err)
 	}
-	if err := l.needLedger(ctx); err != nil {
+	if err := l.needLedger(ctx); err != nil || l.connection.mayLock[l.ledger] {
 		return err
 	}
-	return l.exec(ctx, "COMMIT")
+	// A refused lock can roll a whole load back, so the privilege is tried while
+	// there is nothing to lose.
+	refusal := l.exec(ctx, l.lock(l.ledger))
+	l.connection.mayLock[l.ledger] = refusal == nil
+	return l.inLedger(cmp.Or(refusal, l.conn.Rollback(ctx)))
+}
+
+// makeLedger creates the ledger without harm to the load.
+func (l *Load) makeLedger(ctx context.Context) error {
+	switch {
+	case !l.flavor.ddlCommits():
+		return l.undoable(ctx, func() error { return l.createLedger(ctx) })
+	case l.conn.writing:
+		return errors.New("it is missing, and to create it now would commit a part of the load")
+	}
+	if err := l.createLedger(ctx); err != nil {
+		return errors.Join(err, l.conn.Rollback(ctx))
+	}
+	return l.conn.commit(ctx)
 }
 
 func (l *Load) needLedger(ctx context.Context) error {
 	if found, err := l.findLedger(ctx); found || err != nil {
 		return l.inLedger(err)
 	}
-	failure := l.undoable(ctx, func() error { return l.createLedger(ctx) })
+	failure := l.makeLedger(ctx)
 	// It does not matter who made it.
 	found, err := l.findLedger(ctx)
 	switch {

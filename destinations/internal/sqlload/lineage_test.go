@@ -239,10 +239,10 @@ func TestRejectsAreKeptThoughTheLastTableHasNoChosenColumn(t *testing.T) {
 	})
 }
 
-func TestARowWithNoPartitionIsNotCalledAReject(t *testing.T) {
+func TestARowWithNoPartitionSaysToCreateOne(t *testing.T) {
 	on(t, "postgres", func(db database) {
 		db.query("CREATE TABLE notes (attr_n int) PARTITION BY RANGE (attr_n)")
-		db.day(`<r n="1"/>`, "--max-rejects=1").ends(1, "(attr_n) = (1); create a partition for it")
+		db.day(`<r n="1"/>`).ends(1, "(attr_n) = (1); create a partition for it")
 	})
 }
 

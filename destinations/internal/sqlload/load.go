@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -13,18 +15,31 @@ import (
 	"github.com/rowchute/rowchute/udx"
 )
 
-// Load implements udx.Load, and the interfaces that a database adds to it. Its transaction starts
-// with Apply, so nothing is held while the engine reads its input.
+// Load is one transaction on a [Connection]. The transaction starts with Apply, so
+// nothing is held while the engine reads its input.
 type Load struct {
-	conn   Conn
+	connection *Connection
+	// alone is set if the connection was made for this load, and ends with it.
+	alone  bool
+	conn   *transaction
 	flavor *Flavor
 	mode   udx.Mode
 	main   string // the job's table
 	log    *slog.Logger
+
 	// tables holds each table that was asked for, by all its names; nil if absent.
-	tables map[string]*Table
-	// stages names the temporary table of each table that is to be merged.
-	stages map[string]string
+	// Before has them as they were when first asked for, and so before any DDL.
+	tables, before map[string]*Table
+	// filled has the columns that got rows, by table.
+	filled map[string]Table
+	// indexed has the new tables whose link to their parent has been seen to.
+	indexed map[string]bool
+
+	// stages has the stage of each table that has one, and merges each merge that
+	// has been copied and not yet finished.
+	stages map[string]*stage
+	merges map[string]*merge
+
 	// ledger is the ledger's name, once it has been looked for, and usable is set once it
 	// has been found. Absent holds what it was seen to lack while locked, which need not
 	// be deleted before it is put.
@@ -33,10 +48,10 @@ type Load struct {
 	absent map[entry]bool
 }
 
-// New starts a load, which owns conn.
-func New(conn Conn, flavor *Flavor, opts udx.LoadOptions) *Load {
-	return &Load{conn: conn, flavor: flavor, mode: opts.Mode, main: opts.Table, log: opts.Log, tables: map[string]*Table{}, stages: map[string]string{}}
-}
+var (
+	_ udx.Merger      = (*Load)(nil)
+	_ udx.LedgerStore = (*Load)(nil)
+)
 
 // Table implements udx.Load.
 func (l *Load) Table(ctx context.Context, name string) (*udx.Table, error) {
@@ -48,59 +63,60 @@ func (l *Load) Table(ctx context.Context, name string) (*udx.Table, error) {
 	if name == "" || strings.ContainsFunc(name, unicode.IsControl) {
 		return nil, udx.Usagef("%q cannot be a table's name; choose another with --table", name)
 	}
-	t, err := l.describe(ctx, name)
+	l.connection.family[strings.ToLower(table)] = true
+	t, err := l.lookUp(ctx, name)
 	if t == nil {
 		return nil, err
+	}
+	if l.flavor.Admit != nil {
+		if err := l.flavor.Admit(t); err != nil {
+			return nil, err
+		}
 	}
 	plain := t.Plain()
 	return &plain, nil
 }
 
-// Described returns a table as Table last found it, or nil.
-func (l *Load) Described(name string) *Table { return l.tables[name] }
+// lookUp returns a table as it was when the load began, or nil.
+func (l *Load) lookUp(ctx context.Context, name string) (*Table, error) {
+	if t, known := l.connection.catalog.known(name); known {
+		l.note(name, t)
+		return t, nil
+	}
+	return l.describe(ctx, name)
+}
 
+// describe returns a table as it is now, or nil.
 func (l *Load) describe(ctx context.Context, name string) (*Table, error) {
-	t, err := l.conn.Describe(ctx, name)
+	t, err := l.connection.catalog.describe(ctx, l.conn, name)
 	if err != nil {
 		return nil, fmt.Errorf("table %s: %w", name, err)
 	}
-	if l.tables[name] = t; t != nil {
-		l.tables[t.Name] = t
-	}
+	l.note(name, t)
 	return t, nil
 }
 
-// Copy implements udx.Load.
-func (l *Load) Copy(ctx context.Context, table udx.Table, mode udx.Mode, rows udx.Rows) (int64, error) {
-	whole := l.tables[table.Name]
-	if whole == nil {
-		return 0, fmt.Errorf("table %s does not exist", table.Name)
+func (l *Load) note(name string, t *Table) {
+	first, asked := l.before[name]
+	if !asked {
+		first = t
 	}
-	into, err := l.choose(whole, table)
-	if err != nil {
-		return 0, err
+	l.tables[name], l.before[name] = t, first
+	if t != nil {
+		l.tables[t.Name], l.before[t.Name] = t, first
 	}
-	if mode == udx.Merge {
-		return l.merge(ctx, whole, into, rows)
-	}
-	if mode == udx.Replace {
-		if err := l.deleteRows(ctx, whole.Name); err != nil {
-			return 0, err
-		}
-	}
-	return l.conn.Copy(ctx, into, rows)
 }
 
 // TakeTurn waits for the loads that lock a table, and holds them up until this one
 // ends. Unless alone is set, others that only add rows go on.
 func (l *Load) TakeTurn(ctx context.Context, name string, alone bool) (err error) {
 	spell := l.flavor.Share
-	if alone {
+	if alone || l.mode == udx.Merge { // two merges that first shared the table would wait for each other
 		spell = l.flavor.Lock
 	}
 	table, asked := l.tables[name]
 	if !asked && spell != nil {
-		table, err = l.describe(ctx, name)
+		table, err = l.lookUp(ctx, name)
 	}
 	if table == nil || spell == nil {
 		return err
@@ -120,36 +136,17 @@ func (l *Load) deleteRows(ctx context.Context, table string) error {
 	return nil
 }
 
-// undoable runs steps whose failure need not end the transaction.
+// undoable runs steps whose failure need not end the transaction. If it has ended
+// it all the same, every later statement fails.
 func (l *Load) undoable(ctx context.Context, steps func() error) error {
-	if l.flavor.ddlCommits() { // and an error undoes only its own statement
-		return steps()
-	}
 	if err := l.exec(ctx, "SAVEPOINT step"); err != nil {
 		return err
 	}
 	failure := steps()
-	if failure != nil && l.exec(ctx, "ROLLBACK TO step") != nil {
+	if failure != nil && !l.conn.undoTo(ctx, "step") {
 		return failure
 	}
-	return cmp.Or(l.exec(ctx, "RELEASE step"), failure)
-}
-
-// choose returns the part of a table that a load names.
-func (l *Load) choose(whole *Table, loaded udx.Table) (Table, error) {
-	part := Table{Name: whole.Name, Key: loaded.Key, Partial: loaded.Partial}
-	for _, c := range loaded.Columns {
-		found := whole.Column(c.Name)
-		if found == nil {
-			return part, fmt.Errorf("table %s has no column %s", whole.Name, c.Name)
-		}
-		if found.Lossy {
-			return part, fmt.Errorf("column %s of table %s is of type %s, which would round values; change its type, or leave it out with --columns", c.Name, whole.Name, found.Declared)
-		}
-		c.Name = found.Name
-		part.Columns = append(part.Columns, Column{Column: c, Declared: found.Declared})
-	}
-	return part, nil
+	return cmp.Or(l.exec(ctx, "RELEASE SAVEPOINT step"), failure)
 }
 
 // commitGrace is how long an interrupted load still waits to hear of its COMMIT.
@@ -160,20 +157,49 @@ func (l *Load) Commit(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	if err := l.finish(ctx); err != nil {
+		return err
+	}
 	patient, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer cancel(nil)
 	defer context.AfterFunc(ctx, func() {
 		time.AfterFunc(commitGrace, func() { cancel(errors.New("interrupted")) })
 	})()
-	err := l.exec(patient, "COMMIT")
+	err := l.conn.commit(patient)
 	if err != nil && !l.conn.Answered(err) {
 		return fmt.Errorf("%w (%w); look at the table before you run this again", udx.ErrCommitUnknown, err)
 	}
-	return err
+	return blameRow(err) // a deferred constraint speaks up only now
+}
+
+// finish does what is left before the commit, and says if there must be none.
+func (l *Load) finish(ctx context.Context) error {
+	if err := l.conn.usable(); err != nil {
+		return err
+	}
+	for _, m := range l.merges {
+		if len(m.children) > 0 {
+			return fmt.Errorf("the merge into %s was not finished, so its children would be lost", m.whole.Name)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(l.tables)) {
+		if err := l.indexLink(ctx, name); err != nil {
+			return err
+		}
+	}
+	if l.flavor.ddlCommits() { // no lock is proof there, and the server parses the rows itself
+		return nil
+	}
+	return l.checkFilled(ctx, l.tables)
 }
 
 // Close implements udx.Load.
-func (l *Load) Close() error { return l.conn.Close() }
+func (l *Load) Close() error {
+	if l.alone {
+		return l.connection.Close()
+	}
+	return l.connection.release(l.conn)
+}
 
 func (l *Load) lock(table string) string {
 	if l.flavor.Lock == nil {
@@ -188,8 +214,7 @@ func (l *Load) exec(ctx context.Context, statements ...string) error {
 		if sql == "" {
 			continue
 		}
-		l.log.DebugContext(ctx, "running SQL", "statement", sql)
-		if _, err := l.conn.Query(ctx, sql); err != nil {
+		if err := l.conn.write(ctx, sql); err != nil {
 			return err
 		}
 	}

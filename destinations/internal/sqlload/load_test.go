@@ -88,7 +88,7 @@ func TestMerge(t *testing.T) {
 		db.load(table, udx.Merge, append(rows, []any{"3", "last", "a"}, []any{"1", "last", "a"}))
 		db.expect("SELECT id, part, note, gone, kept FROM notes ORDER BY COALESCE(id, 0), part", [][]any{
 			{nil, "a", "no key", nil, nil}, {"1", "a", "last", nil, "1"}, {"1", "b", "other", "1", "1"},
-			{"2", "a", "once", nil, "7"}, {"3", "a", "last", nil, "7"}, {"5", "a", nil, nil, nil}})
+			{"2", "a", "once", nil, nil}, {"3", "a", "last", nil, "7"}, {"5", "a", nil, nil, nil}})
 	})
 }
 

@@ -3,6 +3,7 @@ package sqlload
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -10,103 +11,234 @@ import (
 	"github.com/rowchute/rowchute/udx"
 )
 
-// createStages gives each table a temporary twin with no constraints.
-func (l *Load) createStages(ctx context.Context) error {
-	for _, t := range l.tables {
-		if t == nil || l.stages[t.Name] != "" {
-			continue
-		}
-		columns := []string{Order + " " + l.flavor.OrderType}
-		for _, c := range t.Columns {
-			columns = append(columns, sqldialect.Quote(c.Name)+" "+c.Declared)
-		}
-		stage := fmt.Sprint("rowchute_stage_", len(l.stages)+1)
-		if err := l.exec(ctx, fmt.Sprintf(l.flavor.Stage, stage, strings.Join(columns, ", "))); err != nil {
-			return fmt.Errorf("cannot create a temporary table to merge into %s: %w", t.Name, err)
-		}
-		l.stages[t.Name] = stage
-	}
-	return nil
+// merge is the merge of one table's rows. It needs no unique index. It updates rows in
+// place, since to delete and insert them would set off cascades and change generated ids.
+//
+// In its SQL, t is the table, s its stage and m the stage's matches.
+type merge struct {
+	*Load
+	whole  *Table
+	loaded Table
+	key    []string
+	stage  *stage
+	// children are the tables below this one that exist.
+	children []*child
+
+	counts udx.MergeCounts
+	// oldRows is how many rows had a staged key, and unlinked how many of them have no udx.RowID.
+	oldRows, unlinked int64
 }
 
-func (l *Load) merge(ctx context.Context, whole *Table, loaded Table, rows udx.Rows) (int64, error) {
-	stage := l.stages[whole.Name]
-	if stage == "" {
-		return 0, fmt.Errorf("table %s cannot be merged in a load that began in %s mode", whole.Name, l.mode)
-	}
-	n, err := l.conn.Copy(ctx, Table{Name: stage, Columns: loaded.Columns, Stage: true}, rows)
-	if err != nil || n == 0 {
-		return 0, err
-	}
-	var key []string
+func (l *Load) merge(ctx context.Context, whole *Table, loaded Table, children []udx.Table, rows udx.Rows) (int64, error) {
+	m := &merge{Load: l, whole: whole, loaded: loaded}
 	for _, name := range loaded.Key {
 		if c := loaded.Column(name); c != nil {
-			key = append(key, c.Name)
+			m.key = append(m.key, c.Name)
 		}
 	}
-	if len(key) == 0 || len(key) < len(loaded.Key) {
-		return 0, udx.Usagef("a merge into %s needs --key, naming columns that the input has", whole.Name)
+	var err error
+	if m.stage, err = l.needStage(ctx, whole, m.key, true); err != nil {
+		return 0, err
 	}
-	if err := l.exec(ctx, l.mergeSQL(whole, loaded, key, stage)...); err != nil {
+	if len(m.key) == 0 || len(m.key) < len(loaded.Key) {
+		// A day with no rows has no columns either.
+		return 0, rows.Each(ctx, func(b *udx.Batch) error {
+			if len(b.Rows) == 0 {
+				return nil
+			}
+			return udx.Usagef("a merge into %s needs --key, naming columns that the input has", whole.Name)
+		})
+	}
+	staged, err := l.fill(ctx, m.stage, loaded, m.key, rows)
+	if err != nil || staged == 0 {
+		return 0, err
+	}
+	if err := m.run(ctx, staged, children); err != nil {
 		return 0, fmt.Errorf("cannot merge into %s: %w", whole.Name, err)
 	}
-	dropped, err := l.countDropped(ctx, whole.Name, key, stage)
+	dropped, err := m.countDropped(ctx)
 	if err != nil {
 		return 0, fmt.Errorf("cannot count the rows merged into %s: %w", whole.Name, err)
 	}
-	return n - dropped, nil
+	l.merges[whole.Name] = m
+	return staged - dropped, l.indexLink(ctx, whole.Name)
+}
+
+// FinishMerge implements udx.Merger.
+func (l *Load) FinishMerge(ctx context.Context, table udx.Table) (udx.MergeCounts, error) {
+	whole := l.tables[table.Name]
+	if whole == nil || l.merges[whole.Name] == nil { // it got no rows
+		return udx.MergeCounts{}, nil
+	}
+	m := l.merges[whole.Name]
+	delete(l.merges, whole.Name)
+	if err := m.insertChildren(ctx, m.children); err != nil {
+		return udx.MergeCounts{}, l.explainFailure(ctx, err)
+	}
+	return m.counts, nil
+}
+
+func (m *merge) run(ctx context.Context, staged int64, children []udx.Table) error {
+	if err := m.exec(ctx, m.keepLastSQL(), m.lock(m.whole.Name)); err != nil {
+		return err
+	}
+	kept, err := m.count(ctx, "SELECT COUNT(*) FROM "+m.stage.name)
+	if err != nil {
+		return err
+	}
+	if m.children, err = m.findChildren(ctx, nil, children); err != nil {
+		return err
+	}
+	if err := m.match(ctx); err != nil {
+		return err
+	}
+	m.counts.Collapsed, m.counts.Added = staged-kept[0], kept[0]-m.counts.Updated
+	if m.counts.Updated > 0 {
+		if err := m.replaceOldRows(ctx); err != nil {
+			return err
+		}
+	}
+	if m.counts.Added == 0 {
+		return nil
+	}
+	return m.exec(ctx, m.insertSQL())
+}
+
+// keepLastSQL leaves the stage with the last row of each key.
+func (m *merge) keepLastSQL() string {
+	return fmt.Sprintf("DELETE FROM %[1]s WHERE %[2]s IN (SELECT s.%[2]s FROM %[1]s AS s "+
+		"JOIN (SELECT %[3]s, MAX(%[2]s) AS %[2]s FROM %[1]s GROUP BY %[3]s HAVING COUNT(*) > 1) AS t ON %[4]s "+
+		"WHERE s.%[2]s < t.%[2]s)", m.stage.name, m.stage.order, sqldialect.QuoteAll(m.key), m.sameKey())
+}
+
+// match looks for the staged keys in the table. All that follows works from its result,
+// so only an UPDATE has to join the table again.
+func (m *merge) match(ctx context.Context) error {
+	columns, values, linked := "staged", "s."+m.stage.order, "COUNT(*)"
+	if len(m.children) > 0 {
+		columns, values, linked = columns+", old_id", values+", t."+udx.RowID, "COUNT(old_id)"
+	}
+	insert := fmt.Sprintf("INSERT INTO %s (%s) SELECT %s FROM %s", m.stage.matches, columns, values, m.joined())
+	if err := m.exec(ctx, insert); err != nil {
+		return err
+	}
+	counts, err := m.count(ctx, fmt.Sprintf("SELECT COUNT(*), COUNT(DISTINCT staged), %s FROM %s", linked, m.stage.matches))
+	if err != nil {
+		return err
+	}
+	m.oldRows, m.counts.Updated, m.unlinked = counts[0], counts[1], counts[0]-counts[2]
+	return nil
+}
+
+func (m *merge) replaceOldRows(ctx context.Context) error {
+	if err := m.analyze(ctx, m.stage.matches, []string{"staged"}); err != nil {
+		return err
+	}
+	if err := m.deleteDescendants(ctx, m.children, "SELECT old_id FROM "+m.stage.matches); err != nil {
+		return err
+	}
+	if m.oldRows > m.counts.Updated {
+		if err := m.keepOneOldRow(ctx); err != nil {
+			return err
+		}
+	}
+	return m.exec(ctx, m.updateSQL())
+}
+
+// updateSQL is empty if the key is all that the table has.
+func (m *merge) updateSQL() string {
+	var assignments []string
+	for _, c := range m.whole.Columns {
+		if value := m.newValue(c); value != "" {
+			assignments = append(assignments, sqldialect.Quote(c.Name)+" = "+value)
+		}
+	}
+	if len(assignments) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("UPDATE %s AS t SET %s FROM %s AS s WHERE %s",
+		m.table(), strings.Join(assignments, ", "), m.stage.name, m.sameKey())
+}
+
+// newValue is the SQL of what an old row gets in a column, or empty if it keeps its value.
+func (m *merge) newValue(c Column) string {
+	name := sqldialect.Quote(c.Name)
+	loaded := slices.ContainsFunc(m.loaded.Columns, func(other Column) bool { return other.Name == c.Name })
+	switch {
+	case c.Generated, c.Unnamed:
+		return ""
+	case slices.Contains(m.key, c.Name) && c.Collation == "": // under a collation, A may replace a
+		return ""
+	case len(m.children) > 0 && strings.EqualFold(c.Name, udx.RowID):
+		// A row keeps its id, to which users' own tables may refer.
+		if loaded && m.unlinked > 0 {
+			return fmt.Sprintf("COALESCE(t.%[1]s, s.%[1]s)", name)
+		}
+		return ""
+	case loaded:
+		return "s." + name
+	case c.Default, c.NotNull, m.loaded.Partial:
+		return ""
+	}
+	return "NULL"
+}
+
+func (m *merge) insertSQL() string {
+	columns, from := storable(m.loaded.Columns), m.stage.name+" AS s"
+	if m.counts.Updated > 0 {
+		from += fmt.Sprintf(" LEFT JOIN %s AS m ON m.staged = s.%s WHERE m.staged IS NULL", m.stage.matches, m.stage.order)
+	}
+	return fmt.Sprintf("INSERT INTO %s (%s) %s SELECT %s FROM %s ORDER BY s.%s",
+		m.table(), sqldialect.QuoteAll(columns), m.flavor.Override, spell(columns, "s.%s", ", "), from, m.stage.order)
 }
 
 // countDropped counts the merged keys that the table lacks.
-func (l *Load) countDropped(ctx context.Context, table string, key []string, stage string) (int64, error) {
-	if l.flavor.Drops == nil {
+func (m *merge) countDropped(ctx context.Context) (int64, error) {
+	if m.flavor.Drops == nil || m.counts.Added == 0 {
 		return 0, nil
 	}
-	if rules, err := l.conn.Query(ctx, l.flavor.Drops(table)); len(rules) == 0 {
+	if rules, err := m.conn.Query(ctx, m.flavor.Drops(m.whole.Name)); len(rules) == 0 {
 		return 0, err
 	}
-	rows, err := l.conn.Query(ctx, fmt.Sprintf("SELECT COUNT(*) FROM %s AS s LEFT JOIN %s AS t ON %s WHERE t.%s IS NULL",
-		stage, l.flavor.Dialect.QuoteTable(table), spell(key, "t.%[1]s = s.%[1]s", " AND "), sqldialect.Quote(key[0])))
+	dropped, err := m.count(ctx, fmt.Sprintf("SELECT COUNT(*) FROM %s AS s LEFT JOIN %s AS t ON %s WHERE t.%s IS NULL",
+		m.stage.name, m.table(), m.sameKey(), sqldialect.Quote(m.key[0])))
 	if err != nil {
 		return 0, err
 	}
-	return strconv.ParseInt(rows[0][0], 10, 64)
+	return dropped[0], nil
 }
 
-// mergeSQL needs no unique index. It updates rows in place, since to delete and
-// insert them would set off cascades and change generated ids.
-func (l *Load) mergeSQL(whole *Table, loaded Table, key []string, stage string) []string {
-	table, keys := l.flavor.Dialect.QuoteTable(whole.Name), sqldialect.QuoteAll(key)
-	columns := sqldialect.Names(loaded.Plain().Columns)
-	sameKey := spell(key, "t.%[1]s = s.%[1]s", " AND ")
-	isKey, isLoaded := set(key), set(columns)
-	var assignments []string
-	for _, c := range whole.Columns {
-		name := sqldialect.Quote(c.Name)
-		switch {
-		case isKey[c.Name]:
-		case isLoaded[c.Name]:
-			assignments = append(assignments, name+" = s."+name)
-		case !c.Default && !c.NotNull && !loaded.Partial:
-			assignments = append(assignments, name+" = NULL")
+func (m *merge) table() string   { return m.flavor.Dialect.QuoteTable(m.whole.Name) }
+func (m *merge) sameKey() string { return spell(m.key, "t.%[1]s = s.%[1]s", " AND ") }
+
+// joined pairs each old row with the staged row that has its key.
+func (m *merge) joined() string {
+	return fmt.Sprintf("%s AS t JOIN %s AS s ON %s", m.table(), m.stage.name, m.sameKey())
+}
+
+// count runs a query whose one row holds whole numbers.
+func (m *merge) count(ctx context.Context, sql string) ([]int64, error) {
+	rows, err := m.conn.Query(ctx, sql)
+	if err != nil {
+		return nil, err
+	}
+	counts := make([]int64, len(rows[0]))
+	for i, text := range rows[0] {
+		if counts[i], err = strconv.ParseInt(text, 10, 64); err != nil {
+			return nil, err
 		}
 	}
+	return counts, nil
+}
 
-	var analyze, update string
-	if l.flavor.Analyze != "" {
-		analyze = fmt.Sprintf(l.flavor.Analyze, stage, keys)
+// storable names the columns that an INSERT may fill.
+func storable(columns []Column) (names []string) {
+	for _, c := range columns {
+		if !c.Generated && !c.Identity {
+			names = append(names, c.Name)
+		}
 	}
-	keepLast := fmt.Sprintf("DELETE FROM %[1]s WHERE %[2]s IN (SELECT s.%[2]s FROM %[1]s AS s JOIN (SELECT %[3]s, MAX(%[2]s) AS %[2]s "+
-		"FROM %[1]s GROUP BY %[3]s HAVING COUNT(*) > 1) AS t ON %[4]s WHERE s.%[2]s < t.%[2]s)", stage, Order, keys, sameKey)
-	// A key that earlier appends have doubled ends up with one row.
-	dropDoubled := fmt.Sprintf("DELETE FROM %[1]s WHERE (%[2]s) IN (SELECT %[3]s FROM %[1]s AS t JOIN %[4]s AS s ON %[5]s "+
-		"GROUP BY %[3]s HAVING COUNT(*) > 1)", table, keys, spell(key, "t.%s", ", "), stage, sameKey)
-	if len(assignments) > 0 {
-		update = fmt.Sprintf("UPDATE %s AS t SET %s FROM %s AS s WHERE %s", table, strings.Join(assignments, ", "), stage, sameKey)
-	}
-	insert := fmt.Sprintf("INSERT INTO %[1]s (%[2]s) %[3]s SELECT %[4]s FROM %[5]s AS s LEFT JOIN %[1]s AS t ON %[6]s WHERE t.%[7]s IS NULL ORDER BY s.%[8]s",
-		table, sqldialect.QuoteAll(columns), l.flavor.Override, spell(columns, "s.%s", ", "), stage, sameKey, sqldialect.Quote(key[0]), Order)
-	return []string{analyze, keepLast, l.lock(whole.Name), dropDoubled, update, insert}
+	return names
 }
 
 // spell quotes each name, formats it, and joins them.
@@ -116,12 +248,4 @@ func spell(names []string, format, separator string) string {
 		parts[i] = fmt.Sprintf(format, sqldialect.Quote(name))
 	}
 	return strings.Join(parts, separator)
-}
-
-func set(names []string) map[string]bool {
-	members := make(map[string]bool, len(names))
-	for _, name := range names {
-		members[name] = true
-	}
-	return members
 }

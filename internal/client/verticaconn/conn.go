@@ -2,6 +2,7 @@ package verticaconn
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -29,8 +30,8 @@ type Column = msgs.BERowDescColumnDef
 
 // Conn is a session with autocommit off. It serves one goroutine at a time.
 //
-// Any failure but the server's refusal of a Query ends the session, which rolls
-// it back. So does the end of a call's context.
+// Any failure but the server's refusal of a statement ends the session, which rolls
+// it back. So do a refusal in the midst of a Copy, and the end of a call's context.
 type Conn struct {
 	socket net.Conn
 	in     *bufio.Reader
@@ -44,7 +45,7 @@ type Conn struct {
 // are the server's text, or nil for NULL, and last until fn returns.
 func (c *Conn) Query(ctx context.Context, sql string, fn func(row [][]byte) error) (columns []*Column, err error) {
 	var row [][]byte
-	err = c.exchange(ctx, sql, func(tag byte) error {
+	err = c.exchange(ctx, sql, false, func(tag byte) error {
 		switch tag {
 		case 'T':
 			header, err := decode[*msgs.BERowDescMsg](tag, c.body)
@@ -79,8 +80,18 @@ func (c *Conn) Strings(ctx context.Context, sql string) (rows [][]string, err er
 // Copy runs a COPY … FROM STDIN, and stops as soon as data or the server fails.
 // Data must not block past the end of the context.
 func (c *Conn) Copy(ctx context.Context, sql string, data io.Reader) error {
+	return c.copy(ctx, sql, data, true)
+}
+
+// CopyBytes is Copy for data in memory. It sends all of it even if the server refuses some,
+// which leaves the session fit for use.
+func (c *Conn) CopyBytes(ctx context.Context, sql string, data []byte) error {
+	return c.copy(ctx, sql, bytes.NewReader(data), false)
+}
+
+func (c *Conn) copy(ctx context.Context, sql string, data io.Reader, stopEarly bool) error {
 	var sent chan error
-	err := c.exchange(ctx, sql, func(tag byte) error {
+	err := c.exchange(ctx, sql, stopEarly, func(tag byte) error {
 		switch {
 		case tag == 'T', tag == 'D': // a count, which not every server gives
 		case tag != 'G' || sent != nil:
@@ -91,9 +102,6 @@ func (c *Conn) Copy(ctx context.Context, sql string, data io.Reader) error {
 		}
 		return nil
 	})
-	if err != nil {
-		c.abandon(err)
-	}
 	if sent != nil {
 		if dataErr := <-sent; dataErr != nil {
 			return dataErr
@@ -129,8 +137,8 @@ func (c *Conn) send(tag byte, message []byte) error {
 }
 
 // exchange sends a statement and reads its answer, of which handle gets all but
-// the routine messages.
-func (c *Conn) exchange(ctx context.Context, sql string, handle func(tag byte) error) error {
+// the routine messages. With stopEarly, a refusal of a COPY's data ends the session.
+func (c *Conn) exchange(ctx context.Context, sql string, stopEarly bool, handle func(tag byte) error) error {
 	if c.spent != nil {
 		return c.spent
 	} else if ctx.Err() != nil {
@@ -138,7 +146,7 @@ func (c *Conn) exchange(ctx context.Context, sql string, handle func(tag byte) e
 	}
 	stop := context.AfterFunc(ctx, func() { c.socket.Close() })
 	_ = c.send('Q', slices.Concat(make([]byte, headerBytes), []byte(sql), []byte{0})) // the server may have said why it left
-	refusal, err := c.answer(handle)
+	refusal, err := c.answer(stopEarly, handle)
 	if !stop() && err != nil {
 		err = context.Cause(ctx)
 	}
@@ -149,7 +157,7 @@ func (c *Conn) exchange(ctx context.Context, sql string, handle func(tag byte) e
 	return refusal
 }
 
-func (c *Conn) answer(handle func(tag byte) error) (refusal, err error) {
+func (c *Conn) answer(stopEarly bool, handle func(tag byte) error) (refusal, err error) {
 	for copying := false; err == nil; {
 		var tag byte
 		if tag, err = c.receive(); err != nil {
@@ -164,7 +172,8 @@ func (c *Conn) answer(handle func(tag byte) error) (refusal, err error) {
 		case 'E':
 			var report *msgs.BEErrorMsg
 			if report, err = decode[*msgs.BEErrorMsg](tag, c.body); err == nil {
-				if refusal = (*Error)(report); copying { // the server may wait for the rest of the data
+				refusal = (*Error)(report)
+				if copying && stopEarly { // the server may wait for the rest of the data
 					err = refusal
 				}
 			}

@@ -17,7 +17,7 @@ import (
 // empty lines, so the rows of a single column end in an extra empty field, for
 // which the statement needs a FILLER.
 func Vertica(columns []udx.Column) udx.Encoder {
-	f := format{delimiter: '|', quote: '\'', end: "\n", escapes: verticaEscapes}
+	f := format{delimiter: '|', quote: '\'', end: "\n", hexPrefix: "0x", escapes: verticaEscapes}
 	if len(columns) == 1 {
 		f.end = "|\n"
 	}

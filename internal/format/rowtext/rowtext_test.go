@@ -88,7 +88,7 @@ func TestVerticaSpellsEachKind(t *testing.T) {
 	for _, c := range []struct {
 		kind    udx.Kind
 		v, want string
-	}{{udx.Integer, "-1", "-1|\n|\n"}, {udx.Date, "2024-01-02", "'2024-01-02'|\n|\n"}, {udx.Binary, "\x00|", "'007c'|\n|\n"}} {
+	}{{udx.Integer, "-1", "-1|\n|\n"}, {udx.Date, "2024-01-02", "'2024-01-02'|\n|\n"}, {udx.Binary, "\x00|", "'0x007c'|\n|\n"}} {
 		b := new(udx.Batch)
 		b.Add(1, []byte(c.v))
 		b.EndRow(0)

@@ -22,6 +22,14 @@ type Dialect struct {
 	// schemas marks a database where a dot follows a schema's name, and escapes
 	// one where a setting decides what a backslash in a plain literal means.
 	schemas, escapes bool
+	// namespaces marks one where a schema's name may itself follow a name and a dot.
+	namespaces bool
+	// comments marks a database that keeps comments on columns.
+	comments bool
+	// indexLink, if set, spells the index on a child table's link to its parent.
+	indexLink func(d *Dialect, table string) string
+	// indexesLater is set if DDL leaves that index out.
+	indexesLater bool
 	// create spells CREATE TABLE.
 	create func(*Dialect, udx.Table) string
 }
@@ -34,14 +42,48 @@ func (d *Dialect) Store(t udx.Type) udx.Type { return d.store(t) }
 
 // createDDL spells a new table, and all that comes with one.
 func (d *Dialect) createDDL(t udx.Table) []string {
-	return []string{d.create(d, t)}
+	statements := []string{d.create(d, t)}
+	for _, c := range t.Columns {
+		statements = append(statements, d.commentDDL(t.Name, c)...)
+	}
+	if index := d.LinkIndex(t); index != "" && !d.indexesLater {
+		statements = append(statements, index)
+	}
+	return statements
+}
+
+// commentDDL has the database remember where a new column's values come from, if it can.
+func (d *Dialect) commentDDL(table string, c udx.Column) []string {
+	if !d.comments || c.Path == "" {
+		return nil
+	}
+	path := d.Literal(strings.Map(printable, c.Path))
+	return []string{fmt.Sprintf("COMMENT ON COLUMN %s.%s IS %s", d.QuoteTable(table), Quote(c.Name), path)}
+}
+
+// LinkIndex spells the index on a new child table's link to its parent. It is empty for
+// any other table, and where the database has no indexes.
+func (d *Dialect) LinkIndex(t udx.Table) string {
+	id := d.store(udx.Type{Kind: udx.UUID}).Kind
+	isLink := func(c udx.Column) bool { return c.Name == udx.ParentRowID && d.store(c.Type).Kind == id }
+	if d.indexLink == nil || !slices.ContainsFunc(t.Columns, isLink) {
+		return ""
+	}
+	return d.indexLink(d, t.Name)
+}
+
+// IndexingLater returns the dialect for a load that runs LinkIndex itself, after the first rows.
+func (d *Dialect) IndexingLater() *Dialect {
+	later := *d
+	later.indexesLater = true
+	return &later
 }
 
 // addDDL spells a new column of an existing table, and all that comes with one.
 // The old rows will hold NULL, so the column cannot refuse it.
 func (d *Dialect) addDDL(table string, c udx.Column) []string {
 	add := fmt.Sprintf("ALTER TABLE %s ADD COLUMN %s %s", d.QuoteTable(table), Quote(c.Name), d.typeName(c.Type))
-	return []string{add}
+	return append([]string{add}, d.commentDDL(table, c)...)
 }
 
 // createTable spells a table's columns and primary key, with keyOptions after the key.
@@ -85,19 +127,45 @@ func printable(r rune) rune {
 func (d *Dialect) HasSchemas() bool { return d.schemas }
 
 // Split parts a table's name from its schema's, which is empty if there is none.
+//
+// With namespaces, a.b.c is the table c in the schema a.b, and a."b.c" the table b.c in the
+// schema a. An ending may follow the quotes, as in a child table's name.
 func (d *Dialect) Split(name string) (schema, table string) {
-	if schema, table, ok := strings.Cut(name, "."); ok && d.schemas && schema != "" && table != "" {
+	schema, table, _ = strings.Cut(name, ".")
+	if !d.schemas || schema == "" || table == "" {
+		return "", name
+	}
+	if !d.namespaces {
 		return schema, table
 	}
-	return "", name
+	if inner, rest, _ := strings.Cut(table, "."); inner != "" && inner[0] != '"' && rest != "" {
+		schema, table = schema+"."+inner, rest
+	}
+	if end := strings.LastIndex(table, `"`); table[0] == '"' && strings.Contains(table[:end], ".") {
+		table = table[1:end] + table[end+1:]
+	}
+	return schema, table
+}
+
+// Join is the reverse of Split.
+func (d *Dialect) Join(schema, table string) string {
+	switch {
+	case schema == "":
+		return table
+	case d.namespaces && strings.Contains(table, "."):
+		return schema + `."` + table + `"`
+	}
+	return schema + "." + table
 }
 
 // QuoteTable quotes a table's name, which may start with a schema and a dot.
 func (d *Dialect) QuoteTable(name string) string {
-	if schema, table := d.Split(name); schema != "" {
-		return Quote(schema) + "." + Quote(table)
+	schema, table := d.Split(name)
+	quoted := ""
+	for part := range strings.FieldsFuncSeq(schema, func(r rune) bool { return r == '.' }) {
+		quoted += Quote(part) + "."
 	}
-	return Quote(name)
+	return quoted + Quote(table)
 }
 
 // Literal spells text as a string constant.

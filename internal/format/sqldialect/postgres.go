@@ -19,6 +19,10 @@ var Postgres = &Dialect{
 	schemas:  true,
 	escapes:  true,
 	create:   plainCreate,
+	comments: true,
+	indexLink: func(d *Dialect, table string) string {
+		return "CREATE INDEX ON " + d.QuoteTable(table) + " (" + Quote(udx.ParentRowID) + ")"
+	},
 }
 
 // The digits that a numeric keeps on each side of its point.

@@ -14,6 +14,14 @@ var SQLite = &Dialect{
 	store:    sqliteStore,
 	typeName: sqliteTypeName,
 	create:   plainCreate,
+	indexLink: func(_ *Dialect, table string) string {
+		return SQLiteLinkIndex(table+"_"+udx.ParentRowID, table)
+	},
+}
+
+// SQLiteLinkIndex is Dialect.LinkIndex with a name of the caller's choice.
+func SQLiteLinkIndex(name, table string) string {
+	return "CREATE INDEX " + Quote(name) + " ON " + Quote(table) + " (" + Quote(udx.ParentRowID) + ")"
 }
 
 // sqliteDigits is how many decimal digits always survive in a float.

@@ -17,21 +17,23 @@ var Vertica = &Dialect{
 		NameBytes: 128, Columns: 9800, NoMinInt: true, NoOddDecimals: true, NoOddDates: true, DDLCommits: true,
 		Reserved: []string{"epoch"}, // every table has it, hidden
 	},
-	store:    verticaStore,
-	typeName: verticaTypeName,
-	schemas:  true,
-	escapes:  true,
-	create:   verticaCreate,
+	store:      verticaStore,
+	typeName:   verticaTypeName,
+	schemas:    true,
+	escapes:    true,
+	namespaces: true,
+	create:     verticaCreate,
 }
 
 // VerticaFlex is the dialect of Vertica's flex tables.
 var VerticaFlex = &Dialect{
-	Name:     "Vertica",
-	limits:   udx.Limits{NameBytes: 128, Schemaless: true, DDLCommits: true},
-	store:    verticaStore,
-	typeName: verticaTypeName,
-	schemas:  true,
-	escapes:  true,
+	Name:       "Vertica",
+	limits:     udx.Limits{NameBytes: 128, Schemaless: true, DDLCommits: true},
+	store:      verticaStore,
+	typeName:   verticaTypeName,
+	schemas:    true,
+	escapes:    true,
+	namespaces: true,
 	create: func(d *Dialect, t udx.Table) string {
 		if len(t.Columns) > 0 { // the ledger
 			return verticaCreate(d, t)
@@ -147,7 +149,8 @@ func VerticaCopy(table udx.Table, from string) string {
 
 // VerticaFlexCopy is the COPY statement for rows that rowtext.FlexLines encoded.
 func VerticaFlexCopy(name, from string) string {
-	// Without the option, a value that does not fit a real column becomes NULL.
-	return fmt.Sprintf("COPY %s FROM %s PARSER FJSONPARSER(reject_on_materialized_type_error=true) ABORT ON ERROR",
-		Vertica.QuoteTable(name), from)
+	// Without the options, a value that does not fit a real column becomes NULL or is cut short.
+	// A function is found through the search path, which may lack public.
+	const parser = "public.FJSONPARSER(reject_on_materialized_type_error=true, enforce_length=true)"
+	return fmt.Sprintf("COPY %s FROM %s PARSER %s ABORT ON ERROR", Vertica.QuoteTable(name), from, parser)
 }

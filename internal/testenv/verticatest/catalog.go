@@ -1,6 +1,7 @@
 package verticatest
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,6 +14,10 @@ type table struct {
 	key, segments []int
 	// enforced marks a key that loads must respect.
 	enforced, flex bool
+	// fleeting marks a temporary table whose rows end with their transaction.
+	fleeting bool
+	// number is the catalog's table_id.
+	number int
 }
 
 type column struct {
@@ -56,10 +61,10 @@ func (t *table) indexes(names ...string) (indexes []int) {
 
 func (s *session) lookUp(schema, name string) *table {
 	path := []string{schema}
+	if t := s.temporary[tableID(cmp.Or(schema, temporarySchema), name)]; t != nil {
+		return t
+	}
 	if schema == "" {
-		if t := s.temporary[tableID(temporarySchema, name)]; t != nil {
-			return t
-		}
 		path = append(slices.Clone(s.searchPath), "v_catalog")
 	}
 	s.server.mu.Lock()
@@ -75,6 +80,9 @@ func (s *session) lookUp(schema, name string) *table {
 func (s *session) find(schema, name string) *table {
 	t := s.lookUp(schema, name)
 	if t == nil {
+		if schema != "" && schema != temporarySchema {
+			s.findSchema(schema)
+		}
 		refuse("42V01", "Relation %q does not exist", name)
 	}
 	return t
@@ -101,7 +109,7 @@ func (s *session) findSchema(name string) string {
 const catalogDDL = `
 CREATE TABLE v_catalog.tables (table_schema VARCHAR(128), table_name VARCHAR(128), is_flextable BOOLEAN, is_temp_table BOOLEAN);
 CREATE TABLE v_catalog.columns (table_schema VARCHAR(128), table_name VARCHAR(128), column_name VARCHAR(128), data_type VARCHAR(128),
-  data_type_id INT, ordinal_position INT, is_nullable BOOLEAN, column_default VARCHAR(65000), is_identity BOOLEAN);
+  data_type_id INT, ordinal_position INT, is_nullable BOOLEAN, column_default VARCHAR(65000), is_identity BOOLEAN, table_id INT);
 CREATE TABLE v_catalog.primary_keys (table_schema VARCHAR(128), table_name VARCHAR(128), column_name VARCHAR(128), ordinal_position INT);
 CREATE TABLE v_catalog.foreign_keys (table_schema VARCHAR(128), table_name VARCHAR(128), column_name VARCHAR(128));
 CREATE TABLE v_catalog.projections (projection_schema VARCHAR(128), anchor_table_name VARCHAR(128), segment_expression VARCHAR(8192))`
@@ -136,6 +144,10 @@ func (s *session) publish(t *table) {
 		return
 	}
 	s.server.mu.Lock()
+	if t.number == 0 {
+		s.server.tablesMade++
+		t.number = s.server.tablesMade
+	}
 	s.server.tables[t.id()] = t
 	s.server.mu.Unlock()
 	if t.schema == "v_catalog" {
@@ -151,7 +163,7 @@ func (s *session) publish(t *table) {
 		if c.fallback != nil {
 			fallback = storedText(*c.fallback)
 		}
-		add("columns", c.name, c.String(), c.oid(), i+1, !c.notNull, fallback, false)
+		add("columns", c.name, c.String(), c.oid(), i+1, !c.notNull, fallback, false, t.number)
 	}
 	for place, i := range t.key {
 		add("primary_keys", t.columns[i].name, place+1)

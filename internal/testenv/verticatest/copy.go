@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"slices"
 	"strings"
 )
 
@@ -84,12 +85,12 @@ func (w writer) write(row []*string) {
 
 // copyOptions are what follows FROM STDIN.
 type copyOptions struct {
-	delimiter, enclosure, null     string
-	enforceLength, abort, noCommit bool
-	json, rejectBadTypes           bool
+	delimiter, enclosure, null       string
+	enforceLength, abort, noCommit   bool
+	json, rejectBadTypes, rejectLong bool
 }
 
-func readCopyOptions(p *parser) copyOptions {
+func (s *session) readCopyOptions(p *parser) copyOptions {
 	o := copyOptions{delimiter: "|"}
 	for len(p.tokens) > 0 {
 		switch {
@@ -99,12 +100,8 @@ func readCopyOptions(p *parser) copyOptions {
 			o.enclosure = p.take(literal)
 		case p.accept("NULL"):
 			o.null = p.take(literal)
-		case p.accept("PARSER FJSONPARSER"):
-			o.json = true
-			p.list(func() {
-				p.expect("reject_on_materialized_type_error = true")
-				o.rejectBadTypes = true
-			})
+		case p.accept("PARSER"):
+			s.readParser(p, &o)
 		case p.accept("ENFORCELENGTH"):
 			o.enforceLength = true
 		case p.accept("ABORT ON ERROR"):
@@ -122,11 +119,28 @@ func readCopyOptions(p *parser) copyOptions {
 	return o
 }
 
+// readParser reads a call of FJSONPARSER, which lies in the schema public.
+func (s *session) readParser(p *parser, o *copyOptions) {
+	schema, name := p.tableName()
+	if fold(name) != "fjsonparser" || fold(schema) != "public" && (schema != "" || !slices.Contains(s.searchPath, "public")) {
+		refuse("42883", "Function %s() does not exist, or permission is denied for it", name)
+	}
+	o.json = true
+	p.list(func() {
+		if p.accept("enforce_length = true") {
+			o.rejectLong = true
+			return
+		}
+		p.expect("reject_on_materialized_type_error = true")
+		o.rejectBadTypes = true
+	})
+}
+
 func (s *session) copy(p *parser) {
 	t := s.find(p.tableName())
 	fields := t.fields(p)
 	p.expect("FROM STDIN")
-	o := readCopyOptions(p)
+	o := s.readCopyOptions(p)
 	accepted := 0
 	s.atomically(func() {
 		w := s.newWriter(t, fields, o.enforceLength || o.json)
@@ -239,10 +253,9 @@ func (o copyOptions) jsonRows(in io.Reader, fields []field) iter.Seq[[]*string] 
 			members["__raw__"] = new(string(raw))
 			row := make([]*string, len(fields))
 			for i, f := range fields {
-				if row[i] = members[fold(f.name)]; row[i] != nil && !o.rejectBadTypes && f.name != "__raw__" {
-					if _, ok := f.convert(*row[i], reading{enforceLength: true}); !ok {
-						row[i] = nil
-					}
+				row[i] = members[fold(f.name)]
+				if row[i] != nil && f.name != "__raw__" {
+					row[i] = o.materialize(f, *row[i])
 				}
 			}
 			if !yield(row) {
@@ -250,6 +263,18 @@ func (o copyOptions) jsonRows(in io.Reader, fields []field) iter.Seq[[]*string] 
 			}
 		}
 	}
+}
+
+// materialize is what FJSONPARSER makes of a value for a real column.
+func (o copyOptions) materialize(f field, text string) *string {
+	_, readable := f.convert(text, reading{})
+	switch {
+	case text == "", !readable && !o.rejectBadTypes:
+		return nil
+	case f.isText() && !o.rejectLong:
+		text = strings.ToValidUTF8(text[:min(len(text), f.size)], "")
+	}
+	return &text
 }
 
 func flatten(members map[string]*string, prefix string, object map[string]any) {

@@ -18,7 +18,7 @@ const (
 
 func (s *session) create(p *parser) {
 	if p.accept("SCHEMA") {
-		name := p.name()
+		name := strings.Join(p.dottedName(), ".") // every namespace is taken to exist
 		s.server.mu.Lock()
 		defer s.server.mu.Unlock()
 		if s.server.schemas[fold(name)] != "" {
@@ -43,9 +43,13 @@ func (s *session) create(p *parser) {
 	}
 	p.list(func() { t.element(p) })
 	if temporary {
-		p.expect("ON COMMIT PRESERVE ROWS")
+		t.fleeting = !p.accept("ON COMMIT PRESERVE ROWS")
+		p.accept("ON COMMIT DELETE ROWS")
 	}
 	t.projection(p)
+	if p.accept("KSAFE") {
+		p.integer()
+	}
 	p.end()
 
 	var parts, key []string
@@ -194,7 +198,7 @@ func (s *session) alter(p *parser) {
 func (s *session) drop(p *parser) {
 	var doomed []*table
 	if p.accept("SCHEMA") {
-		schema := s.findSchema(p.name())
+		schema := s.findSchema(strings.Join(p.dottedName(), "."))
 		p.expect("CASCADE")
 		s.server.mu.Lock()
 		doomed = slices.DeleteFunc(slices.Collect(maps.Values(s.server.tables)), func(t *table) bool { return t.schema != schema })
@@ -202,7 +206,13 @@ func (s *session) drop(p *parser) {
 		s.server.mu.Unlock()
 	} else {
 		p.expect("TABLE")
-		doomed = append(doomed, s.find(p.tableName()))
+		find := s.find
+		if p.accept("IF EXISTS") {
+			find = s.lookUp
+		}
+		if t := find(p.tableName()); t != nil {
+			doomed = append(doomed, t)
+		}
 	}
 	for _, t := range doomed {
 		s.exec("DROP TABLE " + t.stored())

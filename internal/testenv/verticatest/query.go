@@ -57,6 +57,11 @@ func (s *session) translate(p *parser) (sql string, tables []*table) {
 		case t.isName() && slices.ContainsFunc([]string{"FROM", "JOIN", "INTO", "UPDATE"}, previous.is):
 			tables = append(tables, s.find(p.tableName()))
 			out = append(out, tables[len(tables)-1].stored())
+		case p.accept("FOR UPDATE"):
+			s.beginWriting()
+		case t.is("epoch") && previous.is("."): // both grow with each commit
+			p.take(word)
+			out = append(out, "rowid")
 		case p.accept("GET_NUM_ACCEPTED_ROWS ( )"):
 			out = append(out, fmt.Sprint(s.accepted))
 		case p.accept("CURRENT_SCHEMA ( )"):

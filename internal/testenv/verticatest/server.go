@@ -35,6 +35,8 @@ type Options struct {
 	NoTLS bool
 	// Serializable is a server with that default, where the stand-in takes no COPY.
 	Serializable bool
+	// Old is a server of version 11.1, which has no LOCK TABLE and no namespaces.
+	Old bool
 }
 
 // Fault makes the next statement that holds Match go wrong. Package faultproxy
@@ -43,6 +45,8 @@ type Fault struct {
 	Match string
 	// Refuse, if set, is the SQLSTATE that the statement fails with.
 	Refuse string
+	// RollsBack has that failure undo the whole transaction, and not only its statement.
+	RollsBack bool
 	// LoseRows makes a COPY drop that many rows with no error.
 	LoseRows int
 }
@@ -63,6 +67,9 @@ type Server struct {
 	tables     map[string]*table // by id; a table is replaced, never changed
 	faults     []Fault
 	statements []string
+	logins     int
+	// tablesMade numbers the tables.
+	tablesMade int
 }
 
 // Start runs a stand-in on loopback until the test ends.
@@ -144,6 +151,13 @@ func (s *Server) Statements() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Clone(s.statements)
+}
+
+// Logins returns how many sessions there have been.
+func (s *Server) Logins() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.logins
 }
 
 // record notes a statement, and returns the fault that awaits it, if any.

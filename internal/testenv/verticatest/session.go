@@ -66,10 +66,16 @@ func (s *session) beginWriting() {
 
 // finish ends any transaction with COMMIT or ROLLBACK.
 func (s *session) finish(how string) {
-	if s.writing {
-		s.writing = false
-		s.exec(how)
+	if !s.writing {
+		return
 	}
+	for _, t := range s.temporary {
+		if t.fleeting {
+			s.exec("DELETE FROM " + t.stored())
+		}
+	}
+	s.writing = false
+	s.exec(how)
 }
 
 // atomically does a statement's writing. An error undoes only that statement.
@@ -89,12 +95,23 @@ func (s *session) atomically(work func()) {
 func (s *session) define(work func()) {
 	s.finish("COMMIT")
 	defer s.finish("COMMIT")
-	s.atomically(work)
+	if r := attempt(func() { s.atomically(work) }); r != nil {
+		r.rollsBack = true
+		panic(*r)
+	}
+}
+
+// useSavepoint returns to a savepoint or releases it. None outlasts its transaction.
+func (s *session) useSavepoint(verb, name string) {
+	if attempt(func() { s.exec(verb + " " + storedName("user "+name)) }) != nil {
+		refuse("3B001", "Savepoint %q does not exist", name)
+	}
 }
 
 func (s *session) runAll(text string) {
-	if s.fault = s.server.record(text); s.fault.Refuse != "" {
-		refuse(s.fault.Refuse, "an injected fault")
+	s.fault = s.server.record(text)
+	if s.fault.Refuse != "" {
+		panic(refusal{state: s.fault.Refuse, message: "an injected fault", rollsBack: s.fault.RollsBack})
 	}
 	statements := scan(text)
 	if len(statements) == 0 {
@@ -125,11 +142,18 @@ func (s *session) run(p *parser) {
 			refuse("0A000", "the stand-in loads only under READ COMMITTED")
 		}
 		s.copy(p)
+	case p.accept("SAVEPOINT"):
+		s.beginWriting()
+		s.exec("SAVEPOINT " + storedName("user "+p.name()))
+	case p.accept("ROLLBACK TO SAVEPOINT"):
+		s.useSavepoint("ROLLBACK TO", p.name())
+	case p.accept("RELEASE SAVEPOINT"):
+		s.useSavepoint("RELEASE", p.name())
 	case first.is("COMMIT"), first.is("ROLLBACK"):
 		s.finish(p.take(word))
 		p.accept("WORK")
 		s.serializable = s.serializable && !s.readCommitted
-	case p.accept("LOCK TABLE"):
+	case !s.server.options.Old && p.accept("LOCK TABLE"):
 		s.find(p.tableName())
 		p.expect("IN EXCLUSIVE MODE")
 		s.beginWriting()

@@ -1,6 +1,7 @@
 package verticatest
 
 import (
+	"errors"
 	"fmt"
 	"os/exec"
 	"strings"
@@ -77,6 +78,33 @@ func TestWhatCommits(t *testing.T) {
 		if len(got) != want {
 			t.Errorf("%d rows outlast %s and a rollback, want %d", len(got), statement, want)
 		}
+	}
+}
+
+func TestFailedDDLHasTheSeverityRollback(t *testing.T) {
+	_, err := Try(URL(t), "CREATE TABLE t (n INT)", "CREATE TABLE t (n INT)")
+	var refusal *verticaconn.Error
+	if !errors.As(err, &refusal) || refusal.Severity != "ROLLBACK" {
+		t.Errorf("got %#v", err)
+	}
+}
+
+func TestFJSONParserCutsTextUnlessTold(t *testing.T) {
+	url := URL(t)
+	Query(t, url, "CREATE FLEX TABLE f (v VARCHAR(3))")
+	load := func(parser string) error {
+		sql := "COPY f FROM STDIN PARSER " + parser + " ABORT ON ERROR"
+		return connect(t, url).Copy(t.Context(), sql, strings.NewReader(`{"v":"abcd"}{"v":""}`))
+	}
+	if load("FJSONPARSER()") == nil {
+		t.Error("the parser was found outside the search path")
+	}
+	if load("public.FJSONPARSER(enforce_length=true)") == nil {
+		t.Error("a long value was taken")
+	}
+	err := load("public.FJSONPARSER()")
+	if got := fmt.Sprint(Query(t, url, "SELECT COUNT(*), COUNT(v), MAX(v) FROM f")); err != nil || got != "[[2 1 abc]]" {
+		t.Errorf("got %s (error: %v)", got, err)
 	}
 }
 

@@ -134,11 +134,21 @@ func (p *parser) names() (names []string) {
 	return names
 }
 
+// tableName gives a schema outside the default namespace as the catalog does: NAMESPACE.SCHEMA.
 func (p *parser) tableName() (schema, name string) {
-	if name = p.name(); p.accept(".") {
-		return name, p.name()
+	parts := p.dottedName()
+	return strings.Join(parts[:len(parts)-1], "."), parts[len(parts)-1]
+}
+
+func (p *parser) dottedName() []string {
+	parts := []string{p.name()}
+	for p.accept(".") {
+		parts = append(parts, p.name())
 	}
-	return "", name
+	if len(parts) == 3 && (fold(parts[0]) == Database || fold(parts[0]) == "default_namespace") {
+		return parts[1:]
+	}
+	return parts
 }
 
 // list reads items between brackets.

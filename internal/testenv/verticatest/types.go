@@ -50,7 +50,17 @@ var baseTypes = []baseType{
 	{"binary", nil, 117, 1, 65000},
 }
 
+// rowType is how the catalog names a ROW. No statement may declare a type by that name.
+const rowType = "_ct_45035996273833610"
+
 func (p *parser) dataType() (t dataType) {
+	if p.accept("ROW") {
+		p.list(func() {
+			p.name()
+			p.dataType()
+		})
+		return dataType{base: rowType}
+	}
 	i := slices.IndexFunc(baseTypes, func(b baseType) bool { return slices.ContainsFunc(b.aliases, p.accept) || p.accept(b.name) })
 	if i < 0 {
 		refuse("42704", "Type %q does not exist", p.peek().text)
@@ -88,6 +98,9 @@ func (t dataType) String() string {
 }
 
 func (t dataType) oid() uint32 {
+	if t.base == rowType { // as for a client that has not asked for complex types
+		t.base = "long varchar"
+	}
 	return baseTypes[slices.IndexFunc(baseTypes, func(b baseType) bool { return b.name == t.base })].oid
 }
 
@@ -145,8 +158,9 @@ func (t dataType) convert(text string, how reading) (v any, ok bool) {
 		return t.convertTime(text)
 	}
 	if how.hex {
-		data, err := hex.DecodeString(strings.TrimPrefix(text, "0x"))
-		if err != nil {
+		digits, marked := strings.CutPrefix(text, "0x") // the manual shows no other form
+		data, err := hex.DecodeString(digits)
+		if err != nil || !marked {
 			return nil, false
 		}
 		text = string(data)

@@ -16,13 +16,19 @@ import (
 
 // refusal is an error that the client is told of. The stand-in's code panics
 // with one to end a statement, and with hangUp to end a session.
-type refusal struct{ state, message string }
+type refusal struct {
+	state, message string
+	// rollsBack gives the error the severity ROLLBACK, which undoes the whole transaction.
+	rollsBack bool
+}
 
 func (r refusal) Error() string { return r.message }
 
 type hangUp struct{}
 
-func refuse(state, format string, args ...any) { panic(refusal{state, fmt.Sprintf(format, args...)}) }
+func refuse(state, format string, args ...any) {
+	panic(refusal{state: state, message: fmt.Sprintf(format, args...)})
+}
 
 // attempt returns the refusal that work ends in, if any.
 func attempt(work func()) (r *refusal) {
@@ -156,6 +162,9 @@ func (s *Server) login(w wire, settings map[string]string) {
 	if name := settings["database"]; name != "" && fold(name) != Database {
 		refuse("3D000", "Database %q does not exist", name)
 	}
+	s.mu.Lock()
+	s.logins++
+	s.mu.Unlock()
 	w.send('R', uint32(0))
 	w.send('S', "protocol_version", fmt.Sprint(3<<16|15))
 	w.send('K', uint32(1), uint32(1))
@@ -175,7 +184,12 @@ func (s *Server) converse(w wire, settings map[string]string) {
 	for w.send('Z', session.status()); ; {
 		switch tag, body := w.receive(); tag {
 		case 'Q':
-			if r := attempt(func() { session.runAll(strings.TrimSuffix(string(body), "\x00")) }); r != nil {
+			switch r := attempt(func() { session.runAll(strings.TrimSuffix(string(body), "\x00")) }); {
+			case r == nil:
+			case r.rollsBack:
+				session.finish("ROLLBACK")
+				w.sendError("ROLLBACK", r)
+			default:
 				w.sendError("ERROR", r)
 			}
 			w.send('Z', session.status())
@@ -183,7 +197,7 @@ func (s *Server) converse(w wire, settings map[string]string) {
 		case 'X':
 			return
 		default:
-			w.sendError("FATAL", &refusal{"0A000", fmt.Sprintf("the stand-in does not take messages of type %q", tag)})
+			w.sendError("FATAL", &refusal{state: "0A000", message: fmt.Sprintf("the stand-in does not take messages of type %q", tag)})
 			return
 		}
 	}

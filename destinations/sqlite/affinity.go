@@ -2,7 +2,6 @@ package sqlite
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,36 +11,6 @@ import (
 	"github.com/rowchute/rowchute/udx"
 )
 
-// tryingLoad can find the rows that SQLite would alter before any is stored, so
-// that a record or a message is set aside whole.
-type tryingLoad struct{ *sqlload.Load }
-
-var _ udx.Trier = tryingLoad{}
-
-// Refuses implements udx.Trier.
-func (l tryingLoad) Refuses(table udx.Table) udx.Refusal {
-	if len(l.guard(table).columns) > 0 {
-		return udx.RefusesRow
-	}
-	return udx.RefusesNothing
-}
-
-// Try rejects the rows that SQLite would alter.
-func (l tryingLoad) Try(ctx context.Context, table udx.Table, rows udx.Rows) error {
-	g := l.guard(table)
-	return rows.Each(ctx, func(b *udx.Batch) error { return g.sift(b, rows) })
-}
-
-func (l tryingLoad) guard(table udx.Table) *guard {
-	columns := make([]sqlload.Column, len(table.Columns))
-	for i, c := range table.Columns {
-		if whole := l.Described(table.Name); whole != nil && whole.Column(c.Name) != nil {
-			columns[i] = *whole.Column(c.Name)
-		}
-	}
-	return newGuard(columns)
-}
-
 // guard watches the text columns in which SQLite turns what it can into a number.
 type guard struct {
 	columns []udx.FieldID
@@ -49,10 +18,12 @@ type guard struct {
 	kept []int
 }
 
+func turnsToNumber(c sqlload.Column) bool { return c.Type.Kind == udx.Text && c.Declared == numeric }
+
 func newGuard(columns []sqlload.Column) *guard {
 	g := new(guard)
 	for i, c := range columns {
-		if c.Type.Kind == udx.Text && c.Declared == numeric {
+		if turnsToNumber(c) {
 			g.columns = append(g.columns, udx.FieldID(i+1))
 		}
 	}

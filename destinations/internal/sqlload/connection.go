@@ -1,0 +1,115 @@
+package sqlload
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/rowchute/rowchute/udx"
+)
+
+// Connection runs one load after another in one session.
+type Connection struct {
+	flavor *Flavor
+	login  func(context.Context, udx.LoadOptions) (Conn, error)
+	// conn is nil before the first load, and once the session has ended.
+	conn Conn
+
+	catalog catalog
+	// family has the name of each table that the job has asked for, in lower case and
+	// with no schema.
+	family map[string]bool
+	// temporary has the DDL of the session's temporary tables, where they are kept for
+	// the next load. MayLock marks the ledgers that the session is known to be able to lock.
+	temporary map[string]string
+	mayLock   map[string]bool
+}
+
+var _ udx.Connection = (*Connection)(nil)
+
+// NewConnection returns a connection that logs in when its first load begins.
+func NewConnection(flavor *Flavor, login func(context.Context, udx.LoadOptions) (Conn, error)) *Connection {
+	return &Connection{flavor: flavor, login: login, family: map[string]bool{}}
+}
+
+// BeginAlone is a destination's own Begin: it starts a load that has a connection to itself.
+func BeginAlone(ctx context.Context, d udx.Connector, opts udx.LoadOptions) (udx.Load, error) {
+	connection, err := d.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	load, err := connection.Begin(ctx, opts)
+	if err != nil {
+		return nil, errors.Join(err, connection.Close())
+	}
+	load.(*Load).alone = true
+	return load, nil
+}
+
+// Begin implements udx.Connection.
+func (c *Connection) Begin(ctx context.Context, opts udx.LoadOptions) (udx.Load, error) {
+	if c.flavor.Dialect.Limits().Schemaless && opts.Mode == udx.Merge {
+		return nil, udx.Usagef("a flex table has no key to merge on; leave out --flex, or use --mode append or replace")
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if c.conn != nil {
+		if err := c.catalog.forgetChanged(ctx, c.conn, c.catalog.names()); err != nil {
+			opts.Log.DebugContext(ctx, "logging in again", "cause", err)
+			_ = c.Close() // the session is broken already
+		}
+	}
+	if c.conn == nil {
+		conn, err := c.login(ctx, opts)
+		if err != nil {
+			return nil, err
+		}
+		c.conn, c.catalog, c.temporary, c.mayLock = conn, catalog{}, map[string]string{}, map[string]bool{}
+	}
+	return c.newLoad(opts), nil
+}
+
+func (c *Connection) newLoad(opts udx.LoadOptions) *Load {
+	return &Load{
+		connection: c, conn: &transaction{Conn: c.conn, log: opts.Log}, flavor: c.flavor,
+		mode: opts.Mode, main: opts.Table, log: opts.Log,
+		tables: map[string]*Table{}, before: map[string]*Table{}, filled: map[string]Table{}, indexed: map[string]bool{},
+		stages: map[string]*stage{}, merges: map[string]*merge{},
+	}
+}
+
+// rollbackGrace is how long a load that is given up waits to hear of its ROLLBACK.
+// After that the session is ended, which rolls back as well.
+const rollbackGrace = 2 * time.Second
+
+// release readies the session for the next load.
+func (c *Connection) release(t *transaction) error {
+	if t.closed || t.Conn != c.conn {
+		return nil
+	}
+	t.closed = true
+	if t.troubled { // the cause may be something that no stamp shows
+		clear(c.catalog)
+		clear(c.mayLock)
+	}
+	if t.committed {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), rollbackGrace)
+	defer cancel()
+	if c.conn.Rollback(ctx) != nil {
+		return c.Close()
+	}
+	return nil
+}
+
+// Close implements udx.Connection.
+func (c *Connection) Close() error {
+	conn := c.conn
+	if conn == nil {
+		return nil
+	}
+	c.conn = nil
+	return conn.Close()
+}
