@@ -6,5 +6,5 @@ import "github.com/rowchute/rowchute/udx"
 // empty string from NULL and skips an empty line. Binary columns need FORMAT 'hex'.
 func VerticaPlain(columns []udx.Column) udx.Encoder {
 	escapes := newEscapes(map[byte]string{'\\': `\\`, '|': `\|`, '\n': "\\\n", '\r': "\\\r"})
-	return format{delimiter: '|', end: "\n", escapes: escapes}.encoder(columns)
+	return format{delimiter: '|', end: "\n", hexPrefix: "0x", escapes: escapes}.encoder(columns)
 }
