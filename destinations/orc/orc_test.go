@@ -114,7 +114,7 @@ func TestDDLIsAnExternalTable(t *testing.T) {
   "Lines" ARRAY[ROW("Price" NUMERIC(38,10))],
   "Notes" ARRAY[ROW("key" INTEGER, "value" VARCHAR(20))],
   "Day" DATE
-) AS COPY FROM 's3://lake/o''_x.orc/*/*.orc' ORC(hive_partition_cols='Day', do_soft_schema_match_by_name='true', allow_no_match='true')`)
+) AS COPY FROM 's3://lake/o''_x.orc/*/*.orc' PARTITION COLUMNS "Day" ORC(do_soft_schema_match_by_name='true', allow_no_match='true')`)
 }
 
 type reading struct {

@@ -88,6 +88,7 @@ func TestEveryTypeArrivesExactly(t *testing.T) {
 		contains(t, n.copy(t, table("v_text "+typ), from(file), parser("XmlParser")).log, "0 rows, 1 rejected")
 	}
 	n.refuses(t, "FILLER", table("id uuid"), from(os.DevNull), parser("XmlParser"))
+	n.refuses(t, "leave it out of the COPY's list", table("place row"), from(os.DevNull), parser("XmlParser"))
 }
 
 func TestAColumnsOptionsAreNotPassedOver(t *testing.T) {

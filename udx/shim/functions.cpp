@@ -70,7 +70,7 @@ public:
     StreamState process(ServerInterface &server, DataBuffer &input, InputState state) override {
         return stream.process(server, &input, state == END_OF_FILE, nullptr, [this](const Frame &frame) -> bool {
             if (frame.type == FrameType::Rows) {
-                rows.write(frame.payload, *writer);
+                recordsAcceptedInBatch += rows.write(frame.payload, *writer);
                 return false;
             }
             Bytes reject = frame.payload;
@@ -218,3 +218,6 @@ using rowchute::Number;
 using rowchute::Text;
 
 #include "functions.inc"
+
+// What v_monitor.user_libraries shows. The version that matters is the sidecar's, which checks that the two agree.
+RegisterLibrary("rowchute", "", "", "", "", "Relays parsers, filters and sources to rowchute serve", "", "");

@@ -1,5 +1,7 @@
 #include "rows.h"
 
+#include <cstring>
+
 namespace rowchute {
 
 void RowWriter::describe(const Vertica::SizedColumnTypes &types, Payload &call) {
@@ -8,7 +10,7 @@ void RowWriter::describe(const Vertica::SizedColumnTypes &types, Payload &call) 
     for (size_t i = 0; i < types.getColumnCount(); i++) {
         const Vertica::VerticaType &t = types.getColumnType(i);
         auto add = [&](Storage storage, const std::string &type, int32_t size, int32_t scale) {
-            columns.push_back(Column{storage, 0});
+            columns.push_back(Column{storage, size, scale, 0});
             call.text(types.getColumnName(i));
             call.text(type);
             call.number(size);
@@ -63,16 +65,17 @@ __attribute__((always_inline)) inline void RowWriter::writeValue(size_t index, B
     case Storage::Float:
         return writer.setFloat(index, rows.number<double>());
     case Storage::Numeric: {
-        Vertica::VNumeric &number = writer.getNumericRef(index);
-        const size_t size = number.nwds * sizeof *number.words;
-        Bytes words = rows.text();
-        if (words.size() != size) {
-            throw Failure("this server stores NUMERIC in a way that rowchute does not know");
+        // The SDK lets a number be made over one's own words, and copied from there.
+        const size_t mostWords = 1024 / 19 + 1;
+        Vertica::uint64 words[mostWords];
+        const Column &column = columns[index];
+        const Bytes sent = rows.text();
+        if (sent.size() != (column.precision / 19 + 1) * sizeof *words || sent.size() > sizeof words) {
+            throw Failure("the sidecar sent a malformed number");
         }
-        for (int i = 0; i < number.nwds; i++) {
-            number.words[i] = words.number<uint64_t>();
-        }
-        return;
+        std::memcpy(words, sent.data(), sent.size());
+        const Vertica::VNumeric number(words, column.precision, column.scale);
+        return writer.getNumericRef(index).copy(&number);
     }
     case Storage::Date:
         return writer.setDate(index, rows.number<int64_t>());
@@ -91,7 +94,8 @@ __attribute__((always_inline)) inline void RowWriter::writeValue(size_t index, B
     }
 }
 
-void RowWriter::write(Bytes rows, Vertica::StreamWriter &writer) {
+size_t RowWriter::write(Bytes rows, Vertica::StreamWriter &writer) {
+    const uint64_t before = row;
     const size_t width = columns.size();
     while (!rows.empty()) {
         row++;
@@ -112,6 +116,7 @@ void RowWriter::write(Bytes rows, Vertica::StreamWriter &writer) {
         }
         writer.next();
     }
+    return row - before;
 }
 
 } // namespace rowchute

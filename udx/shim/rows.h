@@ -13,12 +13,14 @@ class RowWriter {
 public:
     // Appends the columns to a call, and remembers how each is stored.
     void describe(const Vertica::SizedColumnTypes &types, Payload &call);
-    void write(Bytes rows, Vertica::StreamWriter &writer);
+    // Returns how many rows it wrote.
+    size_t write(Bytes rows, Vertica::StreamWriter &writer);
 
 private:
     enum class Storage { Boolean, Integer, Float, Numeric, String, Date, Time, TimeTz, Timestamp, TimestampTz, Interval, None };
     struct Column {
         Storage storage;
+        int32_t precision, scale; // of a NUMERIC
         uint64_t lastRow; // the last row that had a value here
     };
 

@@ -83,8 +83,8 @@ func (d Dialect) DDL(c udx.Change) []string {
 		// Later loads may add columns, so they are matched by name.
 		options := "do_soft_schema_match_by_name='true', allow_no_match='true'"
 		if len(keys) > 0 {
-			names := strings.Join(sqldialect.Names(t.Columns[len(t.Columns)-len(keys):]), ",")
-			options = fmt.Sprintf("hive_partition_cols=%s, %s", sqldialect.Vertica.Literal(names), options)
+			names := sqldialect.Names(t.Columns[len(t.Columns)-len(keys):])
+			parser = "PARTITION COLUMNS " + sqldialect.QuoteAll(names) + " " + parser
 		}
 		parser += "(" + options + ")"
 	}

@@ -9,6 +9,7 @@ package typed
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/rowchute/rowchute/internal/sidecar/wire"
 	"github.com/rowchute/rowchute/udx"
@@ -40,6 +41,9 @@ const maxPrecision = 1024
 func Describe(index int, c wire.Column) (Column, error) {
 	t := udx.Type{Kind: kinds[c.Type]}
 	switch {
+	case t.Kind == udx.Unknown && !strings.EqualFold(c.Type, "uuid"): // no expression may fill a complex column
+		return Column{}, udx.Usagef("a parser cannot fill column %q of type %s; leave it out of the COPY's list of columns, "+
+			"or load the table with FILTER RowchuteFilter(…) PARSER FJSONPARSER()", c.Name, c.Type)
 	case t.Kind == udx.Unknown:
 		return Column{}, udx.Usagef("a parser cannot fill column %q of type %s; load it through a filler: COPY t (…, raw FILLER VARCHAR, %[1]s AS raw::%[2]s), with rename='%[1]s=raw'", c.Name, c.Type)
 	case index > math.MaxUint16-1, t.Kind == udx.Decimal && (c.Size < 1 || c.Size > maxPrecision || c.Scale < 0 || c.Scale > c.Size),

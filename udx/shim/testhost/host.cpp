@@ -213,6 +213,9 @@ private:
                 }
             }
         }
+        if (parser->recordsAcceptedInBatch != writer.rowsWritten) {
+            raise("a parser wrote %lld rows and counted %lld", writer.rowsWritten, parser->recordsAcceptedInBatch);
+        }
     }
 
     const std::string name;

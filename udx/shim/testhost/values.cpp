@@ -94,6 +94,7 @@ VerticaType parseType(const std::string &text) {
     const std::vector<std::string> names = {
         "boolean", "int", "float", "numeric", "char", "varchar", "long varchar", "binary", "varbinary",
         "long varbinary", "date", "time", "timetz", "timestamp", "timestamptz", "interval", "interval year to month", "uuid",
+        "row",
     };
     // An interval's range has a bit for each of its fields.
     const int32_t year = 1 << 2, day = 1 << 3, hour = 1 << 10, minute = 1 << 11;

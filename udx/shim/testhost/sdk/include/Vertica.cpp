@@ -32,12 +32,13 @@ StreamWriter::StreamWriter(const SizedColumnTypes &types, std::function<void(con
         s.family = type.family;
         s.text = VString(type.isStringType() ? type.size : 0);
         s.words.resize(type.isNumeric() ? type.size / 19 + 1 : 0);
-        s.numeric = VNumeric{s.words.data(), static_cast<int>(s.words.size())};
+        s.numeric = VNumeric(s.words.data(), type.size, type.scale);
     }
 }
 
 bool StreamWriter::next() {
     take(slots);
+    rowsWritten++;
     for (Slot &s : slots) {
         if (s.state == Slot::Unset) {
             raise("column %td was left unset", &s - slots.data());

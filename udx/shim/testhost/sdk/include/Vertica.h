@@ -33,7 +33,7 @@ inline bool vfloatIsNull(vfloat value) {
 
 enum class Family {
     Bool, Int, Float, Numeric, Char, Varchar, LongVarchar, Binary, Varbinary, LongVarbinary,
-    Date, Time, TimeTz, Timestamp, TimestampTz, Interval, IntervalYM, Uuid,
+    Date, Time, TimeTz, Timestamp, TimestampTz, Interval, IntervalYM, Uuid, Row,
 };
 
 struct VerticaType {
@@ -53,7 +53,7 @@ struct VerticaType {
     int32_t getTimestampPrecision() const { return size; }
     int32_t getIntervalPrecision() const { return size & 0xffff; }
     int32_t getIntervalRange() const { return scale; }
-    std::string getPrettyPrintStr() const { return family == Family::Uuid ? "Uuid" : "a known type"; }
+    std::string getPrettyPrintStr() const { return family == Family::Uuid ? "Uuid" : family == Family::Row ? "Row" : "a known type"; }
 };
 
 struct SizedColumnTypes {
@@ -97,9 +97,21 @@ private:
 };
 
 // VNumeric is a scaled integer in two's complement, the highest word first.
-struct VNumeric {
+// The SDK marks its members as internal, so here they are private.
+class VNumeric {
+public:
+    VNumeric(uint64 *words = nullptr, int32_t precision = 0, int32_t scale = 0) : words(words), precision(precision), scale(scale) {}
+
+    void copy(const VNumeric *from) {
+        if (from->precision != precision || from->scale != scale) {
+            raise("a number was copied from one of another type");
+        }
+        std::memcpy(words, from->words, (precision / 19 + 1) * sizeof *words);
+    }
+
+private:
     uint64 *words;
-    int nwds;
+    int32_t precision, scale;
 };
 
 // StreamWriter holds one row, and hands it to the host at next.
@@ -130,6 +142,8 @@ public:
     VNumeric &getNumericRef(size_t i) { return slot(i, Family::Numeric).numeric; }
     void setNull(size_t i) { slots.at(i).state = Slot::Null; }
     bool next();
+
+    vint rowsWritten = 0; // for the host
 
 private:
     Slot &slot(size_t i, Family family) { return slot(i, family, family); }
@@ -252,6 +266,7 @@ struct UDFilter {
 
 struct UDParser {
     StreamWriter *writer = nullptr;
+    vint recordsAcceptedInBatch = 0;
 
     virtual ~UDParser() {}
     virtual void setup(ServerInterface &, SizedColumnTypes &) = 0;
@@ -311,6 +326,9 @@ struct ScalarFunctionFactory : UDXFactory {
 };
 
 } // namespace Vertica
+
+#define RegisterLibrary(author, buildTag, version, sdkVersion, url, description, licences, signature) \
+    extern "C" const char *const libraryDescription = description
 
 #define RegisterFactory(Class)                   \
     extern "C" Vertica::UDXFactory *get##Class() { \
