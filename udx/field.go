@@ -49,7 +49,16 @@ type Field struct {
 	// do. It keeps the column that an earlier load gave its Path.
 	Aliased bool
 	// Record names the kind of record that Path starts from, if an input has several.
-	Record string
+	// Surroundings says where in a document it lay. The table remembers both, in the
+	// parser's own spelling, for the Layout of later loads.
+	Record, Surroundings string
+	// AsRecord is the Layout.Record that would make this field the record, if any would.
+	// It is set only where Path starts at the root of a document.
+	AsRecord string
+	// Usual marks the element that is the record by the format's custom, as item is in XML.
+	Usual bool
+	// Incidental marks a value that says nothing of the data, such as xsi:schemaLocation.
+	Incidental bool
 	// Guessed marks a field of a record that the parser chose by itself. It is
 	// never added to an existing table, and fills no column of another Record.
 	Guessed bool

@@ -23,21 +23,38 @@ type state struct {
 // container is an open object or array.
 type container struct {
 	closer byte
-	// at is how much of the record path leads here, or offPath.
+	// at is how much of the record path leads here, or else offPath or inRecord.
 	at int
+	// name is the member that it is, where names are kept. starred is set if a star in
+	// the record path stood for that.
+	name    string
+	starred bool
+	// loaded is set if what it holds is, and top if it is a record or a document's root.
+	loaded, top bool
 }
 
-const offPath = -1
+const offPath, inRecord = -1, -2
 
 type progress struct {
 	expect expectation
 	at     int // as in container, for the next value
+	// pending and starred are the name and starred of the next value.
+	pending string
+	starred bool
 	// lines is set once a top-level value has ended on the line where it began.
 	lines bool
 	// The record path was found in this top-level value, in any, and not in all.
 	matched, found, unmatched bool
 	// holds lists the members that were met instead, until it is found.
 	holds string
+	// hasList is set once the record path has led to an array.
+	hasList bool
+	// neighbour is the first top-level member beside the way to the records. usual is
+	// set by one that the table remembers as such.
+	neighbour string
+	usual     bool
+	// suspect is the next value's name if that may be a complaint, and complaint the last that was.
+	suspect, complaint string
 }
 
 func (s *state) equal(other *state) bool {
@@ -84,8 +101,7 @@ func (s *scanner) step(p int) (int, error) {
 	case aValueOrEnd, aNameOrEnd, aCommaOrEnd:
 		inner := s.open[len(s.open)-1]
 		if c == inner.closer {
-			s.open = s.open[:len(s.open)-1]
-			s.endValue()
+			s.pop(p)
 			return p + 1, nil
 		}
 		if s.expect != aCommaOrEnd {
@@ -105,13 +121,15 @@ func (s *scanner) step(p int) (int, error) {
 }
 
 func (s *scanner) enter(inner container, inArray, inObject expectation) {
-	if s.expect, s.at = inObject, inner.at; inner.closer == ']' {
+	s.expect, s.at, s.pending, s.starred = inObject, inner.at, "", false
+	if inner.closer == ']' {
 		s.expect = inArray
 	}
 }
 
 func (s *scanner) endValue() {
-	if s.expect, s.at = aCommaOrEnd, 0; len(s.open) == 0 {
+	s.expect, s.at, s.pending, s.starred = aCommaOrEnd, 0, "", false
+	if len(s.open) == 0 {
 		s.expect = aLineEnd
 	}
 }
@@ -124,48 +142,108 @@ func (s *scanner) name(p int) (int, error) {
 	if err != nil {
 		return p, err
 	}
-	if s.expect = aColon; s.at == offPath {
+	keepsName := s.loading() || s.job.stars && s.at != offPath
+	if s.at == offPath && !keepsName {
+		s.expect = aColon
 		return end, nil
 	}
-	s.key, _ = jsontext.AppendUnquote(s.key[:0], s.data[p:end]) // a broken name matches nothing
-	s.key = append(s.key, '.')
-	if rest := s.job.path[s.at:]; len(rest) >= len(s.key) && rest[:len(s.key)] == string(s.key) {
-		s.at += len(s.key)
-		return end, nil
+	s.key, err = jsontext.AppendUnquote(s.key[:0], s.data[p:end])
+	// A broken name matches nothing, and can be passed over unless it is loaded.
+	if keepsName && err != nil {
+		return p, &syntaxError{p, "a member's name is not valid text; " + charset.Fix}
 	}
-	if !s.found && len(s.holds) < 300 {
-		if item := strconv.Quote(s.job.path[:s.at]+string(s.key[:len(s.key)-1])) + ", "; !strings.Contains(s.holds, item) {
-			s.holds += item
-		}
+	s.expect = aColon
+	if keepsName {
+		s.pending = string(s.key)
 	}
-	s.at = offPath
+	if s.at >= 0 {
+		s.followPath()
+	}
 	return end, nil
 }
 
-func (s *scanner) value(p int) (end int, err error) {
-	c := s.data[p]
-	arrived := s.at == len(s.job.path)
-	listed := len(s.open) > 0 && s.open[len(s.open)-1].closer == ']'
-	if c == '[' && (!arrived || !listed) || c == '{' && !arrived {
-		if len(s.open) == maxDepth {
-			return p, &syntaxError{p, errTooDeep.Error()}
+// followPath takes the step of the record path that the name in s.key matches, if any.
+func (s *scanner) followPath() {
+	rest, name := s.job.path[s.at:], s.key
+	switch {
+	case strings.HasPrefix(rest, "*."):
+		s.at, s.starred = s.at+len("*."), true
+		return
+	case len(rest) > len(name) && rest[:len(name)] == string(name) && rest[len(name)] == '.':
+		s.at += len(name) + 1
+		return
+	}
+	if !s.found && len(s.holds) < 300 {
+		if item := strconv.Quote(s.job.path[:s.at]+string(name)) + ", "; !strings.Contains(s.holds, item) {
+			s.holds += item
 		}
-		inner := container{closer: c + 2, at: s.at} // as ASCII has it
-		s.open = append(s.open, inner)
-		s.enter(inner, aValueOrEnd, aNameOrEnd)
-		end = p + 1
-	} else {
-		if end, err = s.check(p); err != nil {
+	}
+	if len(s.open) == 1 && !s.lines {
+		s.noteNeighbour(string(name))
+	}
+	s.at = offPath
+}
+
+func (s *scanner) noteNeighbour(name string) {
+	if _, ok := complaints[name]; ok {
+		s.suspect = name
+	} else if s.neighbour == "" && !s.found {
+		s.neighbour = name
+	}
+	s.usual = s.usual || name != "" && name == s.job.layout.Surroundings
+}
+
+func (s *scanner) listed() bool { return len(s.open) > 0 && s.open[len(s.open)-1].closer == ']' }
+
+func (s *scanner) value(p int) (end int, err error) {
+	if s.suspect != "" {
+		if err := s.noteComplaint(p); err != nil {
 			return p, err
 		}
-		if arrived && (listed || c != 'n') {
-			s.record(p, end)
-		}
-		s.endValue()
 	}
-	if arrived {
+	switch c := s.data[p]; {
+	case s.at == len(s.job.path):
+		return s.arrive(p)
+	case s.at >= 0 && (c == '[' || c == '{'):
+		loaded := s.loading() || s.job.loadsOutside && c == '{'
+		return s.push(p, container{at: s.at, loaded: loaded, top: loaded && !s.loading()})
+	case s.loading():
+		return s.child(p)
+	}
+	return s.skip(p)
+}
+
+// arrive reads a value at the record path: a record, or an array of them.
+func (s *scanner) arrive(p int) (end int, err error) {
+	c, listed := s.data[p], s.listed()
+	if c == '[' && !listed {
+		end, err = s.push(p, container{at: s.at})
+		s.hasList = s.hasList || err == nil
+	} else {
+		end, err = s.readRecord(p, listed)
+	}
+	if err == nil {
 		s.matched, s.found, s.holds = true, true, ""
 	}
+	return end, err
+}
+
+func (s *scanner) readRecord(p int, listed bool) (end int, err error) {
+	c := s.data[p]
+	end, err = s.check(p)
+	if c == '{' && s.job.splitsRecords() && s.isTooLarge(p, err) {
+		s.records++
+		return s.push(p, container{at: inRecord, loaded: true, top: true})
+	}
+	if err != nil {
+		return p, err
+	}
+	// In place of the list, null and {} stand for no record.
+	hollow := c == 'n' || c == '{' && s.job.path != "" && !s.starred && s.data[skipSpace(s.data, p+1)] == '}'
+	if listed || !hollow {
+		s.record(p, end)
+	}
+	s.endValue()
 	return end, nil
 }
 

@@ -41,6 +41,10 @@ type node struct {
 	opening literal.Literal
 	members map[string]*node
 	items   *node
+	// self has the field of a root that is sent in pieces, or of a member that is asJSON.
+	self *node
+	// asJSON marks a member that is one value, whatever it holds.
+	asJSON bool
 	// first and next are the members that came first inside this one and next
 	// after it the last time, and are likely to again.
 	first, next *node
@@ -51,6 +55,10 @@ type flattener struct {
 	fields *chunk.Fields
 	root   node
 	nodes  int
+	// complete and isWhole are the job's say on a field.
+	complete     func(field udx.Field, first byte) func() (udx.Field, error)
+	isWhole      func(path string) bool
+	wholeChecker checker
 
 	batch *udx.Batch
 	data  []byte
@@ -68,17 +76,13 @@ type list struct {
 	items int
 }
 
-func (f *flattener) flatten(p, end int) error {
-	f.end, f.room, f.err = end, len(f.batch.Cells)+udx.MaxRecordCells, nil
+// flatten adds the cells of the record at p.
+func (f *flattener) flatten(p int) {
 	if f.data[p] == '{' {
 		f.object(&f.root, p, 1)
 	} else {
 		f.member(f.root.itemNode(), 0, p, 1)
 	}
-	if len(f.batch.Cells) > f.room {
-		return errOverfull
-	}
-	return f.err
 }
 
 // Each method below takes the offset of a value and returns its end. After a
@@ -119,23 +123,23 @@ func (f *flattener) object(n *node, p, depth int) int {
 // member adds a cell for the value, or one for each item of an array. A null has
 // none, since it would be an entry if the field turned out to be a list.
 func (f *flattener) member(n *node, parent udx.FieldID, p, depth int) int {
-	switch f.data[p] {
-	case 'n':
+	switch c := f.data[p]; {
+	case c == 'n':
 		return p + len("null")
-	case '[':
-		if n.array == nil {
-			n.array = &node{field: udx.Field{Path: n.field.Path, Name: n.field.Name, Repeats: true}}
-		}
-		items := 0
+	case n.asJSON:
+		// The member itself gets no ID, so that object has no short cut for it.
+		return f.whole(n.wholeNode(), parent, p)
+	case c == '[':
+		items, array := 0, n.arrayNode()
 		for p = skipSpace(f.data, p+1); f.data[p] != ']'; p, items = f.skipComma(p), items+1 {
-			if p = f.cell(n.array, parent, p, depth); f.err != nil || items > udx.MaxRecordCells {
+			if p = f.cell(array, parent, p, depth); f.err != nil || items > udx.MaxRecordCells {
 				break
 			}
 		}
 		if len(f.batch.Cells) > f.room {
 			f.err = errOverfull
 		}
-		if items > f.longest.items && n.array.members != nil {
+		if items > f.longest.items && array.members != nil {
 			f.longest = list{n.field.Path, items}
 		}
 		return p + 1
@@ -144,12 +148,8 @@ func (f *flattener) member(n *node, parent udx.FieldID, p, depth int) int {
 }
 
 func (f *flattener) cell(n *node, parent udx.FieldID, p, depth int) int {
-	if n.id == 0 {
-		n.field.Parent, n.field.Literal = parent, true
-		if n.id = f.fields.Add(n.field); n.id == 0 {
-			f.err = errTooMany
-			return p
-		}
+	if n.id == 0 && f.identify(n, parent, f.data[p]) == 0 {
+		return p
 	}
 	id := n.id
 	switch c := f.data[p]; c {
@@ -171,6 +171,19 @@ func (f *flattener) cell(n *node, parent udx.FieldID, p, depth int) int {
 	end := min(f.enders.Next(p), f.end)
 	f.batch.Mark(id, p, end)
 	return end
+}
+
+// identify returns a node's ID, or zero after a fault. first is its value's first byte.
+func (f *flattener) identify(n *node, parent udx.FieldID, first byte) udx.FieldID {
+	if n.id != 0 {
+		return n.id
+	}
+	n.field.Parent, n.field.Literal = parent, true
+	n.id = f.fields.AddLater(f.complete(n.field, first))
+	if n.id == 0 {
+		f.err = errTooMany
+	}
+	return n.id
 }
 
 func (f *flattener) text(id udx.FieldID, p int) int {
@@ -256,12 +269,15 @@ func (f *flattener) lookUp(n *node, start int) (m *node, value int) {
 		return nil, p
 	}
 	if m = n.members[string(name)]; m == nil {
-		m = f.newMember(n, string(name), f.data[start:value])
+		m = f.newMember(n, string(name))
+	}
+	if m != nil && m.opening.Text == "" {
+		m.opening = literal.New(string(f.data[start:value]))
 	}
 	return m, value
 }
 
-func (f *flattener) newMember(n *node, key string, opening []byte) *node {
+func (f *flattener) newMember(n *node, key string) *node {
 	switch {
 	case len(n.field.Path)+len(key) > maxPathBytes:
 		f.err = errLongPath
@@ -274,16 +290,31 @@ func (f *flattener) newMember(n *node, key string, opening []byte) *node {
 	if path == "" || strings.ContainsAny(path, `."[`) {
 		path = strconv.Quote(path)
 	}
-	if n != &f.root {
+	if n.field.Path != "" {
 		path, name = n.field.Path+"."+path, n.field.Name+"_"+name
 	}
-	m := &node{field: udx.Field{Path: path, Name: name}, opening: literal.New(string(opening))}
+	m := &node{field: udx.Field{Path: path, Name: name}}
+	m.asJSON = f.isWhole != nil && f.isWhole(path)
 	if n.members == nil {
 		n.members = map[string]*node{}
 	}
 	n.members[key] = m
 	f.nodes++
 	return m
+}
+
+func (n *node) arrayNode() *node {
+	if n.array == nil {
+		n.array = &node{field: udx.Field{Path: n.field.Path, Name: n.field.Name, Repeats: true}}
+	}
+	return n.array
+}
+
+func (n *node) wholeNode() *node {
+	if n.self == nil {
+		n.self = &node{field: n.field}
+	}
+	return n.self
 }
 
 func (n *node) itemNode() *node {

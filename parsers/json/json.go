@@ -8,13 +8,9 @@ package json
 
 import (
 	"bytes"
-	"cmp"
-	"context"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
-	"sync/atomic"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -26,8 +22,11 @@ import (
 // Parser makes a row of each JSON record.
 type Parser struct {
 	// RecordPath names the member that holds the records, such as "data.orders".
-	// Arrays on the way are entered. If it is empty, records are at the top.
+	// Arrays on the way are entered, and * stands for any name. "$" is the top. If it is
+	// empty, the engine chooses the records.
 	RecordPath string
+	// Ancestors are the paths, from the top, of values that each record gets too.
+	Ancestors []string
 	// Encoding is the charset of streams that have no byte order mark.
 	Encoding string
 
@@ -42,9 +41,10 @@ func (p *Parser) Spec() udx.Spec {
 	return udx.Spec{
 		Name:     "json",
 		Summary:  "JSON lines, arrays, and records inside a document",
-		Examples: []string{"rowchute load events.jsonl", "rowchute load reply.json --record-path data.orders --repeats tables"},
+		Examples: []string{"rowchute load events.jsonl", "rowchute load reply.json --record-path data.orders --ancestors meta.date"},
 		Params: []udx.Param{
-			{Name: "record_path", Value: &p.RecordPath, Help: "The `path` of the JSON member that holds the records, such as data.orders"},
+			{Name: "record_path", Value: &p.RecordPath, Help: "The `path` of the JSON member that holds the records, such as data.orders; * is each member of an object, and $ the top; guessed if not given"},
+			{Name: "ancestors", Value: &p.Ancestors, Help: "The `paths` of values around the records, such as meta.date, that each record gets too"},
 			charset.Param(&p.Encoding),
 		},
 		Extensions: []string{".json", ".jsonl", ".ndjson", ".geojson"},
@@ -70,77 +70,39 @@ func sniff(head []byte) bool {
 }
 
 // Open implements udx.Parser.
-func (p *Parser) Open(out udx.Sink) (udx.Parsing, error) {
-	// The path may be spelled as in jq or JSONPath.
-	path := strings.NewReplacer("[]", "", "[*]", "").Replace(p.RecordPath)
-	if path == "$" || strings.HasPrefix(path, "$.") {
-		path = path[1:]
+func (p *Parser) Open(out udx.Sink) (udx.Parsing, error) { return p.OpenDocuments(out, udx.Layout{}) }
+
+// Choice implements udx.DocumentParser. A line of JSON is a record even if it is the only one.
+func (p *Parser) Choice(stream string) udx.RecordChoice {
+	name := strings.ToLower(stream)
+	switch {
+	case p.RecordPath != "" || strings.Contains(name, ".jsonl") || strings.Contains(name, ".ndjson"):
+		return udx.GivenRecord
+	case len(p.Ancestors) > 0:
+		return udx.InnerRecord
 	}
+	return udx.AnyRecord
+}
+
+// OpenDocuments implements udx.DocumentParser.
+func (p *Parser) OpenDocuments(out udx.Sink, layout udx.Layout) (udx.Parsing, error) {
 	decode, err := charset.Given(p.Encoding)
 	if err != nil {
 		return nil, err
 	}
-	j := &job{out: out, decode: decode}
-	if path = strings.TrimPrefix(path, "."); path != "" {
-		j.path = path + "."
+	j := &job{out: out, layout: layout, decode: decode, record: "$"}
+	if !layout.Survey {
+		j.chooseRecord(p)
 	}
-	j.runner = chunk.Runner{Out: out, Cut: j.cut, Size: p.chunkSize, NewScanner: func(f *chunk.Fields) chunk.Scanner { return newScanner(j, f) }}
+	if j.inherits() {
+		j.inheritor = &inheritor{Sink: out, paths: map[udx.FieldID]string{}}
+		out = j.inheritor
+	}
+	j.runner = chunk.Runner{
+		Out:        out,
+		Cut:        j.cut,
+		Size:       p.chunkSize,
+		NewScanner: func(f *chunk.Fields) chunk.Scanner { return newScanner(j, f) },
+	}
 	return j, nil
-}
-
-type job struct {
-	out    udx.Sink
-	path   string // each name followed by a dot
-	decode charset.Decoder
-	runner chunk.Runner
-
-	// settled is what the last settled chunk left. Scanners take it as a guess.
-	settled atomic.Pointer[checkpoint]
-	start   checkpoint
-	column  int64 // the characters settled since the last line feed
-
-	// Of the job's files:
-	records int
-	longest list // in the last chunk that had records
-}
-
-type checkpoint struct {
-	state
-	// seam is the text from a comma to the first name of the record after it, as
-	// this stream spells it, and gap is the record's offset in it.
-	seam []byte
-	gap  int
-}
-
-func (j *job) Parse(ctx context.Context, in udx.Input) error {
-	j.settled.Store(&j.start)
-	j.column = 0
-	if err := j.runner.Run(ctx, j.decode(in)); err != nil {
-		return err
-	}
-	if end := j.settled.Load(); end.unmatched && !end.found {
-		return &udx.DataError{
-			Reason: fmt.Sprintf("nothing is at the record path %q", strings.TrimSuffix(j.path, ".")),
-			Fix:    "the input holds " + cmp.Or(strings.TrimSuffix(end.holds, ", "), "no members"),
-		}
-	}
-	return nil
-}
-
-// Finish implements udx.Finisher. One record that holds many objects is more often
-// a wrapper around the rows than a row.
-func (j *job) Finish() error {
-	if j.records == 1 && j.longest.items > 1 && !strings.ContainsAny(j.longest.path, `"[`) {
-		j.out.Note("the input is one record", fmt.Sprintf("--record-path %s makes a row of each of the %d objects there", j.path+j.longest.path, j.longest.items))
-	}
-	return nil
-}
-
-func (j *job) cut(data []byte) int {
-	if last := j.settled.Load(); len(last.open) > 0 && len(last.seam) > 0 {
-		if i := bytes.LastIndex(data, last.seam); i >= 0 {
-			return i + last.gap
-		}
-	}
-	return bytes.LastIndex(data, []byte("\n{")) + 1
 }

@@ -27,7 +27,12 @@ type scanner struct {
 	job *job
 	flattener
 	checker
-	key                  []byte
+	key []byte
+	// outsideRoot is the tree of what lies outside the records, and outside is set while
+	// that is the one in use.
+	outsideRoot          node
+	outside              bool
+	keyNodes             []*node
 	quotingSet, enderSet *bytescan.Set
 
 	// The rest describes the last scan.
@@ -35,6 +40,8 @@ type scanner struct {
 	valid   bool // all of it is UTF-8
 	assumed *checkpoint
 	state
+	places []place // by open container
+	tally
 	top     topValue
 	cursor  cursor
 	done    int
@@ -46,16 +53,25 @@ type scanner struct {
 	passed  int64 // top-level values that lack the record path
 }
 
+// tally counts what a scan has found.
+type tally struct {
+	records int
+	left    int64 // values that are not loaded
+}
+
 // topValue is what is needed to take back the open top-level value.
 type topValue struct {
 	start                int // negative if it began in an earlier chunk
 	rows, cells, rejects int
 	progress             progress
+	tally                tally
 }
 
 func newScanner(j *job, fields *chunk.Fields) *scanner {
-	return &scanner{job: j, flattener: flattener{fields: fields},
+	s := &scanner{job: j, flattener: flattener{fields: fields, isWhole: j.layout.Whole},
 		quotingSet: bytescan.Of('"', '\\'), enderSet: bytescan.Of(',', '}', ']', ' ', '\t', '\r', '\n')}
+	s.complete, s.wholeChecker.final = s.completeField, true
+	return s
 }
 
 func (s *scanner) Scan(c chunk.Chunk) int {
@@ -68,6 +84,8 @@ func (s *scanner) Scan(c chunk.Chunk) int {
 	s.top.start, s.comma, s.seam.end = -1, -1, 0
 	s.cursor = cursor{data: s.data}
 	s.rejects, s.fault, s.passed, s.longest = s.rejects[:0], nil, 0, list{}
+	s.tally = tally{}
+	s.findPlaces()
 	s.done = s.scan()
 	s.column = s.cursor.column(s.done)
 	return s.done
@@ -105,7 +123,7 @@ func (s *scanner) next(p int) (int, error) {
 		if bytes.HasPrefix(s.data[p:], []byte(charset.BOM)) { // files joined by cat
 			return p + len(charset.BOM), nil
 		}
-		s.top = topValue{p, len(s.batch.Rows), len(s.batch.Cells), len(s.rejects), s.progress}
+		s.top = topValue{p, len(s.batch.Rows), len(s.batch.Cells), len(s.rejects), s.progress, s.tally}
 	}
 	if p == len(s.data) {
 		return p, errMore
@@ -113,7 +131,7 @@ func (s *scanner) next(p int) (int, error) {
 	return s.step(p)
 }
 
-func (s *scanner) isHeld(p int) bool { return s.top.start >= 0 && p-s.top.start < wholeBytes }
+func (s *scanner) isHeld(p int) bool { return s.top.start >= 0 && p-s.top.start < s.job.heldBytes() }
 
 func (s *scanner) endTop(p int) {
 	if !s.lines && s.isHeld(p) {
@@ -134,6 +152,7 @@ func (s *scanner) recover(p int, err error) (next int, resumed bool) {
 	if held {
 		s.batch.Rows, s.batch.Cells = s.batch.Rows[:s.top.rows], s.batch.Cells[:s.top.cells]
 		s.rejects, s.open, s.progress, p = s.rejects[:s.top.rejects], s.open[:0], s.top.progress, start
+		s.tally = s.top.tally
 	}
 	switch {
 	case isSyntax:
@@ -185,18 +204,43 @@ func (s *scanner) describe(fault *syntaxError, raw []byte) *udx.DataError {
 
 // record adds the valid JSON in data[p:end] as a row.
 func (s *scanner) record(p, end int) {
+	s.outside = false
+	ok := s.flattenOrReject(p, end, func() {
+		if s.job.stars {
+			s.addKeys()
+		}
+		s.flatten(p)
+	})
+	if ok {
+		s.records++
+		s.endRow(p, end)
+	}
+}
+
+// flattenOrReject has add make the cells of the valid JSON in data[p:end], and reports
+// whether they stand.
+func (s *scanner) flattenOrReject(p, end int, add func()) bool {
 	raw, cells := s.data[p:end], len(s.batch.Cells)
-	err := errNotUTF8
+	s.end, s.room, s.err = end, cells+udx.MaxRecordCells, nil
 	if s.valid || utf8.Valid(raw) {
-		err = s.flatten(p, end)
+		add()
+	} else {
+		s.err = errNotUTF8
 	}
-	if err != nil {
+	if len(s.batch.Cells) > s.room {
+		s.err = errOverfull
+	}
+	if s.err != nil {
 		s.batch.Cells = s.batch.Cells[:cells]
-		s.rejects = append(s.rejects, s.describe(&syntaxError{p, err.Error()}, raw))
-		return
+		s.rejects = append(s.rejects, s.describe(&syntaxError{p, s.err.Error()}, raw))
 	}
+	return s.err == nil
+}
+
+// endRow ends the row of the value in data[p:end].
+func (s *scanner) endRow(p, end int) {
 	s.batch.EndRow(s.cursor.line(p))
-	if s.expect == aValue && s.comma >= 0 && len(s.open) > 0 {
+	if s.expect == aValue && s.comma >= 0 && s.listed() {
 		s.seam.comma, s.seam.record, s.seam.end = s.comma, p, end
 	}
 }
@@ -223,9 +267,10 @@ func (s *scanner) Settle(c chunk.Chunk, line int64) error {
 	if c.Size-s.done > udx.MaxRecordBytes {
 		return place(s.describe(&syntaxError{s.done, chunk.TooLong + "; choose smaller ones with --record-path"}, nil))
 	}
-	if j.records += len(c.Rows); len(c.Rows) > 0 {
-		j.longest = s.longest
+	if s.records > 0 {
+		j.noteRecords(s)
 	}
+	j.out.Count(udx.LeftOutside, s.left)
 	if s.passed > 0 {
 		j.out.Count("JSON values without the record path", s.passed)
 	}

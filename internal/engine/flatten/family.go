@@ -19,7 +19,7 @@ const KeySize = 36
 const prefixSize = 26
 
 // Links are the fields that tie a table to its parent and its children. A
-// record's table has only ID.
+// record's table has only ID, unless the documents around the records have a table.
 type Links struct{ ID, ParentID, Position udx.FieldID }
 
 // Family describes the tables into which records are split.
@@ -28,6 +28,8 @@ type Family struct {
 	// Links has each list's links under its field, and Parts each part's.
 	Links map[udx.FieldID]Links
 	Parts map[string]Links
+	// vacant is as in schema.Documents.
+	vacant []uint64
 	// prefix starts each key: a UUID of version 7, up to its last 40 bits.
 	prefix [prefixSize]byte
 }
@@ -35,30 +37,37 @@ type Family struct {
 // NewFamily declares the links of each table.
 func NewFamily(s *schema.Schema, lists Lists) (*Family, error) {
 	f := &Family{Lists: lists, Links: map[udx.FieldID]Links{}, Parts: map[string]Links{}, prefix: keyPrefix()}
+	f.vacant = s.Documents.Vacant
 	for i, field := range s.View().Fields[1:] {
-		link := func(list udx.FieldID, name, path string, kind udx.Kind) udx.Field {
-			return udx.Field{Part: field.Part, Parent: list, Name: name, Path: path, Type: udx.Type{Kind: kind}}
-		}
+		var err error
 		if _, ok := f.Parts[field.Part]; !ok {
-			ids, err := s.DeclareColumns(schema.Link, link(0, "row_id", "this row's key", udx.UUID))
-			if err != nil {
-				return nil, err
-			}
-			f.Parts[field.Part] = Links{ID: ids[0]}
+			f.Parts[field.Part], err = declareLinks(s, field.Part, 0, field.Part == "" && s.Documents.Any)
 		}
-		if list := udx.FieldID(i + 1); lists[list] {
-			ids, err := s.DeclareColumns(schema.Link,
-				link(list, "row_id", "this row's key", udx.UUID),
-				link(list, ParentKey, "the parent's row_id", udx.UUID),
-				link(list, "row_position", "the place in the parent, from 1", udx.Integer))
-			if err != nil {
-				return nil, err
-			}
-			f.Links[list] = Links{ID: ids[0], ParentID: ids[1], Position: ids[2]}
+		if list := udx.FieldID(i + 1); lists[list] && err == nil {
+			f.Links[list], err = declareLinks(s, field.Part, list, true)
+		}
+		if err != nil {
+			return nil, err
 		}
 	}
 	f.Lists = append(f.Lists, make(Lists, len(s.View().Fields)-len(lists))...)
 	return f, nil
+}
+
+func declareLinks(s *schema.Schema, part string, list udx.FieldID, hasParent bool) (Links, error) {
+	link := func(name, path string, kind udx.Kind) udx.Field {
+		return udx.Field{Part: part, Parent: list, Name: name, Path: path, Type: udx.Type{Kind: kind}}
+	}
+	fields := []udx.Field{link("row_id", "this row's key", udx.UUID)}
+	if hasParent {
+		fields = append(fields,
+			link(ParentKey, "the parent's row_id", udx.UUID),
+			link("row_position", "the place in the parent, from 1", udx.Integer))
+	}
+	var ids [links]udx.FieldID
+	declared, err := s.DeclareColumns(schema.Link, fields...)
+	copy(ids[:], declared)
+	return Links{ID: ids[0], ParentID: ids[1], Position: ids[2]}, err
 }
 
 // keyPrefix has the time in milliseconds and 34 random bits, which keep the keys

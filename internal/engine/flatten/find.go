@@ -18,18 +18,24 @@ type sighting struct {
 	opened  int64
 	parent  udx.FieldID
 	repeats bool
+	// startsEntry marks the field of a schema.EntryLocator.
+	startsEntry bool
 }
 
 // Find looks through a batch of records.
 func (f *Finder) Find(b *udx.Batch) {
 	for _, field := range f.Schema.View().Fields[len(f.seen):] {
-		f.seen = append(f.seen, sighting{parent: field.Parent})
+		f.seen = append(f.seen, sighting{parent: field.Parent, startsEntry: field.Role == schema.EntryLocator})
 	}
 	seen, start := f.seen, 0
 	for _, row := range b.Rows {
 		record := b.Cells[start:row.End]
 		seen[0].count++
-		seen[partOf(record).Field].opened++
+		if first := &seen[partOf(record).Field]; first.startsEntry {
+			seen[record[1].Field].repeats = true
+		} else {
+			first.opened++
+		}
 		for _, c := range record {
 			s := &seen[c.Field]
 			parentCount := seen[s.parent].count
@@ -49,6 +55,9 @@ type Census []*Finder
 func (c Census) Lists(fields []schema.Field) Lists {
 	lists := make(Lists, len(fields))
 	for id, field := range fields {
+		if field.Role.Locates() {
+			continue
+		}
 		lists[id] = field.Repeats
 		for _, f := range c {
 			lists[id] = lists[id] || id < len(f.seen) && f.seen[id].repeats

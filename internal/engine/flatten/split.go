@@ -23,13 +23,16 @@ type Splitter struct {
 	nodes  []splitNode
 	all    []*splitTable
 	tables []Table
+	vacant []uint64
 }
 
 type splitNode struct {
-	// table gets the field's values, and part the record that starts with it.
+	// table gets the field's values, and part the record that starts with it. A locator
+	// has no table.
 	table, part *splitTable
 	out         udx.FieldID
 	list        bool
+	startsEntry bool
 }
 
 type splitTable struct {
@@ -50,7 +53,7 @@ type splitTable struct {
 // NewSplitter returns a flattener for the family's records. If only is set, it
 // makes the rows of no other table.
 func NewSplitter(view schema.View, f *Family, route Route, only *Table) *Splitter {
-	s := &Splitter{nodes: make([]splitNode, len(view.Fields))}
+	s := &Splitter{nodes: make([]splitNode, len(view.Fields)), vacant: f.vacant}
 	copy(s.prefix[:], f.prefix[:])
 	s.setHigh(0)
 	add := func(table Table, parent *splitTable, links Links) *splitTable {
@@ -78,6 +81,9 @@ func NewSplitter(view schema.View, f *Family, route Route, only *Table) *Splitte
 		if n.table.wanted {
 			n.out = route(id)
 		}
+		if field.Role.Locates() {
+			n.table, n.startsEntry = nil, field.Role == schema.EntryLocator
+		}
 	}
 	return s
 }
@@ -86,7 +92,20 @@ func NewSplitter(view schema.View, f *Family, route Route, only *Table) *Splitte
 func (s *Splitter) Flatten(b *udx.Batch) ([]Table, error) {
 	start := 0
 	for i, row := range b.Rows {
-		t, place := s.nodes[partOf(b.Cells[start:row.End]).Field].part, start+i
+		// A cell's serial is its index plus shift, and a record's is one less than its first cell's.
+		first, shift := &s.nodes[partOf(b.Cells[start:row.End]).Field], s.Serial+uint64(i)+2
+		t, serial := first.part, shift+uint64(start)-1
+		if first.table == nil {
+			at := readLocator(b.Value(b.Cells[start]))
+			serial, shift = located+at.Serial, located+at.Serial-uint64(start)
+			start++
+			if first.startsEntry {
+				t, serial = s.nodes[b.Cells[start].Field].table, serial+1
+			}
+			s.adopt(b, t, at)
+		} else {
+			t.parent = nil
+		}
 		for opens := true; ; {
 			// A row has a cell for each field at most.
 			record := b.Cells[start:min(row.End, start+len(s.nodes))]
@@ -94,20 +113,29 @@ func (s *Splitter) Flatten(b *udx.Batch) ([]Table, error) {
 				t.cells = slices.Grow(t.cells, len(t.cells)+len(record)+links+1)
 			}
 			if opens && t.keyed {
-				if s.openRow(b, t, row, place); len(b.Data) > maxFlatBytes {
+				s.openRow(b, t, row, serial)
+				if len(b.Data) > maxFlatBytes {
 					return nil, &TooLargeError{row}
 				}
 			}
-			if start += t.placeValues(record, s.nodes); start == row.End {
+			start += t.placeValues(record, s.nodes)
+			if start == row.End {
 				break
 			}
 			n := &s.nodes[b.Cells[start].Field]
-			t, opens, place = n.table, n.list, start+i+1
+			if n.table == nil {
+				shift = located + readLocator(b.Value(b.Cells[start])).Serial - uint64(start)
+				start++
+				n = &s.nodes[b.Cells[start].Field]
+			}
+			t, opens, serial = n.table, n.list, shift+uint64(start)
 		}
 	}
 	b.Cells, b.Rows, s.tables = b.Cells[:0], b.Rows[:0], s.tables[:0]
 	for _, t := range s.all {
-		if t.closeRow(); len(t.rows) > 0 {
+		t.closeRow()
+		t.serial = 0 // its key stays behind in this batch
+		if len(t.rows) > 0 {
 			for range t.rows {
 				s.tables = append(s.tables, t.Table)
 			}
@@ -115,6 +143,37 @@ func (s *Splitter) Flatten(b *udx.Batch) ([]Table, error) {
 		}
 	}
 	return s.tables, nil
+}
+
+// adopt readies the parent of a row of t that has a locator: the nearest of its
+// ancestors that has a row of its own.
+func (s *Splitter) adopt(b *udx.Batch, t *splitTable, at Locator) {
+	var parent *splitTable
+	var serial uint64
+	for rest := at.Ancestors; len(rest) > 0 && t.wanted; {
+		field, own, more := rest.first()
+		switch n := &s.nodes[field]; {
+		case n.table == nil:
+			if _, vacant := slices.BinarySearch(s.vacant, own); vacant {
+				more = nil
+			} else {
+				parent, serial = n.part, located+own
+			}
+		case n.list:
+			parent, serial = n.table, located+own
+		}
+		rest = more
+	}
+	if !t.Child {
+		t.parent = parent
+	}
+	if parent == nil {
+		return
+	}
+	if parent.serial != serial {
+		s.writeKey(b, parent, serial)
+	}
+	t.lastParent, t.position = serial, at.Position-1
 }
 
 // placeValues places the cells that go into the open row, and says how many there were.
@@ -157,20 +216,26 @@ func (t *splitTable) moveTo(b *udx.Batch) {
 // links is how many cells tie a row to others.
 const links = 3
 
-// openRow starts a row of the record. place counts the batch's cells and rows before it.
-func (s *Splitter) openRow(b *udx.Batch, t *splitTable, record udx.Row, place int) {
+// writeKey gives the table's open row its key, with a spare byte after it.
+func (s *Splitter) writeKey(b *udx.Batch, t *splitTable, serial uint64) {
 	const room = KeySize + 1
 	key := uint32(len(b.Data))
 	if cap(b.Data)-len(b.Data) < room {
 		b.Data = slices.Grow(b.Data, room)
 	}
-	t.serial, t.key, b.Data = s.Serial+uint64(place)+1, key, b.Data[:key+room]
+	t.serial, t.key, b.Data = serial, key, b.Data[:key+room]
 	text := (*[room]byte)(b.Data[key:])
-	if high := uint32(t.serial >> 32); high != s.high {
+	if high := uint32(serial >> 32); high != s.high {
 		s.setHigh(high)
 	}
 	block.Move((*block.Block)(text[:]), &s.prefix)
-	binary.BigEndian.PutUint64(text[KeySize-8:], hexDigits(uint32(t.serial)))
+	binary.BigEndian.PutUint64(text[KeySize-8:], hexDigits(uint32(serial)))
+}
+
+// openRow starts a row of the record.
+func (s *Splitter) openRow(b *udx.Batch, t *splitTable, record udx.Row, serial uint64) {
+	s.writeKey(b, t, serial)
+	key := t.key
 	if !t.wanted {
 		return
 	}
@@ -178,10 +243,12 @@ func (s *Splitter) openRow(b *udx.Batch, t *splitTable, record udx.Row, place in
 	t.rows = append(t.rows, record)
 	cells := link(block.After(t.cells, links), t.links.ID, key, key+KeySize)
 	if parent := t.parent; parent != nil {
-		if t.position++; t.lastParent != parent.serial {
+		t.position++
+		if t.lastParent != parent.serial {
 			t.lastParent, t.position = parent.serial, 1
 		}
-		if text[KeySize] = '0' + byte(t.position); t.position > 9 {
+		b.Data[key+KeySize] = '0' + byte(t.position)
+		if t.position > 9 {
 			b.Data = strconv.AppendInt(b.Data[:key+KeySize], t.position, 10)
 		}
 		cells = link(link(cells, t.links.ParentID, parent.key, parent.key+KeySize), t.links.Position, key+KeySize, uint32(len(b.Data)))

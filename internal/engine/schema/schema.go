@@ -27,10 +27,20 @@ const (
 	Link     Role = iota // keys and positions that tie child tables together
 	Content              // from the record
 	Constant             // from the record's stream
+	// These two hold a flatten.Locator, and never become columns. A row that starts with
+	// an EntryLocator is no record, but one entry of a list in a record that comes later.
+	Locator
+	EntryLocator
 )
 
-// Schema only ever grows. It is safe for concurrent use, but for Note.
+// Locates reports whether the role's fields hold locators.
+func (r Role) Locates() bool { return r >= Locator }
+
+// Schema only ever grows. It is safe for concurrent use, but for Note and Reset.
 type Schema struct {
+	// Documents is written in input order, and read once all the input has been.
+	Documents Documents
+
 	mu     sync.Mutex
 	view   View
 	ids    map[identity]udx.FieldID
@@ -40,6 +50,15 @@ type Schema struct {
 	noted *[1 << 16]udx.Flags // by field: Null once it is listed, or if it is hollow
 	// awaited counts the fields that may yet get their first value.
 	awaited atomic.Int32
+}
+
+// Documents describes the rows of udx.DocumentPart.
+type Documents struct {
+	// Any is set if there is such a row. Only then are records linked to theirs.
+	Any bool
+	// Vacant has, in order, the serials of the documents that have no row, since they
+	// hold nothing but records.
+	Vacant []uint64
 }
 
 type identity struct {
@@ -57,7 +76,14 @@ type View struct {
 
 // New returns a schema with no fields.
 func New() *Schema {
-	return &Schema{
+	s := new(Schema)
+	s.Reset()
+	return s
+}
+
+// Reset forgets all the fields, for a job that starts over.
+func (s *Schema) Reset() {
+	*s = Schema{
 		view:   View{Fields: make([]Field, 1)},
 		ids:    map[identity]udx.FieldID{},
 		byPath: map[identity]udx.FieldID{},
