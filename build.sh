@@ -11,11 +11,13 @@ usage: ./build.sh [COMMAND]
                    archives, Debian packages and checksums in dist/
   udx [OUTPUT]     bin/librowchute.so, for Vertica, against $VERTICA_SDK
   test [ARGS]      install the test servers, lint, and run go test ARGS
+  race [ARGS]      the concurrent packages' tests, under the race detector
   lint [PACKAGES]  gofmt, go vet, golangci-lint and shellcheck
   bench [SUITE]    install the peers, and run all of bench/ or one suite
 
-release, test and bench need Debian. test and bench also need root or sudo, and
-micromamba. Without those, "go test ./..." skips the tests that lack a server.
+release, test, race and bench need Debian, and the last three need root or sudo.
+Some servers need micromamba. Without it, test lists the tests that it left out,
+or fails if CI is set. "go test ./..." skips the tests that lack a server.
 TEXT
 }
 
@@ -64,14 +66,41 @@ lint() {
   find . -name '*.sh' -not -path './.git/*' -exec shellcheck -x .ci/run packaging/debian/{postinst,prerm,postrm} {} +
 }
 
-run_tests() {
+# go_test ARGS installs the servers and runs go test. With CI set, a test that lacks its server fails.
+go_test() {
   install_test_services
+  if [[ -n ${CI:-} ]] || command -v micromamba >/dev/null; then
+    install_conda_services
+    CI=true go test -timeout 15m "$@"
+    return
+  fi
+  local left_out status=0
+  left_out=$(mktemp)
+  ROWCHUTE_LEFT_OUT=$left_out go test -timeout 15m "$@" || status=$?
+  if [[ -s $left_out ]]; then
+    printf '\nThese tests were left out. Install micromamba to run them.\n'
+    sort -u "$left_out"
+  fi
+  rm "$left_out"
+  return "$status"
+}
+
+run_tests() {
   lint ./...
-  CI=true go test -timeout 15m "${@:-./...}"
+  go_test "${@:-./...}"
+}
+
+race() {
+  local concurrent=(
+    . ./internal/engine/... ./internal/ordered ./parsers/internal/chunk ./internal/sidecar/... ./sources/activemq
+  )
+  (($#)) || set -- "${concurrent[@]}"
+  CGO_ENABLED=1 go_test -race "$@" # the detector needs cgo
 }
 
 bench() {
   install_test_services
+  install_conda_services
   install_peers
   build
   local suite=${1:-*} main
@@ -84,7 +113,7 @@ bench() {
 command=${1:-build}
 shift || true
 case $command in
-  build | release | udx | lint | bench) "$command" "$@" ;;
+  build | release | udx | race | lint | bench) "$command" "$@" ;;
   test) run_tests "$@" ;;
   -h | --help | help) usage ;;
   *)

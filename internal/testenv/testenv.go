@@ -3,12 +3,13 @@
 package testenv
 
 import (
-	"context"
-	"net"
+	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 )
 
@@ -19,20 +20,41 @@ func Root() string {
 }
 
 // Tool returns a path inside the folder where build.sh installs what is not a
-// Debian package: bin, conda and npm.
+// Debian package, such as bin, conda and npm.
 func Tool(path ...string) string {
 	cache, _ := os.UserCacheDir() // without one, the tool is reported as missing
 	return filepath.Join(append([]string{cache, "rowchute"}, path...)...)
 }
 
-// Missing ends a test that lacks something which build.sh installs. It fails in
-// CI and under build.sh, and skips under a bare go test.
+// Missing ends a test that lacks something which build.sh installs. In CI the test
+// fails. Otherwise it is skipped, and named in the file $ROWCHUTE_LEFT_OUT, which
+// build.sh prints last.
 func Missing(t testing.TB, what string) {
 	t.Helper()
 	if os.Getenv("CI") != "" {
 		t.Fatalf("%s is missing", what)
 	}
+	if list := os.Getenv("ROWCHUTE_LEFT_OUT"); list != "" {
+		if err := appendLine(list, fmt.Sprintf("  %s %s: no %s", testedPackage, t.Name(), what)); err != nil {
+			t.Fatal(err)
+		}
+	}
 	t.Skipf("%s is missing; ./build.sh test installs it", what)
+}
+
+// testedPackage is the folder in which go test started this process. Tests may leave it.
+var testedPackage = func() string {
+	dir, _ := os.Getwd() // it only labels a list
+	return "." + strings.TrimPrefix(dir, Root())
+}()
+
+func appendLine(path, line string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintln(file, line)
+	return errors.Join(err, file.Close())
 }
 
 // Need returns the first match of a path pattern, or a program on the PATH.
@@ -60,13 +82,4 @@ func Samples(t testing.TB) string {
 		t.Skip("no samples; set ROWCHUTE_SAMPLES to a folder with an INDEX.tsv")
 	}
 	return dir
-}
-
-// FreePort returns a loopback port that was free a moment ago.
-func FreePort() (int, error) {
-	l, err := new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:0")
-	if err != nil {
-		return 0, err
-	}
-	return l.Addr().(*net.TCPAddr).Port, l.Close()
 }
