@@ -2,6 +2,9 @@ module github.com/rowchute/rowchute
 
 go 1.26.0
 
+// The certificate that SQL Server makes for itself often has a negative serial number.
+godebug x509negativeserial=1
+
 require (
 	github.com/apache/thrift v0.25.0
 	github.com/aws/aws-sdk-go-v2 v1.51.2

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/rowchute/rowchute/bench/harness"
-	"github.com/rowchute/rowchute/internal/testenv/mariatest"
+	"github.com/rowchute/rowchute/internal/testenv/mysqltest"
 	"github.com/rowchute/rowchute/internal/testenv/pgtest"
 )
 
@@ -72,7 +72,7 @@ func postgres() {
 }
 
 func mariadb() {
-	server, err := mariatest.Start("--innodb-buffer-pool-size=512M", "--innodb-log-file-size=512M")
+	server, err := mysqltest.MariaDB.Start("--innodb-buffer-pool-size=512M", "--innodb-log-file-size=512M")
 	harness.Must(err)
 	defer server.Stop()
 	harness.Must(server.Exec(fmt.Sprintf(`CREATE TABLE orders (id bigint PRIMARY KEY, customer integer, total decimal(12,2),

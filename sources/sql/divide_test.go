@@ -38,49 +38,51 @@ func TestPartitionsLoseNothing(t *testing.T) {
 }
 
 func TestPartitionsOfOddValues(t *testing.T) {
-	d := open(t, "postgres")
-	d.create("t", "id int, f float8, n numeric, d date, c time, z timestamptz",
-		"1, 'NaN', 'NaN', 'infinity', '24:00', 'infinity'", "2, '-Infinity', -1e40, '-infinity', '00:00', '0044-03-15 BC'",
-		"3, 1e300, 0.5, '2024-01-01', '12:00', '2024-01-01'", "4, -0.5, 7, '2024-01-09', '13:00', '2024-01-02'", "5, NULL, NULL, NULL, NULL, NULL")
-	for _, column := range []string{"f", "n", "d", "c", "z"} {
-		for where, want := range map[string]string{"": "1 2 3 4 5", "id > 2": "3 4 5"} {
-			s := d.table("t")
-			s.Partitions, s.PartitionColumn, s.Where = 5, column, where
-			expect(t, read(t, s, udx.Request{Columns: []string{"id"}}), want)
+	eachOf(t, "postgres", func(t *testing.T, d *database) {
+		d.create("t", "id int, f float8, n numeric, d date, c time, z timestamptz",
+			"1, 'NaN', 'NaN', 'infinity', '24:00', 'infinity'", "2, '-Infinity', -1e40, '-infinity', '00:00', '0044-03-15 BC'",
+			"3, 1e300, 0.5, '2024-01-01', '12:00', '2024-01-01'", "4, -0.5, 7, '2024-01-09', '13:00', '2024-01-02'", "5, NULL, NULL, NULL, NULL, NULL")
+		for _, column := range []string{"f", "n", "d", "c", "z"} {
+			for where, want := range map[string]string{"": "1 2 3 4 5", "id > 2": "3 4 5"} {
+				s := d.table("t")
+				s.Partitions, s.PartitionColumn, s.Where = 5, column, where
+				expect(t, read(t, s, udx.Request{Columns: []string{"id"}}), want)
+			}
 		}
-	}
+	})
 }
 
 // Each of the writer's transactions gives every row a new generation and moves
 // it to another partition.
 func TestPartitionsShareOneMoment(t *testing.T) {
-	d := open(t, "postgres")
-	d.exec("CREATE TABLE t AS SELECT i id, i place, 0 generation FROM generate_series(0, 399) i")
-	writer := must(pgconn.Connect(t.Context(), d.url))
-	defer writer.Close(context.Background())
-	update := func() error {
-		return writer.Exec(context.Background(), "UPDATE t SET place = (place + 101) % 400, generation = generation + 1").Close()
-	}
-	ctx, stop := context.WithCancel(t.Context())
-	var wg sync.WaitGroup
-	wg.Go(func() {
-		for ctx.Err() == nil {
-			if err := update(); err != nil {
-				t.Error(err)
-				return
+	eachOf(t, "postgres", func(t *testing.T, d *database) {
+		d.exec("CREATE TABLE t AS SELECT i id, i place, 0 generation FROM generate_series(0, 399) i")
+		writer := must(pgconn.Connect(t.Context(), d.url))
+		defer writer.Close(context.Background())
+		update := func() error {
+			return writer.Exec(context.Background(), "UPDATE t SET place = (place + 101) % 400, generation = generation + 1").Close()
+		}
+		ctx, stop := context.WithCancel(t.Context())
+		var wg sync.WaitGroup
+		wg.Go(func() {
+			for ctx.Err() == nil {
+				if err := update(); err != nil {
+					t.Error(err)
+					return
+				}
 			}
+		})
+		defer wg.Wait()
+		defer stop()
+		for moments := map[string]bool{}; len(moments) < 5 && !t.Failed(); {
+			s := d.table("t")
+			s.Partitions, s.PartitionColumn = 4, "place"
+			out := read(t, s, udx.Request{Columns: []string{"id", "generation"}})
+			generation := out.Records[0].Values[1].Text
+			expect(t, out, strings.Join(numbers(400, func(i int) string { return fmt.Sprint(i-1, "|", generation) }), " "))
+			moments[generation] = true
 		}
 	})
-	defer wg.Wait()
-	defer stop()
-	for moments := map[string]bool{}; len(moments) < 5 && !t.Failed(); {
-		s := d.table("t")
-		s.Partitions, s.PartitionColumn = 4, "place"
-		out := read(t, s, udx.Request{Columns: []string{"id", "generation"}})
-		generation := out.Records[0].Values[1].Text
-		expect(t, out, strings.Join(numbers(400, func(i int) string { return fmt.Sprint(i-1, "|", generation) }), " "))
-		moments[generation] = true
-	}
 }
 
 // The table's least and greatest values change between the shards' runs.

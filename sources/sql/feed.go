@@ -25,6 +25,8 @@ type feed struct {
 
 	description udx.Description
 	unread      map[string]*relation
+	// copiedWhole names the tables of an incremental merge that lack its column.
+	copiedWhole []string
 }
 
 func (f *feed) open(ctx context.Context) (err error) {
@@ -52,6 +54,9 @@ func (f *feed) open(ctx context.Context) (err error) {
 		f.description.Fields = append(f.description.Fields, r.fields()...)
 		f.unread[r.part] = r
 	}
+	if len(f.copiedWhole) == len(relations) {
+		return udx.Usagef("--incremental names %q, but none of the tables has that column", f.settings.Incremental)
+	}
 	if n := len(f.description.Fields); n > udx.MaxFields {
 		return udx.Usagef("the tables have %d columns in all, and one load takes %d; narrow the pattern", n, udx.MaxFields)
 	}
@@ -63,6 +68,8 @@ func advice(err error) string {
 	switch text := err.Error(); {
 	case regexp.MustCompile(`(?i)password|access denied|login failed|logon denied|validating the login`).MatchString(text):
 		return "; a source's password goes in ROWCHUTE_SOURCE_PASSWORD, --source-password-file or the URL"
+	case strings.Contains(text, "negative serial number"): // only in a program whose go.mod lacks the setting
+		return "; to accept such a certificate, which SQL Server makes for itself, set GODEBUG=x509negativeserial=1"
 	case strings.Contains(text, "connection refused"):
 		return "; check the host and the port, and that the server is running"
 	}
@@ -83,7 +90,7 @@ func (f *feed) relations(ctx context.Context) ([]*relation, error) {
 	if query := strings.TrimRight(strings.TrimPrefix(f.settings.Query, "\ufeff"), "; \t\r\n"); query != "" {
 		return []*relation{{dialect: f.dialect, query: query}}, nil
 	}
-	return f.findTables(ctx, f.settings.Table)
+	return f.findTables(ctx, f.settings.tableNames())
 }
 
 // plan describes a relation, and decides which of its columns and rows to read.
@@ -97,11 +104,18 @@ func (f *feed) plan(ctx context.Context, r *relation) error {
 	if err := r.divide(&f.settings, f.request.Shard); err != nil {
 		return err
 	}
-	if f.settings.Incremental == "" {
+	switch column := f.settings.Incremental; {
+	case column == "":
 		r.push(f.request.Predicates)
-		return r.choose(f.request.Columns, f.request.Renamed)
+	case r.part == "" || r.find(column) >= 0:
+		return f.resume(ctx, r)
+	case f.request.Mode == udx.Merge:
+		f.copiedWhole = append(f.copiedWhole, r.table)
+	default:
+		return udx.Usagef("it has no column %q for --incremental, so each run would append all its rows again; "+
+			"use --mode merge, which copies such a table whole, or leave the table out", column)
 	}
-	return f.resume(ctx, r)
+	return r.choose(f.request.Columns, f.request.Renamed)
 }
 
 // Describe implements udx.Feed.
@@ -116,11 +130,15 @@ func (f *feed) Read(ctx context.Context, part string, out udx.Output) error {
 	if err := f.read(ctx, r, out); err != nil {
 		return explain(ctx, err)
 	}
-	if delete(f.unread, part); len(f.unread) == 0 {
-		// The source's locks must not outlast the reading: the load may be to the same database.
-		return f.Close()
+	delete(f.unread, part)
+	if len(f.unread) > 0 {
+		return nil
 	}
-	return nil
+	if len(f.copiedWhole) > 0 {
+		out.Note("copied whole, for lack of "+f.settings.Incremental, list(f.copiedWhole))
+	}
+	// The source's locks must not outlast the reading: the load may be to the same database.
+	return f.Close()
 }
 
 func (f *feed) read(ctx context.Context, r *relation, out udx.Output) error {
@@ -128,7 +146,7 @@ func (f *feed) read(ctx context.Context, r *relation, out udx.Output) error {
 		return nil
 	}
 	if r.window != nil {
-		if err := f.raiseFloor(ctx, r.window); err != nil {
+		if err := f.placeWindow(ctx, r.window, out); err != nil {
 			return err
 		}
 	}

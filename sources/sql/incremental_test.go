@@ -67,14 +67,15 @@ func TestIncremental(t *testing.T) {
 }
 
 func TestTheDefaultLookBackOutlastsAChangeOfClocks(t *testing.T) {
-	d := open(t, "postgres")
-	for kind, want := range map[string]string{"timestamp": "2 3", "timestamptz": "3"} {
-		d.create(kind+"s", "id int, at "+kind, "1, '2024-10-27 02:59:00'")
-		s, req := incremental(d.table(kind+"s"), "at", ""), udx.Request{Ledger: new(ledger)}
-		read(t, s, req)
-		d.insert(kind+"s", "2, '2024-10-27 02:00:00'", "3, '2024-10-27 02:49:00'")
-		expect(t, firstValues(read(t, s, req)), want)
-	}
+	eachOf(t, "postgres", func(t *testing.T, d *database) {
+		for kind, want := range map[string]string{"timestamp": "2 3", "timestamptz": "3"} {
+			d.create(kind+"s", "id int, at "+kind, "1, '2024-10-27 02:59:00'")
+			s, req := incremental(d.table(kind+"s"), "at", ""), udx.Request{Ledger: new(ledger)}
+			read(t, s, req)
+			d.insert(kind+"s", "2, '2024-10-27 02:00:00'", "3, '2024-10-27 02:49:00'")
+			expect(t, firstValues(read(t, s, req)), want)
+		}
+	})
 }
 
 func firstValues(out *udxtest.Recorder) *udxtest.Recorder {
@@ -85,88 +86,97 @@ func firstValues(out *udxtest.Recorder) *udxtest.Recorder {
 }
 
 func TestNewRowsWithNoRealDateAreLoaded(t *testing.T) {
-	maria, pg := open(t, "mariadb"), open(t, "postgres")
-	maria.url += "?zeroDateTimeBehavior=convertToNull"
-	for i, c := range []struct {
-		*database
-		kind, odd string
-	}{{maria, "DATETIME", "0"}, {maria, "DATE", "0"}, {maria, "TIMESTAMP NOT NULL", "0"}, {pg, "timestamptz NOT NULL", "'-infinity'"}} {
-		name := fmt.Sprint("t", i)
-		c.create(name, "id int, seen "+c.kind, "1, '2024-01-05'")
-		s, req := incremental(c.table(name), "seen", ""), udx.Request{Ledger: new(ledger)}
-		read(t, s, req)
-		c.insert(name, "2, "+c.odd)
-		expect(t, firstValues(read(t, s, req)), "2")
-		expect(t, read(t, s, req), "")
+	for i, c := range []struct{ kind, declared, odd string }{
+		{"mysql", "DATETIME", "0"}, {"mysql", "DATE", "0"}, {"mysql", "TIMESTAMP NOT NULL", "0"},
+		{"postgres", "timestamptz NOT NULL", "'-infinity'"},
+	} {
+		eachOf(t, c.kind, func(t *testing.T, d *database) {
+			if c.kind == "mysql" {
+				d.url += "?zeroDateTimeBehavior=convertToNull"
+			}
+			name := fmt.Sprint("t", i)
+			d.create(name, "id int, seen "+c.declared, "1, '2024-01-05'")
+			s, req := incremental(d.table(name), "seen", ""), udx.Request{Ledger: new(ledger)}
+			read(t, s, req)
+			d.insert(name, "2, "+c.odd)
+			expect(t, firstValues(read(t, s, req)), "2")
+			expect(t, read(t, s, req), "")
+		})
 	}
 }
 
 func TestOneQueryHasAMarkForEachSchema(t *testing.T) {
-	d := open(t, "postgres")
-	d.exec("CREATE SCHEMA a CREATE TABLE t (id int); CREATE SCHEMA b CREATE TABLE t (id int); INSERT INTO a.t VALUES (5000); INSERT INTO b.t VALUES (1)")
-	for _, property := range []string{"?currentSchema=", "?options=-c%20search_path%3D"} {
-		req := udx.Request{Ledger: new(ledger)}
-		for _, step := range [][2]string{{"a", "5000"}, {"b", "1"}, {"a", ""}} {
-			expect(t, read(t, incremental(at(d.url+property+step[0], "SELECT id FROM t"), "id", ""), req), step[1])
+	eachOf(t, "postgres", func(t *testing.T, d *database) {
+		d.exec("CREATE SCHEMA a CREATE TABLE t (id int); CREATE SCHEMA b CREATE TABLE t (id int); INSERT INTO a.t VALUES (5000); INSERT INTO b.t VALUES (1)")
+		for _, property := range []string{"?currentSchema=", "?options=-c%20search_path%3D"} {
+			req := udx.Request{Ledger: new(ledger)}
+			for _, step := range [][2]string{{"a", "5000"}, {"b", "1"}, {"a", ""}} {
+				expect(t, read(t, incremental(at(d.url+property+step[0], "SELECT id FROM t"), "id", ""), req), step[1])
+			}
 		}
-	}
+	})
 }
 
 func TestIncrementalRowsThatChange(t *testing.T) {
-	d := open(t, "postgres")
-	d.create("t", "id int PRIMARY KEY, version int, note text", "1, 5, 'a'", "2, 5, 'b'")
-	requests := []udx.Request{{Ledger: new(ledger), Mode: udx.Append}, {Ledger: new(ledger), Mode: udx.Merge}}
-	load := func(wants ...string) {
-		t.Helper()
-		for i, req := range requests {
-			expect(t, read(t, incremental(d.table("t"), "version", ""), req), wants[i])
+	eachOf(t, "postgres", func(t *testing.T, d *database) {
+		d.create("t", "id int PRIMARY KEY, version int, note text", "1, 5, 'a'", "2, 5, 'b'")
+		requests := []udx.Request{{Ledger: new(ledger), Mode: udx.Append}, {Ledger: new(ledger), Mode: udx.Merge}}
+		load := func(wants ...string) {
+			t.Helper()
+			for i, req := range requests {
+				expect(t, read(t, incremental(d.table("t"), "version", ""), req), wants[i])
+			}
 		}
-	}
-	load("1|5|a 2|5|b", "1|5|a 2|5|b")
-	d.exec("UPDATE t SET note = 'c' WHERE id = 1; UPDATE t SET version = 6 WHERE id = 2")
-	load("2|6|b", "1|5|c 2|6|b")
-	d.exec("ALTER TABLE t DROP note")
-	load("", "1|5 2|6")
+		load("1|5|a 2|5|b", "1|5|a 2|5|b")
+		d.exec("UPDATE t SET note = 'c' WHERE id = 1; UPDATE t SET version = 6 WHERE id = 2")
+		load("2|6|b", "1|5|c 2|6|b")
+		d.exec("ALTER TABLE t DROP note")
+		load("", "1|5 2|6")
+	})
 }
 
 func TestAMergeSeesChangesInANewColumn(t *testing.T) {
-	d := open(t, "postgres")
-	d.create("t", "id int PRIMARY KEY, version int", "1, 5")
-	s, req := incremental(d.table("t"), "version", ""), udx.Request{Ledger: new(ledger), Mode: udx.Merge}
-	expect(t, read(t, s, req), "1|5")
-	d.exec("ALTER TABLE t ADD note text; UPDATE t SET note = 'a'")
-	expect(t, read(t, s, req), "1|5|a")
-	expect(t, read(t, s, req), "")
+	eachOf(t, "postgres", func(t *testing.T, d *database) {
+		d.create("t", "id int PRIMARY KEY, version int", "1, 5")
+		s, req := incremental(d.table("t"), "version", ""), udx.Request{Ledger: new(ledger), Mode: udx.Merge}
+		expect(t, read(t, s, req), "1|5")
+		d.exec("ALTER TABLE t ADD note text; UPDATE t SET note = 'a'")
+		expect(t, read(t, s, req), "1|5|a")
+		expect(t, read(t, s, req), "")
+	})
 }
 
 func TestIncrementalColumnsThatChangeType(t *testing.T) {
-	d := open(t, "postgres")
-	d.create("t", "id int, version smallint, note varchar(3)", "1, 5000, 'a'")
-	s, req := incremental(d.table("t"), "version", ""), udx.Request{Ledger: new(ledger)}
-	expect(t, read(t, s, req), "1|5000|a")
-	d.exec("ALTER TABLE t ALTER id TYPE bigint, ALTER version TYPE int, ALTER note TYPE text; INSERT INTO t VALUES (2, 5001, 'b')")
-	expect(t, read(t, s, req), "2|5001|b")
+	eachOf(t, "postgres", func(t *testing.T, d *database) {
+		d.create("t", "id int, version smallint, note varchar(3)", "1, 5000, 'a'")
+		s, req := incremental(d.table("t"), "version", ""), udx.Request{Ledger: new(ledger)}
+		expect(t, read(t, s, req), "1|5000|a")
+		d.exec("ALTER TABLE t ALTER id TYPE bigint, ALTER version TYPE int, ALTER note TYPE text; INSERT INTO t VALUES (2, 5001, 'b')")
+		expect(t, read(t, s, req), "2|5001|b")
 
-	d.exec("ALTER TABLE t ALTER version TYPE numeric(9,2) USING version / 100.0")
-	expectError(t, s, req, `column "version" has changed from integer to decimal of scale 2`)
-	req.Mode = udx.Merge
-	expect(t, read(t, s, req), "1|50.00|a 2|50.01|b")
-	req.Mode = udx.Append
-	expect(t, read(t, s, req), "")
+		d.exec("ALTER TABLE t ALTER version TYPE numeric(9,2) USING version / 100.0")
+		expectError(t, s, req, `column "version" has changed from integer to decimal of scale 2`)
+		req.Mode = udx.Merge
+		expect(t, read(t, s, req), "1|50.00|a 2|50.01|b")
+		req.Mode = udx.Append
+		expect(t, read(t, s, req), "")
+	})
 }
 
 func TestARenameReadsNoColumnThatWasLeftOut(t *testing.T) {
-	from, to := open(t, "mariadb"), open(t, "sqlite")
-	from.create("t", "n int, note varchar(9), day date", "1, 'a', '0000-00-00'")
-	for _, day := range []string{"2024-01-01", "2024-01-02"} {
-		job := to.job(incremental(from.table("t"), "n", ""))
-		job.Columns, job.Rename = []string{"id", "note"}, []string{"n=id"}
-		run(t, job)
-		from.exec("UPDATE t SET day = '" + day + "'")
-	}
-	if got := to.pairs("t", "note"); got != "1=a" {
-		t.Errorf("got %s", got)
-	}
+	eachOf(t, "mysql", func(t *testing.T, from *database) {
+		to := open(t, "sqlite")
+		from.create("t", "n int, note varchar(9), day date", "1, 'a', '0000-00-00'")
+		for _, day := range []string{"2024-01-01", "2024-01-02"} {
+			job := to.job(incremental(from.table("t"), "n", ""))
+			job.Columns, job.Rename = []string{"id", "note"}, []string{"n=id"}
+			run(t, job)
+			from.exec("UPDATE t SET day = '" + day + "'")
+		}
+		if got := to.pairs("t", "note"); got != "1=a" {
+			t.Errorf("got %s", got)
+		}
+	})
 }
 
 // Rows arrive in random order within the look-back, while the look-back itself,
@@ -205,32 +215,33 @@ func TestIncrementalLoadsEachRowOnce(t *testing.T) {
 }
 
 func TestTheLedgerStaysSmall(t *testing.T) {
-	d := open(t, "postgres")
-	d.exec("CREATE TABLE t AS SELECT i id, date '2024-01-01' AS day FROM generate_series(1, 20000) i")
-	l := new(ledger)
-	load := func(want int) {
-		t.Helper()
-		if got := len(read(t, incremental(d.table("t"), "day", ""), udx.Request{Ledger: l}).Records); got != want {
-			t.Errorf("got %d rows, want %d", got, want)
+	eachOf(t, "postgres", func(t *testing.T, d *database) {
+		d.exec("CREATE TABLE t AS SELECT i id, date '2024-01-01' AS day FROM generate_series(1, 20000) i")
+		l := new(ledger)
+		load := func(want int) {
+			t.Helper()
+			if got := len(read(t, incremental(d.table("t"), "day", ""), udx.Request{Ledger: l}).Records); got != want {
+				t.Errorf("got %d rows, want %d", got, want)
+			}
 		}
-	}
-	load(20000)
-	if load(0); l.size() > 11*20000 {
-		t.Errorf("20,000 rows of one day take %d bytes", l.size())
-	}
-	d.insert("t", "0, '2024-01-03'")
-	if load(1); l.size() > 200 || strings.Contains(fmt.Sprint(l.scopes), "s3cret") {
-		t.Errorf("the ledger is %.300v", l.scopes)
-	}
-	d.insert("t", "0, '2024-01-02'", "0, '"+time.Now().AddDate(1, 0, 0).Format(time.DateOnly)+"'")
-	load(2)
+		load(20000)
+		if load(0); l.size() > 11*20000 {
+			t.Errorf("20,000 rows of one day take %d bytes", l.size())
+		}
+		d.insert("t", "0, '2024-01-03'")
+		if load(1); l.size() > 200 || strings.Contains(fmt.Sprint(l.scopes), "s3cret") {
+			t.Errorf("the ledger is %.300v", l.scopes)
+		}
+		d.insert("t", "0, '2024-01-02'", "0, '"+time.Now().AddDate(1, 0, 0).Format(time.DateOnly)+"'")
+		load(2)
 
-	for _, entries := range l.scopes {
-		entries["mark 0"] = strings.Replace(entries["mark 0"], `"version":1`, `"version":2`, 1)
-	}
-	expectError(t, incremental(d.table("t"), "day", ""), udx.Request{Ledger: l}, "upgrade rowchute")
-	for _, entries := range l.scopes {
-		entries["mark 0"] = `{"version":1,"rows":3}`
-	}
-	expectError(t, incremental(d.table("t"), "day", ""), udx.Request{Ledger: l}, "damaged")
+		for _, entries := range l.scopes {
+			entries["mark 0"] = strings.Replace(entries["mark 0"], `"version":1`, `"version":2`, 1)
+		}
+		expectError(t, incremental(d.table("t"), "day", ""), udx.Request{Ledger: l}, "upgrade rowchute")
+		for _, entries := range l.scopes {
+			entries["mark 0"] = `{"version":1,"rows":3}`
+		}
+		expectError(t, incremental(d.table("t"), "day", ""), udx.Request{Ledger: l}, "damaged")
+	})
 }

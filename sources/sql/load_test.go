@@ -28,7 +28,7 @@ import (
 // These tests run whole jobs, and read the destinations without the source.
 
 func eachDestination(t *testing.T, test func(*testing.T, *database)) {
-	each(t, test, "mariadb", "spark", "sqlserver", "oracle")
+	each(t, test, "mysql", "spark", "sqlserver", "oracle")
 }
 
 func (d *database) job(source udx.Source) *rowchute.Job {
@@ -149,7 +149,7 @@ func TestEveryTypeReachesEveryDestination(t *testing.T) {
 				if !ok && (oddDecimal || slices.Contains(unheld[to.kind], c.text)) {
 					missing = append(missing, c.text)
 				} else if !ok || !same(fields[c.column+1].Type, text, c.text) {
-					t.Errorf("%s: got %.60q (%v), want %.60q", typeCases[from.kind][c.column].declared, text, ok, c.text)
+					t.Errorf("%s: got %.60q (%v), want %.60q", from.typeCases()[c.column].declared, text, ok, c.text)
 				}
 			}
 			if len(missing) != len(reasons) || int(summary.Rows) != len(cells)-len(reasons) {
@@ -161,22 +161,22 @@ func TestEveryTypeReachesEveryDestination(t *testing.T) {
 }
 
 func TestDDLHasTheConstraints(t *testing.T) {
-	from := open(t, "mariadb")
-	from.create("orders", "region varchar(2) NOT NULL, id bigint unsigned, total decimal(9,2) NOT NULL, note varchar(10), PRIMARY KEY (id, region)")
-	eachDestination(t, func(t *testing.T, to *database) {
-		ddl := strings.Join(must(to.job(from.table("orders")).Plan(t.Context())).Tables[0].DDL, "\n")
-		want := map[string]string{"postgres": `"total" NUMERIC NOT NULL`, "sqlite": `"total" DECIMAL NOT NULL`, "vertica": `"note" VARCHAR(40),`}[to.kind]
-		if !strings.Contains(ddl, want) || !strings.Contains(ddl, `PRIMARY KEY ("id", "region")`) || strings.Count(ddl, "NOT NULL") != 3 {
-			t.Errorf("got %s", ddl)
-		}
+	eachOf(t, "mysql", func(t *testing.T, from *database) {
+		from.create("orders", "region varchar(2) NOT NULL, id bigint unsigned, total decimal(9,2) NOT NULL, note varchar(10), PRIMARY KEY (id, region)")
+		eachDestination(t, func(t *testing.T, to *database) {
+			ddl := strings.Join(must(to.job(from.table("orders")).Plan(t.Context())).Tables[0].DDL, "\n")
+			want := map[string]string{"postgres": `"total" NUMERIC NOT NULL`, "sqlite": `"total" DECIMAL NOT NULL`, "vertica": `"note" VARCHAR(40),`}[to.kind]
+			if !strings.Contains(ddl, want) || !strings.Contains(ddl, `PRIMARY KEY ("id", "region")`) || strings.Count(ddl, "NOT NULL") != 3 {
+				t.Errorf("got %s", ddl)
+			}
+		})
 	})
 }
 
 func TestALostSourceLoadsNothing(t *testing.T) {
 	each(t, func(t *testing.T, from *database) {
-		from.exec("CREATE TABLE big (id int PRIMARY KEY, note varchar(40))", "INSERT INTO big SELECT "+map[string]string{
-			"postgres": "i, md5(i::text) FROM generate_series(1, 40000) i", "mariadb": "seq, md5(seq) FROM seq_1_to_40000",
-		}[from.kind])
+		from.exec("CREATE TABLE big (id int PRIMARY KEY, note varchar(40))",
+			"INSERT INTO big SELECT seq, md5(concat(seq)) FROM "+from.series(40000))
 		eachDestination(t, func(t *testing.T, to *database) {
 			to.create("big", "id integer, note varchar(200)", "0, 'old'")
 			for _, partitions := range []int{1, 2} {
@@ -219,15 +219,16 @@ func TestOtherLostSourcesFail(t *testing.T) {
 }
 
 func TestMergeKeepsTheLastRowOfEachKey(t *testing.T) {
-	from := open(t, "mariadb")
-	from.create("changes", "id int, version int, note varchar(9)", "1, 3, 'last'", "1, 1, 'first'", "2, 2, 'new'", "1, 2, 'second'")
-	eachDestination(t, func(t *testing.T, to *database) {
-		to.create("t", "id integer, note varchar(40)", "1, 'old'", "3, 'kept'")
-		job := to.job(from.query("SELECT id, note FROM changes ORDER BY version"))
-		job.Table, job.Mode, job.Key = "t", udx.Merge, []string{"id"}
-		if run(t, job); to.pairs("t", "note") != "1=last 2=new 3=kept" {
-			t.Errorf("got %s", to.pairs("t", "note"))
-		}
+	eachOf(t, "mysql", func(t *testing.T, from *database) {
+		from.create("changes", "id int, version int, note varchar(9)", "1, 3, 'last'", "1, 1, 'first'", "2, 2, 'new'", "1, 2, 'second'")
+		eachDestination(t, func(t *testing.T, to *database) {
+			to.create("t", "id integer, note varchar(40)", "1, 'old'", "3, 'kept'")
+			job := to.job(from.query("SELECT id, note FROM changes ORDER BY version"))
+			job.Table, job.Mode, job.Key = "t", udx.Merge, []string{"id"}
+			if run(t, job); to.pairs("t", "note") != "1=last 2=new 3=kept" {
+				t.Errorf("got %s", to.pairs("t", "note"))
+			}
+		})
 	})
 }
 
@@ -235,7 +236,11 @@ func TestIncrementalLoads(t *testing.T) {
 	for _, mode := range []udx.Mode{udx.Append, udx.Merge} {
 		t.Run(string(mode), func(t *testing.T) {
 			eachDestination(t, func(t *testing.T, to *database) {
-				from := open(t, "postgres")
+				server := "postgres"
+				if to.kind == "postgres" {
+					server = to.server
+				}
+				from := open(t, server)
 				from.create("t", "id int PRIMARY KEY, note varchar(9), seen timestamptz", "1, 'a', '2024-01-01 12:00Z'")
 				// Each time, three runs of the job start at once.
 				load := func(wantRows int64, want string) {
@@ -273,16 +278,18 @@ func TestIncrementalLoads(t *testing.T) {
 }
 
 func TestAFailedLoadLeavesTheMark(t *testing.T) {
-	from, to := open(t, "postgres"), open(t, "sqlite")
-	from.create("t", "id int, note text", "1, 'a'", "2, NULL")
-	to.create("t", "id integer, note text NOT NULL")
-	if _, err := to.job(incremental(from.table("t"), "id", "0")).Run(t.Context()); err == nil {
-		t.Fatal("a NULL was loaded")
-	}
-	from.exec("UPDATE t SET note = 'b' WHERE id = 2")
-	if run(t, to.job(incremental(from.table("t"), "id", "0"))); to.pairs("t", "note") != "1=a 2=b" {
-		t.Errorf("got %s", to.pairs("t", "note"))
-	}
+	eachOf(t, "postgres", func(t *testing.T, from *database) {
+		to := open(t, "sqlite")
+		from.create("t", "id int, note text", "1, 'a'", "2, NULL")
+		to.create("t", "id integer, note text NOT NULL")
+		if _, err := to.job(incremental(from.table("t"), "id", "0")).Run(t.Context()); err == nil {
+			t.Fatal("a NULL was loaded")
+		}
+		from.exec("UPDATE t SET note = 'b' WHERE id = 2")
+		if run(t, to.job(incremental(from.table("t"), "id", "0"))); to.pairs("t", "note") != "1=a 2=b" {
+			t.Errorf("got %s", to.pairs("t", "note"))
+		}
+	})
 }
 
 func TestAPatternCopiesManyTables(t *testing.T) {

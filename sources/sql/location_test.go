@@ -15,7 +15,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rowchute/rowchute/internal/testenv/mariatest"
 	"github.com/rowchute/rowchute/internal/testenv/pgtest"
 	"github.com/rowchute/rowchute/sources/sql"
 	"github.com/rowchute/rowchute/udx"
@@ -39,13 +38,14 @@ func writeFile(t *testing.T, data []byte) string {
 func TestPasswords(t *testing.T) {
 	const password = `p@/?#&;' \%+`
 	each(t, func(t *testing.T, d *database) {
-		scheme := map[string]string{"postgres": "jdbc:postgresql", "mariadb": "jdbc:mariadb"}[d.kind]
+		scheme := map[string]string{"postgres": "jdbc:postgresql", "mysql": "jdbc:" + d.server}[d.kind]
 		u := must(url.Parse(d.url))
 		user, place := "u"+u.Path[1:], u.Host+u.Path
 		quoted := "'" + strings.ReplaceAll(password, "'", "''") + "'"
+		account := user + "@'127.0.0.1'"
 		d.exec(map[string]string{
 			"postgres": "CREATE USER " + user + " PASSWORD " + quoted,
-			"mariadb":  "GRANT SELECT ON *.* TO " + user + "@'127.0.0.1' IDENTIFIED BY " + quoted,
+			"mysql":    "CREATE USER " + account + " IDENTIFIED BY " + quoted + "; GRANT SELECT ON *.* TO " + account,
 		}[d.kind])
 		escaped, bare := strings.ReplaceAll(url.QueryEscape(password), "+", "%20"), u.Scheme+"://"+user+"@"+place
 		fromFile := at(bare, "SELECT 1")
@@ -74,10 +74,11 @@ func TestPasswords(t *testing.T) {
 }
 
 func TestCurrentSchema(t *testing.T) {
-	d := open(t, "postgres")
-	d.exec("CREATE SCHEMA s; CREATE TABLE s.t AS SELECT 1; CREATE TABLE t AS SELECT 2")
-	d.url += "?currentSchema=s"
-	expect(t, read(t, d.table("t"), udx.Request{}), "1")
+	eachOf(t, "postgres", func(t *testing.T, d *database) {
+		d.exec("CREATE SCHEMA s; CREATE TABLE s.t AS SELECT 1; CREATE TABLE t AS SELECT 2")
+		d.url += "?currentSchema=s"
+		expect(t, read(t, d.table("t"), udx.Request{}), "1")
+	})
 }
 
 // These servers have no TLS, so each URL must fail.
@@ -86,7 +87,7 @@ func TestTLSIsNeverDropped(t *testing.T) {
 	each(t, func(t *testing.T, d *database) {
 		for _, properties := range append(common, map[string][]string{
 			"postgres": {"ssl", "ssl=true&sslfactory=org.postgresql.ssl.NonValidatingFactory", "sslfactory=com.example.Mine", "channelBinding=require", "useSSL=true", "gssEncMode=require"},
-			"mariadb":  {"useSSL=true", "useSSL=false&requireSSL=true", "sslMode=VERIFY_CA", "ssl-mode=REQUIRED", "tls=skip-verify", "enabledTLSProtocols=TLSv1.3", "ssl-ca=absent.pem"},
+			"mysql":    {"useSSL=true", "useSSL=false&requireSSL=true", "sslMode=VERIFY_CA", "ssl-mode=REQUIRED", "tls=skip-verify", "enabledTLSProtocols=TLSv1.3", "ssl-ca=absent.pem"},
 			"spark":    {"sslrootcert=ca.pem", "principal=hive/h@R", "transportMode=http"},
 		}[d.kind]...) {
 			if _, err := udxtest.Read(t.Context(), at(d.url+"?"+properties, "SELECT 1"), udx.Request{}); err == nil {
@@ -97,7 +98,6 @@ func TestTLSIsNeverDropped(t *testing.T) {
 }
 
 func TestCertificatesAreChecked(t *testing.T) {
-	mariatest.Need(t)
 	// Go's test certificate signs itself, and names 127.0.0.1 but not localhost.
 	web := httptest.NewTLSServer(nil)
 	web.Close()
@@ -105,37 +105,47 @@ func TestCertificatesAreChecked(t *testing.T) {
 	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: pair.Certificate[0]})
 	key := pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(pair.PrivateKey))})
 	authority := writeFile(t, certificate)
-	maria := must(mariatest.Start("--ssl-cert="+authority, "--ssl-key="+writeFile(t, key)))
-	defer maria.Stop()
 
-	pgtest.URL(t) // skips if there is no PostgreSQL
-	pg := must(pgtest.Start())
-	defer pg.Stop()
-	pgURL := must(pg.NewDatabase())
-	// The server writes its own files, so that they have its owner and mode.
+	// The query gives a row if its connection is encrypted.
+	check := func(t *testing.T, url, query, trust string) {
+		misnamed := strings.Replace(url, "127.0.0.1", "localhost", 1)
+		for _, good := range []string{url, url + "?sslmode=require", url + "?ssl=true" + trust, misnamed + "?sslmode=verify-ca" + trust} {
+			expect(t, read(t, at(good, query), udx.Request{}), "1")
+		}
+		expect(t, read(t, at(url+"?sslmode=disable", query), udx.Request{}), "")
+		for _, bad := range []string{url + "?ssl=true", url + "?sslmode=verify-ca", misnamed + "?sslmode=verify-full" + trust} {
+			expectError(t, at(bad, query), udx.Request{}, "x509")
+		}
+	}
+	for server, schema := range map[string]string{"mariadb": "information_schema", "mysql": "performance_schema"} {
+		t.Run(server, func(t *testing.T) {
+			mysqls[server].Need(t)
+			s := must(mysqls[server].Start("--ssl-cert="+authority, "--ssl-key="+writeFile(t, key)))
+			defer s.Stop()
+			query := "SELECT 1 FROM " + schema + ".session_status WHERE variable_name = 'SSL_CIPHER' AND variable_value <> ''"
+			check(t, s.URL(), query, "&ssl-ca="+authority)
+		})
+	}
+	eachOf(t, "postgres", func(t *testing.T, d *database) {
+		s := must(postgreses[d.server].Start("fsync=off"))
+		defer s.Stop()
+		url := must(s.NewDatabase())
+		turnOnTLS(t, url, certificate, key)
+		check(t, url, "SELECT 1 FROM pg_stat_ssl WHERE pid = pg_backend_pid() AND ssl", "&sslrootcert="+authority)
+	})
+}
+
+// turnOnTLS has PostgreSQL write its own files, so that they have its owner and mode.
+func turnOnTLS(t *testing.T, url string, certificate, key []byte) {
 	for name, text := range map[string][]byte{"server.crt": certificate, "server.key": key} {
-		object := pgtest.Query(t, pgURL, "SELECT lo_from_bytea(0, '"+string(text)+"')")[0][0]
-		pgtest.Query(t, pgURL, fmt.Sprintf("SELECT lo_export(%s, '%s')", object, name))
+		object := pgtest.Query(t, url, "SELECT lo_from_bytea(0, '"+string(text)+"')")[0][0]
+		pgtest.Query(t, url, fmt.Sprintf("SELECT lo_export(%s, '%s')", object, name))
 	}
 	for _, statement := range []string{"COPY (SELECT) TO PROGRAM 'chmod 600 server.key'", "ALTER SYSTEM SET ssl = on", "SELECT pg_reload_conf()"} {
-		pgtest.Query(t, pgURL, statement)
+		pgtest.Query(t, url, statement)
 	}
-	for pgtest.Query(t, pgURL, "SHOW ssl")[0][0] != "on" {
+	for pgtest.Query(t, url, "SHOW ssl")[0][0] != "on" {
 		time.Sleep(10 * time.Millisecond)
-	}
-
-	for _, c := range []struct{ url, query, authority string }{
-		{maria.URL(), "SELECT 1 FROM information_schema.session_status WHERE variable_name = 'SSL_CIPHER' AND variable_value <> ''", "&ssl-ca=" + authority},
-		{pgURL, "SELECT 1 FROM pg_stat_ssl WHERE pid = pg_backend_pid() AND ssl", "&sslrootcert=" + authority},
-	} {
-		misnamed := strings.Replace(c.url, "127.0.0.1", "localhost", 1)
-		for _, good := range []string{c.url, c.url + "?sslmode=require", c.url + "?ssl=true" + c.authority, misnamed + "?sslmode=verify-ca" + c.authority} {
-			expect(t, read(t, at(good, c.query), udx.Request{}), "1")
-		}
-		expect(t, read(t, at(c.url+"?sslmode=disable", c.query), udx.Request{}), "")
-		for _, bad := range []string{c.url + "?ssl=true", c.url + "?sslmode=verify-ca", misnamed + "?sslmode=verify-full" + c.authority} {
-			expectError(t, at(bad, c.query), udx.Request{}, "x509")
-		}
 	}
 }
 

@@ -27,9 +27,16 @@ type mark struct {
 	Columns []string `json:"columns"`
 	Types   []string `json:"types"`
 	Rows    int      `json:"rows"`
+	// Highest is the source's highest number, and Witnesses are hashes of all the
+	// values of some rows in the window. They show a restart. Times have neither.
+	Highest   *int64   `json:"highest,omitempty"`
+	Witnesses []uint64 `json:"witnesses,omitempty"`
 
 	hashes []uint64
 }
+
+// emptyMark is the mark of a job that has loaded nothing.
+func emptyMark() mark { return mark{Floor: math.MinInt64} }
 
 func entryKey(n int) string { return fmt.Sprint("mark ", n) }
 
@@ -50,7 +57,7 @@ func (m *mark) entries() map[string]string {
 }
 
 func loadMark(entries map[string]string) (mark, error) {
-	m := mark{Floor: math.MinInt64}
+	m := emptyMark()
 	if len(entries) == 0 {
 		return m, nil
 	}

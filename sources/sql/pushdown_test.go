@@ -13,7 +13,7 @@ func TestPredicatesKeepTheirMeaning(t *testing.T) {
 	each(t, func(t *testing.T, d *database) {
 		// Each collation finds values equal, or in an order, that their bytes are not.
 		text := map[string]string{
-			"postgres": "varchar(9) COLLATE loose", "mariadb": "varchar(9) CHARSET latin1", "sqlite": "varchar(9) COLLATE NOCASE",
+			"postgres": "varchar(9) COLLATE loose", "mysql": "varchar(9) CHARSET latin1", "sqlite": "varchar(9) COLLATE NOCASE",
 			"spark": "string", "vertica": "varchar(9)", "sqlserver": "nvarchar(9)", "oracle": "varchar(9)",
 		}[d.kind]
 		backslash := `'a\''b'`
@@ -70,9 +70,8 @@ func TestPredicatesKeepTheirMeaning(t *testing.T) {
 
 func TestZonedPredicatesCompareInstants(t *testing.T) {
 	// These servers' own zone is +05:30.
-	for kind, column := range map[string]string{"postgres": "timestamptz", "mariadb": "timestamp", "spark": "timestamp"} {
-		t.Run(kind, func(t *testing.T) {
-			d := open(t, kind)
+	for kind, column := range map[string]string{"postgres": "timestamptz", "mysql": "timestamp", "spark": "timestamp"} {
+		eachOf(t, kind, func(t *testing.T, d *database) {
 			prefix := map[string]string{"spark": "TIMESTAMP"}[kind]
 			d.create("t", "id int, seen "+column, "1, "+prefix+"'2024-01-01 05:30:00'", "2, "+prefix+"'2024-01-01 02:00:00'")
 			predicate := udx.Predicate{Column: "seen", Op: "=", Kind: udx.TimestampTZ, Values: []string{"2024-01-01 02:00:00+02"}}
@@ -90,8 +89,10 @@ func TestPaddedTextIsComparedAsItIsRead(t *testing.T) {
 }
 
 func TestARowWithANullIsNotNull(t *testing.T) {
-	predicate := udx.Predicate{Column: "pair", Op: "is not null"}
-	expect(t, read(t, open(t, "postgres").query("SELECT row(1, NULL::int) pair"), udx.Request{Predicates: []udx.Predicate{predicate}}), "(1,)")
+	eachOf(t, "postgres", func(t *testing.T, d *database) {
+		predicate := udx.Predicate{Column: "pair", Op: "is not null"}
+		expect(t, read(t, d.query("SELECT row(1, NULL::int) pair"), udx.Request{Predicates: []udx.Predicate{predicate}}), "(1,)")
+	})
 }
 
 func TestSparkLogsThePushdown(t *testing.T) {

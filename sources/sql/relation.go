@@ -51,28 +51,59 @@ func (r *relation) quotedTable() string {
 }
 
 func (r *relation) describe(ctx context.Context, conn dbms.Conn) (err error) {
-	if r.columns, err = conn.Describe(ctx, cmp.Or(r.query, "SELECT * FROM "+r.quotedTable())); err != nil {
+	r.columns, err = conn.Describe(ctx, cmp.Or(r.query, "SELECT * FROM "+r.quotedTable()))
+	if err != nil {
 		return err
 	}
 	if len(r.columns) == 0 {
 		return udx.Usagef("it gives no columns")
 	}
-	r.setPaths()
-	if r.schema == "" || r.dialect.Constraints == nil {
-		return nil
-	}
-	rows, err := dbms.Strings(ctx, conn, r.dialect.Constraints(r.schema, r.table))
-	for _, row := range rows {
-		if i := slices.IndexFunc(r.columns, func(c dbms.Column) bool { return c.Name == row[0] }); i >= 0 {
-			c := &r.columns[i]
-			c.NotNull = row[1] == "1"
-			c.Primary, _ = strconv.Atoi(row[2]) // NULL is 0
-			if length, _ := strconv.Atoi(row[3]); r.dialect.Refine != nil {
-				r.dialect.Refine(c, length)
-			}
+	if r.schema != "" && r.dialect.Constraints != nil {
+		if err := r.consultCatalog(ctx, conn); err != nil {
+			return err
 		}
 	}
-	return err
+	r.setPaths()
+	return nil
+}
+
+// consultCatalog adds what SELECT * does not show: invisible columns, NOT NULL and the key.
+func (r *relation) consultCatalog(ctx context.Context, conn dbms.Conn) error {
+	rows, err := dbms.Strings(ctx, conn, r.dialect.Constraints(r.schema, r.table))
+	if err != nil {
+		return err
+	}
+	index := func(name string) int {
+		return slices.IndexFunc(r.columns, func(c dbms.Column) bool { return c.Name == name })
+	}
+	var invisible []string
+	for _, row := range rows {
+		if index(row[0]) < 0 {
+			invisible = append(invisible, r.dialect.Quote(row[0]))
+		}
+	}
+	if len(invisible) > 0 {
+		slices.Sort(invisible) // the catalog has no order for them, and each run must see the same
+		columns, err := conn.Describe(ctx, "SELECT "+strings.Join(invisible, ", ")+" FROM "+r.quotedTable())
+		if err != nil {
+			return fmt.Errorf("cannot read its invisible columns; name the others in --query: %w", err)
+		}
+		r.columns = append(r.columns, columns...)
+	}
+	for _, row := range rows {
+		i := index(row[0])
+		if i < 0 {
+			return fmt.Errorf("the catalog lists a column %q that the server does not return; use --query", row[0])
+		}
+		c := &r.columns[i]
+		c.NotNull = row[1] == "1"
+		c.Primary, _ = strconv.Atoi(row[2]) // NULL is 0
+		if r.dialect.Refine != nil {
+			length, _ := strconv.Atoi(row[3])
+			r.dialect.Refine(c, length)
+		}
+	}
+	return nil
 }
 
 // setPaths numbers the columns of a query that have no name, or another's.
@@ -132,6 +163,14 @@ func (r *relation) paths(indexes []int) []string {
 		paths[n] = r.columns[i].Path
 	}
 	return paths
+}
+
+func (r *relation) columnsAt(indexes []int) []dbms.Column {
+	columns := make([]dbms.Column, len(indexes))
+	for n, i := range indexes {
+		columns[n] = r.columns[i]
+	}
+	return columns
 }
 
 func (r *relation) key() []int {

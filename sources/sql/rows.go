@@ -35,10 +35,6 @@ type output struct {
 // copyRows sends the rows of one range to out.
 func (r *relation) copyRows(ctx context.Context, conn dbms.Conn, condition string, limit int64, out udx.Output) error {
 	statement, result := r.selection(condition, limit)
-	columns := make([]dbms.Column, len(result))
-	for n, i := range result {
-		columns[n] = r.columns[i]
-	}
 	c := copier{relation: r, out: out, batch: udx.NewBatch()}
 	for n, i := range r.chosen {
 		column := &r.columns[i]
@@ -51,7 +47,7 @@ func (r *relation) copyRows(ctx context.Context, conn dbms.Conn, condition strin
 	}
 	var rows int64
 	var refusal error // as opposed to the source's own errors
-	err := conn.Query(ctx, statement, columns, func(row [][]byte) error {
+	err := conn.Query(ctx, statement, r.columnsAt(result), func(row [][]byte) error {
 		if rows++; limit > 0 && rows > limit {
 			return errEnough
 		}

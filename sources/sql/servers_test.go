@@ -1,6 +1,7 @@
 package sql_test
 
 import (
+	"cmp"
 	stdsql "database/sql"
 	"fmt"
 	"os"
@@ -12,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/rowchute/rowchute/internal/format/sqldialect"
-	"github.com/rowchute/rowchute/internal/testenv/mariatest"
+	"github.com/rowchute/rowchute/internal/testenv/mysqltest"
 	"github.com/rowchute/rowchute/internal/testenv/pgtest"
 	"github.com/rowchute/rowchute/internal/testenv/sparktest"
 	"github.com/rowchute/rowchute/internal/testenv/verticatest"
@@ -26,14 +27,14 @@ var (
 	stops     []func()
 	databases atomic.Int64
 
-	mariaServer = sync.OnceValues(func() (*mariatest.Server, error) {
-		// The zone and the mode must not show in the results.
-		s, err := mariatest.Start("--default-time-zone=+05:30", "--sql-mode=NO_BACKSLASH_ESCAPES")
-		if err == nil {
-			stops = append(stops, s.Stop)
-		}
-		return s, err
-	})
+	postgreses = map[string]*pgtest.Installation{"postgres": pgtest.Debian, "postgres18": pgtest.Version18}
+	mysqls     = map[string]mysqltest.Installation{"mariadb": mysqltest.MariaDB, "mysql": mysqltest.MySQL}
+
+	mysqlServers = map[string]func() (*mysqltest.Server, error){
+		"mariadb": startOnce(mysqltest.MariaDB),
+		// No TLS, and the same size of packet as MariaDB has.
+		"mysql": startOnce(mysqltest.MySQL, "--tls-version=", "--max-allowed-packet=16M", "--performance-schema=OFF"),
+	}
 	sparkServer = sync.OnceValues(func() (*sparktest.Server, error) {
 		s, err := sparktest.Start("spark.sql.session.timeZone=Asia/Kolkata")
 		if err == nil {
@@ -42,6 +43,24 @@ var (
 		return s, err
 	})
 )
+
+func startOnce(installation mysqltest.Installation, options ...string) func() (*mysqltest.Server, error) {
+	return sync.OnceValues(func() (*mysqltest.Server, error) {
+		// The zone and the mode must not show in the results.
+		s, err := installation.Start(append(options, "--default-time-zone=+05:30", "--sql-mode=NO_BACKSLASH_ESCAPES")...)
+		if err == nil {
+			stops = append(stops, s.Stop)
+		}
+		return s, err
+	})
+}
+
+// servers are all that the tests run on. Some are of one kind, and share a dialect.
+var servers = []string{"postgres", "postgres18", "mariadb", "mysql", "sqlite", "vertica", "spark", "sqlserver", "oracle"}
+
+func kindOf(server string) string {
+	return cmp.Or(map[string]string{"postgres18": "postgres", "mariadb": "mysql"}[server], server)
+}
 
 func TestMain(m *testing.M) {
 	pgtest.Main(m)
@@ -52,9 +71,9 @@ func TestMain(m *testing.M) {
 
 // database is an empty database of a test's own.
 type database struct {
-	kind, url string
-	quote     func(string) string
-	run       func(statement string) error
+	server, kind, url string
+	quote             func(string) string
+	run               func(statement string) error
 	// timestamp is the name of the type that has no zone.
 	timestamp string
 	t         *testing.T
@@ -115,22 +134,22 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func open(t *testing.T, kind string) *database {
+func open(t *testing.T, server string) *database {
 	t.Helper()
-	d := &database{kind: kind, quote: sqldialect.Quote, timestamp: "TIMESTAMP", t: t}
+	d := &database{server: server, kind: kindOf(server), quote: sqldialect.Quote, timestamp: "TIMESTAMP", t: t}
 	name := fmt.Sprint("test", databases.Add(1))
-	switch kind {
+	switch d.kind {
 	case "postgres":
-		d.url = pgtest.URL(t)
+		d.url = postgreses[server].URL(t)
 		d.run = func(statement string) error { pgtest.Query(t, d.url, statement); return nil }
 		// None of these may show in the results.
 		for _, setting := range []string{"DateStyle = 'German'", "TimeZone = 'Asia/Kolkata'", "IntervalStyle = sql_standard", "extra_float_digits = -3", "bytea_output = escape"} {
 			d.exec("ALTER DATABASE " + filepath.Base(d.url) + " SET " + setting)
 		}
-	case "mariadb":
-		mariatest.Need(t)
-		s := must(mariaServer())
-		d.url, d.quote, d.timestamp, d.run = strings.TrimSuffix(s.URL(), mariatest.Database)+name, dbms.Backquote, "DATETIME(6)", s.Exec
+	case "mysql":
+		mysqls[server].Need(t)
+		s := must(mysqlServers[server]())
+		d.url, d.quote, d.timestamp, d.run = strings.TrimSuffix(s.URL(), mysqltest.Database)+name, dbms.Backquote, "DATETIME(6)", s.Exec
 		d.exec("CREATE DATABASE " + name)
 		d.run = func(statement string) error { return s.Exec("USE " + name + "; " + statement) }
 	case "sqlite":
@@ -186,13 +205,37 @@ func runner(t *testing.T, driver, location string) func(string) error {
 	}
 }
 
-// each runs a test on every kind of database but those named.
+// each runs a test on every server but those of the kinds named.
 func each(t *testing.T, test func(*testing.T, *database), except ...string) {
-	for _, kind := range []string{"postgres", "mariadb", "sqlite", "vertica", "spark", "sqlserver", "oracle"} {
-		if !slices.Contains(except, kind) {
-			t.Run(kind, func(t *testing.T) { test(t, open(t, kind)) })
+	for _, server := range servers {
+		if !slices.Contains(except, kindOf(server)) {
+			on(t, server, test)
 		}
 	}
+}
+
+func on(t *testing.T, server string, test func(*testing.T, *database)) {
+	t.Run(server, func(t *testing.T) { test(t, open(t, server)) })
+}
+
+// eachOf runs a test on every server of one kind.
+func eachOf(t *testing.T, kind string, test func(*testing.T, *database)) {
+	for _, server := range servers {
+		if kindOf(server) == kind {
+			on(t, server, test)
+		}
+	}
+}
+
+// series returns a derived table whose column seq has the numbers from 1 to n.
+func (d *database) series(n int) string {
+	switch d.server {
+	case "mariadb":
+		return fmt.Sprint("seq_1_to_", n)
+	case "mysql":
+		return fmt.Sprintf("JSON_TABLE(CONCAT('[', REPEAT('0,', %d), '0]'), '$[*]' COLUMNS (seq FOR ORDINALITY)) series", n-1)
+	}
+	return fmt.Sprintf("generate_series(1, %d) seq", n)
 }
 
 func read(t *testing.T, s *sql.Source, req udx.Request) *udxtest.Recorder {

@@ -34,21 +34,24 @@ const snapshotAttempts = 10
 // Source reads a query, a table, or the tables that match a pattern. Its Spec
 // explains each setting.
 type Source struct {
-	URL             string
-	Query           string
+	URL   string
+	Query string
+	// Table is one name or pattern, and Tables are any others. --from-table fills Tables.
 	Table           string
+	Tables          []string
 	Where           string
 	Partitions      int
 	PartitionColumn string
 	Incremental     string
 	LookBack        string
+	IfRestarted     string
 	PasswordFile    string
 
 	guard udx.Guard
 }
 
 // New returns a source with the default settings.
-func New() *Source { return &Source{Partitions: 1} }
+func New() *Source { return &Source{Partitions: 1, IfRestarted: "fail"} }
 
 // Spec implements udx.Plugin.
 func (s *Source) Spec() udx.Spec {
@@ -68,12 +71,16 @@ func (s *Source) Spec() udx.Spec {
 		},
 		Params: []udx.Param{
 			{Name: "query", Value: &s.Query, Help: "Read the result of this `SQL`"},
-			{Name: "from_table", Value: &s.Table, Help: "Read this `TABLE` or SCHEMA.TABLE; with * in the name, copy each table that matches"},
+			{Name: "from_table", Value: &s.Tables, Help: "Read these `TABLES`, each TABLE or SCHEMA.TABLE; a * in a name matches any text"},
 			{Name: "where", Value: &s.Where, Help: "Read only the rows that meet this `CONDITION`, in the source's SQL"},
 			{Name: "partitions", Value: &s.Partitions, Help: "Read `N` ranges of the partition column side by side"},
 			{Name: "partition_column", Value: &s.PartitionColumn, Help: "Divide partitions and shards by this `COLUMN` (default: the first of the primary key)"},
 			{Name: "incremental", Value: &s.Incremental, Help: "Read only what is new since the last load, by this rising number, date or timestamp `COLUMN`"},
 			{Name: "look_back", Value: &s.LookBack, Help: "Catch rows that commit up to this `DISTANCE` behind the highest value loaded (default: 10m, 70m for a timestamp with no zone, 1000 for a number)"},
+			{
+				Name: "if_restarted", Value: &s.IfRestarted, Choices: []string{"fail", "load", "skip"},
+				Help: "What happens to the source's rows when the numbers of its --incremental column have started again",
+			},
 			secret.SourceParam(&s.PasswordFile),
 		},
 	}
@@ -102,14 +109,23 @@ func dialectOf(scheme string) (*dbms.Dialect, error) {
 	return nil, udx.Usagef("the source's URL must start with one of %s", strings.Join(New().Spec().Schemes, " "))
 }
 
+func (s *Source) tableNames() []string {
+	if s.Table == "" {
+		return s.Tables
+	}
+	return append([]string{s.Table}, s.Tables...)
+}
+
 func (s *Source) check(req udx.Request) error {
 	switch {
-	case s.Query != "" && s.Table != "":
+	case s.Query != "" && len(s.tableNames()) > 0:
 		return udx.Usagef("give --query or --from-table, not both")
 	case s.Partitions < 1 || s.Partitions > maxPartitions:
 		return udx.Usagef("--partitions must be from 1 to %d", maxPartitions)
 	case s.Incremental == "" && s.LookBack != "":
 		return udx.Usagef("--look-back needs --incremental")
+	case s.Incremental == "" && cmp.Or(s.IfRestarted, "fail") != "fail":
+		return udx.Usagef("--if-restarted needs --incremental")
 	case s.Incremental == "":
 		return nil
 	case req.Ledger == nil:

@@ -60,15 +60,20 @@ func TestConstraints(t *testing.T) {
 }
 
 func TestKeysThatDoNotHoldAreLeftOut(t *testing.T) {
-	lite, pg := open(t, "sqlite"), open(t, "postgres")
-	lite.create("t", "a text PRIMARY KEY", "NULL")
-	pg.create("t", "a int PRIMARY KEY", "1")
-	pg.exec("CREATE TABLE child () INHERITS (t); INSERT INTO child VALUES (1)")
-	for _, d := range []*database{lite, pg} {
+	check := func(t *testing.T, d *database) {
 		if f := read(t, d.table("t"), udx.Request{}).Fields[0]; f.Primary != 0 || f.NotNull {
-			t.Errorf("%s: got %+v", d.kind, f)
+			t.Errorf("got %+v", f)
 		}
 	}
+	on(t, "sqlite", func(t *testing.T, d *database) {
+		d.create("t", "a text PRIMARY KEY", "NULL")
+		check(t, d)
+	})
+	eachOf(t, "postgres", func(t *testing.T, d *database) {
+		d.create("t", "a int PRIMARY KEY", "1")
+		d.exec("CREATE TABLE child () INHERITS (t); INSERT INTO child VALUES (1)")
+		check(t, d)
+	})
 }
 
 func TestOddNames(t *testing.T) {
@@ -168,13 +173,14 @@ func TestPatterns(t *testing.T) {
 }
 
 func TestNamesThatDifferOnlyInCase(t *testing.T) {
-	d := open(t, "postgres")
-	d.create("ab", `x int, "X" int`, "1, 2")
-	d.create(`"Ab"`, "x int", "3")
-	expect(t, read(t, d.table("ab"), udx.Request{Columns: []string{"x"}}), "1|2")
-	expect(t, read(t, d.table("public.Ab"), udx.Request{}), "3")
-	expectError(t, d.table("AB"), udx.Request{}, `matches both table "Ab" and table "ab"`)
-	expectError(t, d.table("a*"), udx.Request{}, "too alike")
+	eachOf(t, "postgres", func(t *testing.T, d *database) {
+		d.create("ab", `x int, "X" int`, "1, 2")
+		d.create(`"Ab"`, "x int", "3")
+		expect(t, read(t, d.table("ab"), udx.Request{Columns: []string{"x"}}), "1|2")
+		expect(t, read(t, d.table("public.Ab"), udx.Request{}), "3")
+		expectError(t, d.table("AB"), udx.Request{}, `matches both "public"."Ab" and "public"."ab"`)
+		expectError(t, d.table("a*"), udx.Request{}, "too alike")
+	})
 }
 
 func TestReadingNeverWrites(t *testing.T) {
@@ -185,9 +191,13 @@ func TestReadingNeverWrites(t *testing.T) {
 		switch d.kind {
 		case "postgres":
 			queries = append(queries, "WITH w AS (DELETE FROM t RETURNING id) SELECT * FROM w")
-		case "mariadb":
-			d.exec("CREATE SEQUENCE s")
-			queries = append(queries, "SELECT id FROM t INTO OUTFILE '"+file+"'", "SELECT NEXTVAL(s)")
+		case "mysql":
+			d.exec("CREATE FUNCTION wipe() RETURNS int DETERMINISTIC BEGIN DELETE FROM t; RETURN 1; END")
+			queries = append(queries, "SELECT id FROM t INTO OUTFILE '"+file+"'", "SELECT wipe()")
+			if d.server == "mariadb" {
+				d.exec("CREATE SEQUENCE s")
+				queries = append(queries, "SELECT NEXTVAL(s)")
+			}
 		case "sqlite":
 			queries = append(queries, "VACUUM INTO '"+file+"'", "SELECT id FROM t) q; COMMIT; ATTACH '"+file+"' AS x; SELECT * FROM (SELECT id FROM t")
 		}
@@ -204,25 +214,26 @@ func TestReadingNeverWrites(t *testing.T) {
 }
 
 func TestCancelStopsTheServer(t *testing.T) {
-	d := open(t, "postgres")
-	running := func() bool {
-		return len(pgtest.Query(t, d.url, "SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'")) > 0
-	}
-	ctx, cancel := context.WithCancel(t.Context())
-	done := make(chan error)
-	go func() {
-		_, err := udxtest.Read(ctx, d.query("SELECT pg_sleep(3600)"), udx.Request{})
-		done <- err
-	}()
-	for !running() {
-		time.Sleep(10 * time.Millisecond)
-	}
-	if cancel(); !errors.Is(<-done, context.Canceled) {
-		t.Error("the read did not report the cancel")
-	}
-	for running() {
-		time.Sleep(10 * time.Millisecond)
-	}
+	eachOf(t, "postgres", func(t *testing.T, d *database) {
+		running := func() bool {
+			return len(pgtest.Query(t, d.url, "SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'")) > 0
+		}
+		ctx, cancel := context.WithCancel(t.Context())
+		done := make(chan error)
+		go func() {
+			_, err := udxtest.Read(ctx, d.query("SELECT pg_sleep(3600)"), udx.Request{})
+			done <- err
+		}()
+		for !running() {
+			time.Sleep(10 * time.Millisecond)
+		}
+		if cancel(); !errors.Is(<-done, context.Canceled) {
+			t.Error("the read did not report the cancel")
+		}
+		for running() {
+			time.Sleep(10 * time.Millisecond)
+		}
+	})
 }
 
 type fullSink struct{ *udxtest.Recorder }
@@ -233,14 +244,17 @@ func (fullSink) Write(*udx.Batch) error { return errFull }
 
 // Each result is far too large to be read to its end, or held in memory.
 func TestResultsStreamAndStopEarly(t *testing.T) {
-	for kind, query := range map[string]string{
-		"postgres": "SELECT generate_series(1, 1e15::int8)",
-		"mariadb":  "SELECT seq FROM seq_1_to_1000000000000000",
-		"sqlite":   "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i FROM n",
-		"spark":    "SELECT id FROM range(0, 100000000, 1, 1000)",
+	mysql := (&database{server: "mysql"}).series(100_000)
+	for server, query := range map[string]string{
+		"postgres":   "SELECT generate_series(1, 1e15::int8)",
+		"postgres18": "SELECT generate_series(1, 1e15::int8)",
+		"mysql":      "SELECT REPEAT('x', 1000000 + seq) FROM " + mysql,
+		"mariadb":    "SELECT seq FROM seq_1_to_1000000000000000",
+		"sqlite":     "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i FROM n",
+		"spark":      "SELECT id FROM range(0, 100000000, 1, 1000)",
 	} {
-		t.Run(kind, func(t *testing.T) {
-			feed := must(open(t, kind).query(query).Open(t.Context(), udx.Request{}))
+		on(t, server, func(t *testing.T, d *database) {
+			feed := must(d.query(query).Open(t.Context(), udx.Request{}))
 			defer feed.Close()
 			if err := feed.Read(t.Context(), "", fullSink{}); !errors.Is(err, errFull) {
 				t.Errorf("got %v", err)
@@ -260,6 +274,7 @@ func TestWrongSettings(t *testing.T) {
 		`columns are: "id", "note"`:       func(s *sql.Source, _ *udx.Request) { s.PartitionColumn = "di" },
 		"TABLE or SCHEMA.TABLE":           func(s *sql.Source, _ *udx.Request) { s.Table = "a.b.c" },
 		"--look-back needs --incremental": func(s *sql.Source, _ *udx.Request) { s.LookBack = "1h" },
+		"--if-restarted needs":            func(s *sql.Source, _ *udx.Request) { s.IfRestarted = "load" },
 		"can remember":                    func(s *sql.Source, r *udx.Request) { s.Incremental, r.Ledger = "id", nil },
 		"with --limit":                    func(s *sql.Source, r *udx.Request) { s.Incremental, r.Limit = "id", 1 },
 		"with --mode replace":             func(s *sql.Source, r *udx.Request) { s.Incremental, r.Mode = "id", udx.Replace },

@@ -53,61 +53,103 @@ func narrow[T any](items []T, id identifier, name func(T) string) []T {
 	return keep(func(s string) bool { return strings.EqualFold(s, id.text) })
 }
 
-// findTables looks a name or a pattern up in the catalog.
-func (f *feed) findTables(ctx context.Context, text string) ([]*relation, error) {
-	var schema, name identifier
-	var err error
-	if text != "" {
-		if schema, name, err = splitName(strings.ToValidUTF8(text, "\ufffd")); err != nil {
+// findTables looks names and patterns up in the catalog. Unless there is just one
+// plain name, each table is a part of the feed, and so gets a table of its own.
+func (f *feed) findTables(ctx context.Context, texts []string) ([]*relation, error) {
+	if len(texts) == 0 {
+		catalog, err := f.catalog(ctx, identifier{})
+		if err != nil {
 			return nil, err
 		}
-	}
-	catalog, err := dbms.Strings(ctx, f.conn, f.dialect.Tables(schema.text))
-	if err != nil {
-		return nil, fmt.Errorf("cannot list the source's tables: %w", err)
-	}
-	if schema.text != "" {
-		catalog = narrow(catalog, schema, func(row []string) string { return row[0] })
-	}
-	slices.SortFunc(catalog, slices.Compare)
-	ordinary := slices.DeleteFunc(slices.Clone(catalog), func(row []string) bool {
-		return row[2] != cmp.Or(f.dialect.Ordinary, "1") || row[1] == "rowchute_ledger" // a copy would pass for the destination's own
-	})
-	if name.isPattern() {
-		catalog = ordinary
-	}
-	found := narrow(catalog, name, func(row []string) string { return row[1] })
-	if len(found) == 0 && text != "" && !name.isPattern() {
-		// The catalog leaves out some of what can be read, such as Vertica's views.
-		r := &relation{dialect: f.dialect, schema: schema.text, table: name.text}
-		if _, err := f.conn.Describe(ctx, "SELECT * FROM "+r.quotedTable()); err == nil {
-			return []*relation{r}, nil
-		}
-	}
-	if len(found) == 0 {
-		var names []string
-		for _, row := range ordinary {
-			names = append(names, row[1])
-		}
-		if text == "" {
-			return nil, udx.Usagef("say what to read with --from-table or --query; the source's tables are: %s", list(names))
-		}
-		return nil, fmt.Errorf("no table of the source matches %q; its tables are: %s", text, list(names))
+		return nil, udx.Usagef("say what to read with --from-table or --query; the source's tables are: %s",
+			ordinaryNames(catalog))
 	}
 	var relations []*relation
 	taken := map[string]*relation{}
-	for _, row := range found {
-		r := &relation{dialect: f.dialect, schema: row[0], table: row[1]}
-		if name.isPattern() {
-			r.part = r.table
+	for _, text := range texts {
+		schema, name, err := splitName(strings.ToValidUTF8(text, "\ufffd"))
+		if err != nil {
+			return nil, err
 		}
-		if other, clash := taken[udx.FoldName(r.table)]; clash {
-			return nil, udx.Usagef("%q matches both %s and %s, whose names are too alike; load each on its own, with its name in double quotes", text, other, r)
+		matches, err := f.matchTables(ctx, text, schema, name)
+		if err != nil {
+			return nil, err
 		}
-		taken[udx.FoldName(r.table)] = r
-		relations = append(relations, r)
+		for _, match := range matches {
+			r := &relation{dialect: f.dialect, schema: match.schema, table: match.name}
+			if name.isPattern() || len(texts) > 1 {
+				r.part = r.table
+			}
+			switch other := taken[udx.FoldName(r.table)]; {
+			case other == nil:
+				taken[udx.FoldName(r.table)] = r
+				relations = append(relations, r)
+			case other.quotedTable() != r.quotedTable():
+				return nil, udx.Usagef("--from-table matches both %s and %s, whose names are too alike; "+
+					"load each on its own, with its name in double quotes", other.quotedTable(), r.quotedTable())
+			}
+		}
 	}
 	return relations, nil
+}
+
+// catalogEntry is a table or a view.
+type catalogEntry struct {
+	schema, name string
+	// ordinary says that a pattern may match it.
+	ordinary bool
+}
+
+// catalog lists a schema, or the tables that can be named without one.
+func (f *feed) catalog(ctx context.Context, schema identifier) ([]catalogEntry, error) {
+	rows, err := dbms.Strings(ctx, f.conn, f.dialect.Tables(schema.text))
+	if err != nil {
+		return nil, fmt.Errorf("cannot list the source's tables: %w", err)
+	}
+	slices.SortFunc(rows, slices.Compare)
+	var entries []catalogEntry
+	for _, row := range rows {
+		// A copy of a ledger would pass for the destination's own.
+		ordinary := row[2] == cmp.Or(f.dialect.Ordinary, "1") && row[1] != "rowchute_ledger"
+		entries = append(entries, catalogEntry{row[0], row[1], ordinary})
+	}
+	if schema.text != "" {
+		entries = narrow(entries, schema, func(e catalogEntry) string { return e.schema })
+	}
+	return entries, nil
+}
+
+// matchTables returns what one name or pattern means, and fails if that is nothing.
+func (f *feed) matchTables(ctx context.Context, text string, schema, name identifier) ([]catalogEntry, error) {
+	catalog, err := f.catalog(ctx, schema)
+	if err != nil {
+		return nil, err
+	}
+	if name.isPattern() {
+		catalog = slices.DeleteFunc(catalog, func(e catalogEntry) bool { return !e.ordinary })
+	}
+	matches := narrow(catalog, name, func(e catalogEntry) string { return e.name })
+	if len(matches) > 0 {
+		return matches, nil
+	}
+	if !name.isPattern() {
+		// The catalog leaves out some of what can be read, such as Vertica's views.
+		r := &relation{dialect: f.dialect, schema: schema.text, table: name.text}
+		if _, err := f.conn.Describe(ctx, "SELECT * FROM "+r.quotedTable()); err == nil {
+			return []catalogEntry{{schema: schema.text, name: name.text}}, nil
+		}
+	}
+	return nil, fmt.Errorf("no table of the source matches %q; its tables are: %s", text, ordinaryNames(catalog))
+}
+
+func ordinaryNames(catalog []catalogEntry) string {
+	var names []string
+	for _, e := range catalog {
+		if e.ordinary {
+			names = append(names, e.name)
+		}
+	}
+	return list(names)
 }
 
 // list spells names for a message.

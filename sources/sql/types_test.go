@@ -67,7 +67,7 @@ var typeCases = map[string][]typeCase{
 		of("bit(3)", "text", "'001'"),
 		of("int4range", "text", "'[1,5)'"),
 	},
-	"mariadb": {
+	"mysql": {
 		of("tinyint(1)", "8-bit integer", "-128", "2"),
 		of("tinyint unsigned", "16-bit integer", "255"),
 		of("smallint unsigned", "32-bit integer", "65535"),
@@ -95,8 +95,6 @@ var typeCases = map[string][]typeCase{
 		of("time(6)", "time(6)", "'23:59:59.999999'"),
 		of("time", "time(0)", "'-838:59:59'", "'24:00:00'", "'01:00:00'"),
 		of("year", "16-bit integer", "2155"),
-		of("json", "text", `'{"a": 1.10}'`),
-		of("uuid", "text", "'123e4567-e89b-12d3-a456-426655440000'"),
 	},
 	"sqlite": {
 		of("INTEGER", "integer", int64s...),
@@ -187,6 +185,19 @@ var typeCases = map[string][]typeCase{
 	},
 }
 
+// serverTypeCases are the types in which servers of one kind differ.
+var serverTypeCases = map[string][]typeCase{
+	"mariadb": {
+		of("json", "text", `'{"a": 1.10}'`),
+		of("uuid", "text", "'123e4567-e89b-12d3-a456-426655440000'"),
+	},
+	"mysql": {of("json", "json", `'{"é":[1.5,null]}' => {"é": [1.5, null]}`)},
+}
+
+func (d *database) typeCases() []typeCase {
+	return slices.Concat(typeCases[d.kind], serverTypeCases[d.server])
+}
+
 // cell is the one value of a row of the table of every type.
 type cell struct {
 	column int
@@ -196,7 +207,7 @@ type cell struct {
 // everyType makes a table with a row for each value, so that a value that is
 // refused takes no other with it. The row whose id is n holds cells[n].
 func everyType(d *database) (cells []cell) {
-	cases := typeCases[d.kind]
+	cases := d.typeCases()
 	columns, rows := []string{"id integer"}, []string(nil)
 	for i, c := range cases {
 		columns = append(columns, fmt.Sprintf("c%d %s", i, c.declared))
@@ -216,7 +227,7 @@ func everyType(d *database) (cells []cell) {
 
 func TestEveryType(t *testing.T) {
 	each(t, func(t *testing.T, d *database) {
-		cells, cases := everyType(d), typeCases[d.kind]
+		cells, cases := everyType(d), d.typeCases()
 		out := read(t, d.table("every_type"), udx.Request{})
 		for i, c := range cases {
 			if got := out.Fields[i+1].Type.String(); got != c.mapped {
@@ -240,12 +251,11 @@ func TestEveryType(t *testing.T) {
 func TestValuesWithNoSpellingAreRejects(t *testing.T) {
 	for kind, c := range map[string]struct{ declared, good, bad, reason string }{
 		"postgres": {"int[]", "'{1}'", "'[0:0]={1}'", `"[0:0]={1}"`},
-		"mariadb":  {"date not null", "'2024-01-01'", "'0000-00-00'", "zeroDateTimeBehavior"},
+		"mysql":    {"date not null", "'2024-01-01'", "'0000-00-00'", "zeroDateTimeBehavior"},
 		"sqlite":   {"text", "'a'", "x'ff'", `"\xff", which is not UTF-8`},
 		"spark":    {"string", "'a'", "string(x'ff')", `"\xff", which is not UTF-8`},
 	} {
-		t.Run(kind, func(t *testing.T) {
-			d := open(t, kind)
+		eachOf(t, kind, func(t *testing.T, d *database) {
 			d.create("t", "id int, v "+c.declared, "1, "+c.bad, "2, "+c.good)
 			out := read(t, d.table("t"), udx.Request{})
 			if len(out.Records) != 1 || len(out.Rejects) != 1 {
@@ -259,12 +269,13 @@ func TestValuesWithNoSpellingAreRejects(t *testing.T) {
 }
 
 func TestZeroDatesAsNull(t *testing.T) {
-	d := open(t, "mariadb")
-	d.create("t", "id int, a date not null, b timestamp(2) not null default 0", "1, 0, 0", "2, '2024-00-01', 0", "3, '2024-01-02', '2024-01-02 05:30:00.5'")
-	d.exec("SET sql_mode = ALLOW_INVALID_DATES; INSERT INTO t VALUES (4, '2023-02-29', 0), (5, '0000-01-01', 0), (6, '2024-01-00', 0)")
-	d.url += "?zeroDateTimeBehavior=convertToNull"
-	out := read(t, d.table("t"), udx.Request{})
-	if got := lines(out); !slices.Equal(got, []string{"1", "3|2024-01-02|2024-01-02 00:00:00.50+00"}) || len(out.Rejects) != 4 || out.Fields[1].NotNull {
-		t.Errorf("got %q, the rejects %v and the fields %v", got, out.Rejects, out.Fields)
-	}
+	eachOf(t, "mysql", func(t *testing.T, d *database) {
+		d.create("t", "id int, a date not null, b timestamp(2) not null default 0", "1, 0, 0", "2, '2024-00-01', 0", "3, '2024-01-02', '2024-01-02 05:30:00.5'")
+		d.exec("SET sql_mode = ALLOW_INVALID_DATES; INSERT INTO t VALUES (4, '2023-02-29', 0), (5, '0000-01-01', 0), (6, '2024-01-00', 0)")
+		d.url += "?zeroDateTimeBehavior=convertToNull"
+		out := read(t, d.table("t"), udx.Request{})
+		if got := lines(out); !slices.Equal(got, []string{"1", "3|2024-01-02|2024-01-02 00:00:00.50+00"}) || len(out.Rejects) != 4 || out.Fields[1].NotNull {
+			t.Errorf("got %q, the rejects %v and the fields %v", got, out.Rejects, out.Fields)
+		}
+	})
 }

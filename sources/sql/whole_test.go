@@ -45,31 +45,35 @@ func TestATableThatIsRefilledDoesNotLookEmpty(t *testing.T) {
 		"swap":     "INSERT INTO spare VALUES (2); ALTER TABLE t RENAME TO old; ALTER TABLE spare RENAME TO t",
 	} {
 		t.Run(name, func(t *testing.T) {
-			d := open(t, "postgres")
-			for _, s := range []*sql.Source{d.table("t"), d.query("SELECT id FROM t")} {
-				d.exec("DROP TABLE IF EXISTS t, old, spare; CREATE TABLE t AS SELECT 1 id; CREATE TABLE spare (id int)")
-				expect(t, must(readBehind(t, d, s, refill)), "2")
-			}
+			eachOf(t, "postgres", func(t *testing.T, d *database) {
+				for _, s := range []*sql.Source{d.table("t"), d.query("SELECT id FROM t")} {
+					d.exec("DROP TABLE IF EXISTS t, old, spare; CREATE TABLE t AS SELECT 1 id; CREATE TABLE spare (id int)")
+					expect(t, must(readBehind(t, d, s, refill)), "2")
+				}
+			})
 		})
 	}
 }
 
 func TestAPartitionThatIsRefilledFailsTheRead(t *testing.T) {
-	d := open(t, "postgres")
-	d.exec("CREATE TABLE t (id int) PARTITION BY LIST (id); CREATE TABLE part PARTITION OF t FOR VALUES IN (1); INSERT INTO t VALUES (1)")
-	if _, err := readBehind(t, d, d.table("t"), "TRUNCATE part; INSERT INTO part VALUES (1)"); err == nil || !strings.Contains(err.Error(), "public.part") {
-		t.Errorf("got %v", err)
-	}
-	// A new partition or index hides no row.
-	expect(t, must(readBehind(t, d, d.table("t"), "LOCK part; CREATE INDEX ON part (id); CREATE TABLE late (id int); ALTER TABLE t ATTACH PARTITION late FOR VALUES IN (2)")), "1")
+	eachOf(t, "postgres", func(t *testing.T, d *database) {
+		d.exec("CREATE TABLE t (id int) PARTITION BY LIST (id); CREATE TABLE part PARTITION OF t FOR VALUES IN (1); INSERT INTO t VALUES (1)")
+		if _, err := readBehind(t, d, d.table("t"), "TRUNCATE part; INSERT INTO part VALUES (1)"); err == nil || !strings.Contains(err.Error(), "public.part") {
+			t.Errorf("got %v", err)
+		}
+		// A new partition or index hides no row.
+		expect(t, must(readBehind(t, d, d.table("t"), "LOCK part; CREATE INDEX ON part (id); CREATE TABLE late (id int); ALTER TABLE t ATTACH PARTITION late FOR VALUES IN (2)")), "1")
+	})
 }
 
 func TestAResultThatMySQLCutsIsAnError(t *testing.T) {
-	d := open(t, "mariadb")
-	expectError(t, d.query("WITH RECURSIVE n AS (SELECT 1 i UNION ALL SELECT i + 1 FROM n WHERE i < 5000) SELECT i FROM n"), udx.Request{}, "max_recursive_iterations")
-	expectError(t, d.query("SELECT REPEAT('x', 20000000 + seq) FROM seq_1_to_1"), udx.Request{}, "max_allowed_packet")
-	expectError(t, d.query("SELECT LENGTH(GROUP_CONCAT(REPEAT('x', 999))) FROM seq_1_to_20000"), udx.Request{}, "GROUP_CONCAT")
-	expect(t, read(t, d.query("SELECT LENGTH(GROUP_CONCAT(REPEAT('x', 999))), 1 / 0 FROM seq_1_to_2000"), udx.Request{}), "1999999")
+	eachOf(t, "mysql", func(t *testing.T, d *database) {
+		expectError(t, d.query("WITH RECURSIVE n AS (SELECT 1 i UNION ALL SELECT i + 1 FROM n WHERE i < 5000) SELECT i FROM n"), udx.Request{},
+			map[string]string{"mariadb": "max_recursive_iterations", "mysql": "cte_max_recursion_depth"}[d.server])
+		expectError(t, d.query("SELECT REPEAT('x', 20000000 + seq) FROM "+d.series(1)), udx.Request{}, "max_allowed_packet")
+		expectError(t, d.query("SELECT LENGTH(GROUP_CONCAT(REPEAT('x', 999))) FROM "+d.series(20000)), udx.Request{}, "GROUP_CONCAT")
+		expect(t, read(t, d.query("SELECT LENGTH(GROUP_CONCAT(REPEAT('x', 999))), 1 / 0 FROM "+d.series(2000)), udx.Request{}), "1999999")
+	})
 }
 
 func TestSparkDescribesAWideStruct(t *testing.T) {
@@ -79,9 +83,10 @@ func TestSparkDescribesAWideStruct(t *testing.T) {
 }
 
 func TestAPostgreSQLLoginNeedsOnlyToSelect(t *testing.T) {
-	d := open(t, "postgres")
-	d.exec("CREATE ROLE reader LOGIN PASSWORD '" + pgtest.Password + "'; CREATE SCHEMA hidden; CREATE TABLE hidden.t AS SELECT 1 id;" +
-		"CREATE VIEW v AS TABLE hidden.t; GRANT SELECT ON v TO reader")
-	d.url = strings.Replace(d.url, pgtest.User, "reader", 1)
-	expect(t, read(t, d.table("v"), udx.Request{}), "1")
+	eachOf(t, "postgres", func(t *testing.T, d *database) {
+		d.exec("CREATE ROLE reader LOGIN PASSWORD '" + pgtest.Password + "'; CREATE SCHEMA hidden; CREATE TABLE hidden.t AS SELECT 1 id;" +
+			"CREATE VIEW v AS TABLE hidden.t; GRANT SELECT ON v TO reader")
+		d.url = strings.Replace(d.url, pgtest.User, "reader", 1)
+		expect(t, read(t, d.table("v"), udx.Request{}), "1")
+	})
 }

@@ -1,7 +1,7 @@
 // Package pgtest runs a private PostgreSQL server on loopback.
 //
 // A test package calls [Main] from its TestMain and [URL] from each test. Other
-// programs call [Start].
+// programs call [Start]. Both use Debian's PostgreSQL, and [Version18] is a newer one.
 package pgtest
 
 import (
@@ -29,6 +29,23 @@ const (
 	Password = "pg-s3cret"
 )
 
+// Installation is one version of PostgreSQL.
+type Installation struct {
+	name string
+	// initdbs are the places where its initdb may be: path patterns, or a name on the PATH.
+	initdbs []string
+
+	once   sync.Once
+	shared *Server
+	err    error
+}
+
+// The versions that build.sh installs.
+var (
+	Debian    = &Installation{name: "PostgreSQL", initdbs: []string{"/usr/lib/postgresql/*/bin/initdb", "initdb"}}
+	Version18 = &Installation{name: "PostgreSQL 18", initdbs: []string{"/opt/rowchute-tests/postgresql/bin/initdb"}}
+)
+
 var errMissing = errors.New("PostgreSQL is not installed")
 
 // Server is a running server.
@@ -40,9 +57,12 @@ type Server struct {
 	databases atomic.Int64
 }
 
+// Start is [Installation.Start] for Debian's PostgreSQL.
+func Start(settings ...string) (*Server, error) { return Debian.Start(settings...) }
+
 // Start makes a cluster and runs it, with settings such as "fsync=off".
-func Start(settings ...string) (_ *Server, err error) {
-	bin, err := binaries()
+func (in *Installation) Start(settings ...string) (_ *Server, err error) {
+	bin, err := in.binaries()
 	if err != nil {
 		return nil, err
 	}
@@ -84,16 +104,17 @@ func Start(settings ...string) (_ *Server, err error) {
 	return s, err
 }
 
-// binaries finds the server's programs, which Debian keeps off the PATH.
-func binaries() (string, error) {
-	if found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb"); len(found) > 0 {
-		return filepath.Dir(found[len(found)-1]), nil
+// binaries finds the folder of the server's programs.
+func (in *Installation) binaries() (string, error) {
+	for _, initdb := range in.initdbs {
+		if found, _ := filepath.Glob(initdb); len(found) > 0 {
+			initdb = found[len(found)-1]
+		}
+		if path, err := exec.LookPath(initdb); err == nil {
+			return filepath.Dir(path), nil
+		}
 	}
-	path, err := exec.LookPath("initdb")
-	if err != nil {
-		return "", errMissing
-	}
-	return filepath.Dir(path), nil
+	return "", errMissing
 }
 
 // handOver gives dir to an ordinary user if this process is root's, since the
@@ -137,34 +158,36 @@ func (s *Server) Stop() {
 	os.RemoveAll(s.dir)
 }
 
-var shared struct {
-	sync.Once
-	server *Server
-	err    error
-}
-
-// Main runs the tests, and stops the server if one of them started it.
+// Main runs the tests, and stops the servers that they started.
 func Main(m interface{ Run() int }) int {
 	defer func() {
-		if shared.server != nil && shared.err == nil {
-			shared.server.Stop()
+		for _, in := range []*Installation{Debian, Version18} {
+			if in.shared != nil && in.err == nil {
+				in.shared.Stop()
+			}
 		}
 	}()
 	return m.Run()
 }
 
-// URL returns the URL of a new, empty database on the package's server, which
-// the first call starts. The URL has no query.
+// URL is [Installation.URL] for Debian's PostgreSQL.
 func URL(t testing.TB) string {
 	t.Helper()
-	shared.Do(func() { shared.server, shared.err = Start("fsync=off", "full_page_writes=off") })
-	if errors.Is(shared.err, errMissing) {
-		testenv.Missing(t, "PostgreSQL")
+	return Debian.URL(t)
+}
+
+// URL returns the URL of a new, empty database on the package's server, which
+// the first call starts. The URL has no query.
+func (in *Installation) URL(t testing.TB) string {
+	t.Helper()
+	in.once.Do(func() { in.shared, in.err = in.Start("fsync=off", "full_page_writes=off") })
+	if errors.Is(in.err, errMissing) {
+		testenv.Missing(t, in.name)
 	}
-	if shared.err != nil {
-		t.Fatal(shared.err)
+	if in.err != nil {
+		t.Fatal(in.err)
 	}
-	url, err := shared.server.NewDatabase()
+	url, err := in.shared.NewDatabase()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/rowchute/rowchute/udx"
 )
@@ -37,7 +38,8 @@ type Dialect struct {
 	Tables   func(schema string) string
 	Ordinary string
 	// Constraints, if set, returns a query for a table's columns: the name, 1 if
-	// it is NOT NULL, its place in the primary key, and a length for Refine.
+	// it is NOT NULL, its place in the primary key, and a length for Refine. Each
+	// column that it lists is read, even if SELECT * leaves it out.
 	Constraints func(schema, table string) string
 	// Refine, if set, has the last word on a table's column.
 	Refine func(c *Column, length int)
@@ -98,8 +100,9 @@ type Column struct {
 	// just as its values, once read, would compare. Rounded limits that to whole
 	// seconds.
 	Ordered, Rounded bool
-	// Bottomless says that what is no real date, such as 0000-00-00, sorts before the year 1.
-	Bottomless bool
+	// Earliest, if set, is the type's first real value. What is no real date, such
+	// as 0000-00-00, sorts before it.
+	Earliest *time.Time
 	// Opaque says that even IS NULL may mean something else, as it does for a row.
 	Opaque bool
 	// Bytewise, if set, returns an expression that compares as the text's UTF-8

@@ -68,6 +68,7 @@ func constraints(schema, table string) string {
 
 const syntaxError = 1064
 
+// conn leaves the login, descriptions and warnings to the driver. Every row comes through the wire.
 type conn struct {
 	dbms.DriverConn
 	wire          *wire
@@ -75,11 +76,7 @@ type conn struct {
 }
 
 func (c conn) Query(ctx context.Context, query string, columns []dbms.Column, fn func([][]byte) error) error {
-	var querier dbms.Querier = c.DriverConn
-	if c.wire != nil {
-		querier = c.wire
-	}
-	if err := querier.Query(ctx, query, columns, fn); err != nil || columns == nil {
+	if err := c.wire.Query(ctx, query, columns, fn); err != nil || columns == nil {
 		return err
 	}
 	return c.checkWhole(ctx)
@@ -147,13 +144,18 @@ func prepare(l *dbms.Location) (dbms.Connector, error) {
 		c, err := dbms.Connect(ctx, connector,
 			// The server would otherwise hang up when a destination stalls for a minute.
 			"SET NAMES utf8mb4, time_zone = '+00:00', net_write_timeout = 86400, sql_select_limit = "+noLimit,
-			"SET group_concat_max_len = GREATEST(@@group_concat_max_len, 16777215)",
+			// In MySQL, GREATEST gives a decimal here, which SET refuses.
+			"SET group_concat_max_len = CAST(GREATEST(@@group_concat_max_len, 16777215) AS UNSIGNED)",
 			"SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY",
 			"SET autocommit = 0")
 		if err != nil {
 			return nil, err
 		}
-		return conn{c, borrow(c), nullZeroDates}, nil
+		w, err := borrow(c)
+		if err != nil {
+			return nil, errors.Join(err, c.Close())
+		}
+		return conn{c, w, nullZeroDates}, nil
 	}, err
 }
 

@@ -2,6 +2,7 @@ package mysql
 
 import (
 	"strings"
+	"time"
 
 	"github.com/rowchute/rowchute/internal/format/value"
 	"github.com/rowchute/rowchute/sources/sql/internal/dbms"
@@ -69,7 +70,11 @@ func realDate(dst, v []byte) ([]byte, bool) {
 
 func dated(t udx.Type, spell udx.Reader, nullZeroDates bool) dbms.Column {
 	c := dbms.Sorted(t, spell)
-	c.Bottomless = true
+	c.Earliest = new(time.Time)
+	if t.Kind == udx.TimestampTZ {
+		// MySQL takes even a zero TIMESTAMP to be later than any time before the type's range.
+		*c.Earliest = time.Unix(1, 0)
+	}
 	c.Fix = "cast the column to CHAR in --query, or add zeroDateTimeBehavior=convertToNull to the URL to read 0000-00-00 as NULL"
 	if nullZeroDates {
 		c.Select = func(column string) string { return "IF(" + column + " + 0 = 0, NULL, " + column + ")" }

@@ -27,7 +27,7 @@ const (
 var errMalformed = errors.New("the server sent a malformed packet")
 
 // wire runs prepared statements on a connection that the driver has logged in.
-// The driver allocates for each value, which makes it slower than the server.
+// The driver allocates for each value, so a copy to CSV takes half as much CPU time again with it.
 type wire struct {
 	socket net.Conn
 	in     *bufio.Reader
@@ -35,15 +35,16 @@ type wire struct {
 	large []byte
 }
 
-// borrow returns a wire on the driver's socket, inside any TLS, or nil if this
-// version of the driver keeps it elsewhere.
-func borrow(c dbms.DriverConn) *wire {
+// borrow returns a wire on the driver's socket, inside any TLS. The driver offers no
+// way to get at that, so this depends on the version that go.mod names.
+func borrow(c dbms.DriverConn) (*wire, error) {
 	field := reflect.ValueOf(c.Conn).Elem().FieldByName("netConn")
 	if !field.IsValid() || field.Type() != reflect.TypeFor[net.Conn]() {
-		return nil
+		return nil, errors.New("this program was built with a version of github.com/go-sql-driver/mysql " +
+			"that rowchute cannot use; build it with the one in rowchute's go.mod")
 	}
 	socket := *(*net.Conn)(field.Addr().UnsafePointer())
-	return &wire{socket: socket, in: bufio.NewReaderSize(socket, udx.BatchBytes)}
+	return &wire{socket: socket, in: bufio.NewReaderSize(socket, udx.BatchBytes)}, nil
 }
 
 func (w *wire) send(command byte, arguments []byte) error {

@@ -2,13 +2,14 @@ package mysql
 
 import (
 	"bytes"
+	"database/sql/driver"
 	"io"
 	"net"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/rowchute/rowchute/internal/testenv/mariatest"
+	"github.com/rowchute/rowchute/internal/testenv/mysqltest"
 	"github.com/rowchute/rowchute/sources/sql/internal/dbms"
 )
 
@@ -20,8 +21,8 @@ func must[T any](v T, err error) T {
 }
 
 func TestTheWireAgreesWithTheDriver(t *testing.T) {
-	mariatest.Need(t)
-	server := must(mariatest.Start("--max-allowed-packet=64M"))
+	mysqltest.MariaDB.Need(t)
+	server := must(mysqltest.MariaDB.Start("--max-allowed-packet=64M"))
 	defer server.Stop()
 	err := server.Exec(`CREATE TABLE t AS SELECT CAST(r * 255 - 128 AS SIGNED) a, CAST(r * 1.8e19 AS UNSIGNED) b, CAST(r - 0.5 AS DECIMAL(20,18)) c,
 		CAST('0001-01-01' + INTERVAL r * 3e11 SECOND AS DATETIME(4)) d, DATE(FROM_DAYS(r * 3e6)) e, CAST(SEC_TO_TIME(r * 6e6 - 3e6) AS TIME(6)) f,
@@ -34,6 +35,15 @@ func TestTheWireAgreesWithTheDriver(t *testing.T) {
 	compare(t, server.URL())
 	for _, ancient := range []bool{false, true} {
 		compare(t, strings.Replace(server.URL(), server.Addr, disguise(t, server.Addr, ancient), 1))
+	}
+}
+
+// otherDriver is a connection that keeps no socket where the wire looks for it.
+type otherDriver struct{ driver.Conn }
+
+func TestAnUnknownDriverIsRefused(t *testing.T) {
+	if _, err := borrow(dbms.DriverConn{Conn: new(otherDriver)}); err == nil || !strings.Contains(err.Error(), "go.mod") {
+		t.Errorf("got %v", err)
 	}
 }
 
@@ -61,9 +71,6 @@ func disguise(t *testing.T, address string, ancient bool) string {
 func compare(t *testing.T, location string) {
 	c := must(must(prepare(must(dbms.ParseLocation(location))))(t.Context())).(conn)
 	defer c.Close()
-	if c.wire == nil {
-		t.Fatal("the driver's socket was not found")
-	}
 	for _, query := range []string{
 		"SELECT * FROM t",
 		"SELECT * FROM t WHERE FALSE",

@@ -4,9 +4,6 @@ package oracle
 import (
 	"bytes"
 	"cmp"
-	"context"
-	"database/sql/driver"
-	"errors"
 	"fmt"
 	"math"
 	"net"
@@ -67,27 +64,12 @@ func prepare(l *dbms.Location) (dbms.Connector, error) {
 		return nil, err
 	}
 	l.SearchPath = strings.ToUpper(l.User)
-	connector := ora.NewConnector(native.String()).(*ora.OracleConnector)
-	connector.Dialer(l)
-	return func(ctx context.Context) (dbms.Conn, error) {
-		c, err := dbms.Connect(ctx, connector, "ALTER SESSION SET TIME_ZONE = '+00:00' NLS_DATE_LANGUAGE = 'AMERICAN' NLS_CALENDAR = 'GREGORIAN' NLS_NUMERIC_CHARACTERS = '.,'")
-		if err != nil {
-			return nil, err
-		}
-		// The driver commits each statement until it has begun a transaction.
-		if _, err = c.Conn.(driver.ConnBeginTx).BeginTx(ctx, driver.TxOptions{}); err == nil {
-			err = c.Exec(ctx, "SET TRANSACTION READ ONLY")
-		}
-		if err != nil {
-			return nil, errors.Join(err, c.Close())
-		}
-		return conn{c}, nil
-	}, nil
+	return (&server{location: l, url: native}).connect, nil
 }
 
 // nativeURL returns a location as the driver reads it.
 func nativeURL(l *dbms.Location) (*url.URL, error) {
-	query := url.Values{"prefetch_rows": {"1000"}}
+	query := url.Values{}
 	if l.JDBC {
 		if err := parseJDBC(l, query); err != nil {
 			return nil, err
@@ -158,19 +140,6 @@ func parseJDBC(l *dbms.Location, query url.Values) error {
 		query.Set("sid", parts[2])
 	}
 	return l.ParseAddress(address + "?" + properties)
-}
-
-type conn struct{ dbms.DriverConn }
-
-func (c conn) Describe(ctx context.Context, query string) ([]dbms.Column, error) {
-	return c.Probe(ctx, "SELECT * FROM "+dbms.Subquery(query)+" WHERE 1 = 0", func(t dbms.DriverType) dbms.Column {
-		precision, scale := t.Digits()
-		return column(t.Name, t.Length(), precision, scale)
-	})
-}
-
-func (c conn) Query(ctx context.Context, query string, columns []dbms.Column, fn func([][]byte) error) error {
-	return c.DriverConn.Query(ctx, selecting(query), columns, fn)
 }
 
 // selecting makes a query start with a word by which the driver knows to fetch its rows.

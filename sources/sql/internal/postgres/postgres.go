@@ -47,11 +47,15 @@ func tables(schema string) string {
 }
 
 // A table's constraints do not bind the tables that inherit from it, and a foreign
-// table's bind nothing.
+// table's bind nothing. Since version 18, a NOT NULL that is NOT VALID sets
+// attnotnull while older rows still hold NULL.
 func constraints(schema, table string) string {
-	return `SELECT attname, attnotnull::int, array_position(conkey, attnum), 0
-		FROM pg_class c JOIN pg_attribute ON attrelid = c.oid LEFT JOIN pg_constraint ON conrelid = c.oid AND contype = 'p'
-		WHERE attnum > 0 AND (relkind = 'p' OR relkind = 'r' AND NOT relhassubclass)
+	return `SELECT attname, (attnotnull AND NOT EXISTS (SELECT FROM pg_constraint n
+			WHERE n.conrelid = c.oid AND n.contype = 'n' AND NOT n.convalidated AND attnum = ANY (n.conkey)))::int,
+		array_position(k.conkey, attnum), 0
+		FROM pg_class c JOIN pg_attribute ON attrelid = c.oid
+		LEFT JOIN pg_constraint k ON k.conrelid = c.oid AND k.contype = 'p'
+		WHERE attnum > 0 AND NOT attisdropped AND (relkind = 'p' OR relkind = 'r' AND NOT relhassubclass)
 		AND c.oid = ` + literal(sqldialect.Quote(schema)+"."+sqldialect.Quote(table)) + "::regclass"
 }
 

@@ -96,7 +96,7 @@ func pack(oid uint32, c dbms.Column) dbms.Column {
 	case pgtype.Float4OID, pgtype.Float8OID:
 		spell = spellFloat
 	case pgtype.DateOID, pgtype.TimestampOID, pgtype.TimestamptzOID:
-		c.Bottomless = true
+		c.Earliest = new(time.Time)
 		spell = func(dst, v []byte) ([]byte, bool) { return appendMoment(dst, v, c.Type.Kind), true }
 	default:
 		return c

@@ -36,8 +36,10 @@ func tables(string) string {
 
 // A primary key may hold NULL in SQLite, unless it is the row's id or says
 // otherwise. No other database has such keys, so those are not reported.
+// A virtual table's hidden columns are its arguments, not data.
 func constraints(_, table string) string {
-	return `WITH c AS (SELECT name, type, "notnull" AS required, pk FROM pragma_table_xinfo(` + dbms.Text(table) + `)),
+	return `WITH c AS (SELECT name, type, "notnull" AS required, pk FROM pragma_table_xinfo(` + dbms.Text(table) + `)
+			WHERE hidden <> 1),
 		k AS (SELECT min(required) OR count(*) = 1 AND upper(min(type)) = 'INTEGER' AS whole FROM c WHERE pk > 0)
 		SELECT name, required OR pk > 0 AND whole, pk * whole, 0 FROM c, k`
 }

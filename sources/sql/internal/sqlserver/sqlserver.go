@@ -4,10 +4,13 @@ package sqlserver
 import (
 	"cmp"
 	"context"
-	"encoding/hex"
+	sqldriver "database/sql/driver"
+	"errors"
 	"fmt"
 	"net"
 	"net/url"
+	"slices"
+	"strconv"
 	"strings"
 
 	driver "github.com/microsoft/go-mssqldb"
@@ -47,11 +50,13 @@ func tables(schema string) string {
 	return "SELECT SCHEMA_NAME(schema_id), name, IIF(type = 'U' AND is_ms_shipped = 0, 1, 0) FROM sys.objects WHERE type IN ('U', 'V', 'SN') AND " + where
 }
 
+// A graph table's internal columns, such as graph_id_ and 32 hexadecimal digits, cannot be selected.
 func constraints(schema, table string) string {
 	return `SELECT c.name, IIF(c.is_nullable = 1, 0, 1), k.key_ordinal, 0 FROM sys.columns c
-		LEFT JOIN sys.indexes i ON i.object_id = c.object_id AND i.is_primary_key = 1
+		LEFT JOIN sys.indexes i ON i.object_id = c.object_id AND i.is_primary_key = 1 AND i.is_disabled = 0
 		LEFT JOIN sys.index_columns k ON k.object_id = c.object_id AND k.index_id = i.index_id AND k.column_id = c.column_id
-		WHERE c.object_id = OBJECT_ID(` + literal(quote(schema)+"."+quote(table)) + ", 'U')"
+		WHERE c.name NOT LIKE '%[_]id[_]' + REPLICATE('[0-9A-F]', 32)
+		AND c.object_id = OBJECT_ID(` + literal(quote(schema)+"."+quote(table)) + ", 'U')"
 }
 
 // snapshot is taken where the database allows one. Without it, a scan can miss or
@@ -95,12 +100,7 @@ func prepare(l *dbms.Location) (dbms.Connector, error) {
 			return nil, err
 		}
 	}
-	if l.JDBC && !query.Has("encrypt") {
-		query.Set("encrypt", "true") // as that driver does
-	}
-	if !query.Has("encrypt") && (query.Has("certificate") || query.Has("servercertificate") || query.Has("hostnameincertificate")) {
-		query.Set("encrypt", "true") // the driver would check nothing
-	}
+	defaultEncryption(query, l.JDBC)
 	if err := l.AllowFiles(query.Get("certificate"), query.Get("servercertificate")); err != nil {
 		return nil, err
 	}
@@ -114,7 +114,7 @@ func prepare(l *dbms.Location) (dbms.Connector, error) {
 	}
 	config.User, config.Password, config.PacketSize = l.User, l.Password, 32767
 	connector := driver.NewConnectorConfig(config)
-	connector.Dialer = dialer{l, host}
+	connector.Dialer = dialer{l, host, config.MultiSubnetFailover}
 	return func(ctx context.Context) (dbms.Conn, error) {
 		// No transaction can be read-only here, but this one is never committed.
 		c, err := dbms.Connect(ctx, connector, snapshot, "SET TEXTSIZE -1; BEGIN TRANSACTION")
@@ -122,87 +122,56 @@ func prepare(l *dbms.Location) (dbms.Connector, error) {
 	}, nil
 }
 
-// dialer is a driver.HostDialer, which is given names rather than their addresses.
-type dialer struct {
-	*dbms.Location
-	host string
+// defaultEncryption fills in the TLS properties that a URL leaves unsaid.
+func defaultEncryption(query url.Values, jdbc bool) {
+	// Without encrypt, the driver would check none of these.
+	namesCertificate := slices.ContainsFunc([]string{"certificate", "servercertificate", "hostnameincertificate"}, query.Has)
+	if !query.Has("encrypt") && (jdbc || namesCertificate) {
+		query.Set("encrypt", "true")
+	}
+	// The login is encrypted even so, and Microsoft's JDBC driver checks no certificate for it.
+	off := slices.Contains([]string{"false", "no", "optional"}, strings.ToLower(query.Get("encrypt")))
+	if jdbc && off && !namesCertificate && !query.Has("trustservercertificate") {
+		query.Set("trustservercertificate", "true")
+	}
 }
-
-func (d dialer) HostName() string { return d.host }
 
 type conn struct{ dbms.DriverConn }
 
 // Describe cannot use a subquery, which may have no WITH, ORDER BY or unnamed column.
 func (c conn) Describe(ctx context.Context, query string) ([]dbms.Column, error) {
-	// Inside EXEC, the setting ends with the query.
-	return c.Probe(ctx, "EXEC ("+literal("SET FMTONLY ON; "+query)+")", column)
+	// The places of what is needed in each of the procedure's rows.
+	const name, typeID, typeName, maxBytes, precision, scale = 2, 4, 5, 6, 7, 8
+	rows, err := dbms.Strings(ctx, c, "EXEC sys.sp_describe_first_result_set "+literal(query))
+	if err != nil {
+		return nil, err
+	}
+	columns := make([]dbms.Column, len(rows))
+	for i, row := range rows {
+		if len(row) <= scale {
+			return nil, fmt.Errorf("the server described a column with only %d values", len(row))
+		}
+		number := func(place int) int {
+			n, _ := strconv.Atoi(row[place]) // these are integers, and never NULL
+			return n
+		}
+		bareName, _, _ := strings.Cut(row[typeName], "(")
+		columns[i] = column(sqlType{number(typeID), bareName, number(maxBytes), number(precision), number(scale)})
+		columns[i].Name = row[name]
+	}
+	return columns, nil
 }
 
-// longest is the most characters or bytes that a type other than MAX declares.
-const longest = 8000
-
-func column(t dbms.DriverType) dbms.Column {
-	clock := func(kind udx.Kind) dbms.Column {
-		_, scale := t.Digits()
-		return dbms.Sorted(udx.Type{Kind: kind, Scale: scale}, nil)
-	}
-	c := dbms.Of(udx.Text)
-	switch t.Name {
-	case "BIT":
-		return dbms.Of(udx.Boolean)
-	case "TINYINT", "SMALLINT":
-		return dbms.Integer(16)
-	case "INT":
-		return dbms.Integer(32)
-	case "BIGINT":
-		return dbms.Integer(0)
-	case "REAL":
-		return dbms.Float(32)
-	case "FLOAT":
-		return dbms.Float(0)
-	case "DECIMAL":
-		return dbms.Decimal(t.Digits())
-	case "SMALLMONEY":
-		return dbms.Decimal(10, 4)
-	case "MONEY":
-		return dbms.Decimal(19, 4)
-	case "DATE":
-		return clock(udx.Date)
-	case "TIME":
-		return clock(udx.Time)
-	case "SMALLDATETIME", "DATETIME2":
-		return clock(udx.Timestamp)
-	case "DATETIME":
-		c = dbms.Sorted(udx.Type{Kind: udx.Timestamp, Scale: 3}, nil)
-		c.Rounded = true // it counts in 300ths of a second
-	case "DATETIMEOFFSET":
-		return clock(udx.TimestampTZ)
-	case "UNIQUEIDENTIFIER":
-		c.Type.Kind, c.Spell = udx.UUID, spellGUID
-	case "CHAR", "VARCHAR", "NCHAR", "NVARCHAR":
-		if t.Length() <= longest {
-			c.Type.Chars = t.Length()
+// Query refuses a batch with several results. The driver reports the start of the
+// second as the end of the rows.
+func (c conn) Query(ctx context.Context, query string, columns []dbms.Column, fn func([][]byte) error) error {
+	return c.WithRows(ctx, query, func(rows sqldriver.Rows) error {
+		if err := dbms.EachRow(rows, columns, fn); err != nil {
+			return err
 		}
-	case "TEXT", "NTEXT", "XML":
-	case "BINARY", "VARBINARY":
-		if c.Type.Kind = udx.Binary; t.Length() <= longest {
-			c.Type.Length = t.Length()
+		if rows.(sqldriver.RowsNextResultSet).HasNextResultSet() {
+			return errors.New("it gives more than one result; load each SELECT on its own")
 		}
-	case "SQL_VARIANT":
-		c.Unreadable = "sql_variant"
-	default: // IMAGE, and CLR types such as geography
-		return dbms.Of(udx.Binary)
-	}
-	return c
-}
-
-// spellGUID reads 16 bytes whose first three groups are little-endian.
-func spellGUID(dst, v []byte) ([]byte, bool) {
-	for i, from := range [...]int{3, 2, 1, 0, 5, 4, 7, 6, 8, 9, 10, 11, 12, 13, 14, 15} {
-		if i == 4 || i == 6 || i == 8 || i == 10 {
-			dst = append(dst, '-')
-		}
-		dst = hex.AppendEncode(dst, v[from:from+1])
-	}
-	return dst, true
+		return nil
+	})
 }
