@@ -6,11 +6,9 @@ import (
 	"io"
 	"slices"
 
-	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/compress"
-
 	"github.com/rowchute/rowchute/destinations/internal/columnar"
 	"github.com/rowchute/rowchute/destinations/internal/fileset"
+	"github.com/rowchute/rowchute/destinations/internal/parquetfile"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -52,10 +50,10 @@ func (d *Destination) Begin(ctx context.Context, opts udx.LoadOptions) (udx.Load
 	if err != nil {
 		return nil, err
 	}
-	codec := map[string]compress.Codec{"zlib": &parquet.Gzip, "snappy": &parquet.Snappy, "zstd": &parquet.Zstd, "none": &parquet.Uncompressed}[d.Compression]
 	newFile := func(out io.Writer, columns []udx.Column, maxBuffer int) fileset.File {
 		limit := min(groupBytes, maxBuffer)
-		return columnar.NewWriter(columns, &encoder{out: out, columns: columns, codec: codec, groupBytes: limit}, limit, nil)
+		options := parquetfile.Options{Codec: parquetfile.Codecs[d.Compression], GroupBytes: limit, Writer: fileset.Signature}
+		return columnar.NewWriter(columns, parquetfile.NewEncoder(out, columns, options), limit, nil)
 	}
 	return d.Settings.Begin(ctx, fileset.Format{Extension: ".parquet", NewFile: newFile}, opts)
 }

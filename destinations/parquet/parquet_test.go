@@ -2,6 +2,7 @@ package parquet_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -86,15 +87,16 @@ func TestReplaceInS3(t *testing.T) {
 	}
 }
 
-func TestTheIndexOfFloatsRulesNothingOut(t *testing.T) {
+// A range may not hold NaN, and one without it would hide NaN from filters.
+func TestFloatsHaveNoRange(t *testing.T) {
 	d := at(filepath.Join(t.TempDir(), "x.parquet"))
 	table := udx.Table{Name: "x", Columns: []udx.Column{{Name: "a", Type: udx.Type{Kind: udx.Float}}, {Name: "b", Type: udx.Type{Kind: udx.Float, Bits: 32}}}}
 	must(udxtest.Load(t.Context(), d, table, udx.Append, &udxtest.Rows{Values: [][]any{{"-7", "7"}, {"NaN", "NaN"}}}))
 	content := must(os.ReadFile(d.Path))
 	for _, chunk := range must(parquetgo.OpenFile(bytes.NewReader(content), int64(len(content)))).RowGroups()[0].ColumnChunks() {
-		index := must(chunk.ColumnIndex())
-		if _, _, bounded := chunk.(*parquetgo.FileColumnChunk).Bounds(); bounded || fmt.Sprint(index.MinValue(0), index.MaxValue(0)) != "-Inf NaN" {
-			t.Errorf("the page's range is %v to %v, and the chunk has one: %v", index.MinValue(0), index.MaxValue(0), bounded)
+		_, _, bounded := chunk.(*parquetgo.FileColumnChunk).Bounds()
+		if _, err := chunk.ColumnIndex(); bounded || !errors.Is(err, parquetgo.ErrMissingColumnIndex) {
+			t.Errorf("the chunk has a range: %v, and reading its pages' ranges gave: %v", bounded, err)
 		}
 	}
 }
@@ -121,7 +123,7 @@ func TestLongTextStaysOutOfTheFooter(t *testing.T) {
 	}
 	file := must(parquetgo.OpenFile(bytes.NewReader(content), int64(len(content))))
 	index := must(file.RowGroups()[0].ColumnChunks()[0].ColumnIndex())
-	if len(content) > len(long)/4 || index.MinValue(0).String() != "" || index.MaxValue(0).String() < "\U0010FFFF" || !strings.Contains(file.Schema().String(), "note (STRING)") {
+	if len(content) > len(long)/4 || index.MinValue(0).String() != "" || index.MaxValue(0).String() < long || !strings.Contains(file.Schema().String(), "note (STRING)") {
 		t.Errorf("%d bytes, the range %.20q to %.20q, and %s", len(content), index.MinValue(0), index.MaxValue(0), file.Schema())
 	}
 }

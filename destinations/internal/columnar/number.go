@@ -1,11 +1,9 @@
 package columnar
 
 import (
-	"cmp"
 	"math/big"
 	"math/bits"
 	"strconv"
-	"unsafe"
 )
 
 // Int128 is an integer in two's complement.
@@ -33,15 +31,75 @@ func (n Int128) withDigit(digit byte) Int128 {
 	return Int128{High: n.High*10 + int64(high+carry), Low: low}
 }
 
+// shortDigits is how many digits always fit in 64 bits.
+const shortDigits = 18
+
+var powersOfTen = func() (powers [shortDigits + 1]int64) {
+	powers[0] = 1
+	for i := 1; i < len(powers); i++ {
+		powers[i] = 10 * powers[i-1]
+	}
+	return powers
+}()
+
+// addDigits extends n by the digits that text starts with, and counts them.
+func addDigits(n int64, text []byte) (_ int64, count int) {
+	for count < len(text) && text[count]-'0' <= 9 {
+		n = 10*n + int64(text[count]-'0')
+		count++
+	}
+	return n, count
+}
+
+// cutSign returns 1 or -1, and what follows any minus sign. It does not branch,
+// since signs are often as good as random.
+func cutSign(text []byte) (sign int64, rest []byte) {
+	length := 0
+	if len(text) > 0 && text[0] == '-' {
+		length = 1
+	}
+	return int64(1 - 2*length), text[length:]
+}
+
 func parseInteger(text []byte, width int) (int64, bool) {
-	n, err := strconv.Atoi(unsafe.String(unsafe.SliceData(text), len(text))) // far quicker than ParseInt
-	spare := 64 - cmp.Or(width, 64)
-	return int64(n), err == nil && n<<spare>>spare == n
+	sign, digits := cutSign(text)
+	n, count := addDigits(0, digits)
+	n *= sign
+	if count != len(digits) || count == 0 || count > shortDigits {
+		var err error
+		if n, err = strconv.ParseInt(string(text), 10, 64); err != nil {
+			return 0, false
+		}
+	}
+	spare := (64 - width) % 64
+	return n, n<<spare>>spare == n
+}
+
+// parseShortDecimal is parseDecimal for the usual values, which fit in 64 bits and
+// have no zeros to spare. It fails for all others.
+func parseShortDecimal(text []byte, precision, scale int) (_ Int128, ok bool) {
+	sign, text := cutSign(text)
+	n, whole := addDigits(0, text)
+	fraction := 0
+	if whole < len(text) {
+		n, fraction = addDigits(n, text[whole+1:])
+		if text[whole] != '.' || whole+1+fraction != len(text) {
+			return Int128{}, false
+		}
+	}
+	if whole == 0 || fraction > scale || whole+scale > min(precision, shortDigits) {
+		return Int128{}, false
+	}
+	n *= sign * powersOfTen[scale-fraction]
+	return Int128{High: n >> 63, Low: uint64(n)}, true
 }
 
 // parseDecimal returns a plain decimal times ten to the scale, unless that has
 // a fraction or more than precision digits.
 func parseDecimal(text []byte, precision, scale int) (n Int128, ok bool) {
+	if short, ok := parseShortDecimal(text, precision, scale); ok {
+		return short, true
+	}
 	negative := len(text) > 0 && text[0] == '-'
 	if negative {
 		text = text[1:]

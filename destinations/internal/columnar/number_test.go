@@ -1,7 +1,9 @@
 package columnar
 
 import (
+	"cmp"
 	"math/big"
+	"strconv"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -27,4 +29,15 @@ func TestDecimalsAreExactOrRefused(t *testing.T) {
 			t.Errorf("%q passed for a decimal", text)
 		}
 	}
+}
+
+func TestIntegersAreExactOrRefused(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		text := rapid.StringMatching(`-?[0-9]{0,21}[.x]?`).Draw(t, "text")
+		bits := rapid.SampledFrom([]int{0, 8, 16, 32}).Draw(t, "bits")
+		want, err := strconv.ParseInt(text, 10, cmp.Or(bits, 64))
+		if got, ok := parseInteger([]byte(text), bits); ok != (err == nil) || ok && got != want {
+			t.Fatalf("got %d, %v", got, ok)
+		}
+	})
 }
