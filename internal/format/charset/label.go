@@ -24,9 +24,6 @@ func Param(label *string) udx.Param {
 	return udx.Param{Name: "encoding", Value: label, Help: "The `charset` of XML, JSON or CSV that has no byte order mark, such as windows-1252; it outranks an XML declaration"}
 }
 
-// Fix is the advice for text that is not valid in its charset.
-const Fix = "name the file's charset, as in --encoding windows-1252"
-
 // Given returns the decoder for that setting, whose default is UTF-8. A byte order
 // mark outranks it, so that a folder may hold files of both kinds.
 func Given(label string) (Decoder, error) {
@@ -52,6 +49,7 @@ func Lookup(label string) (Decoder, error) {
 	case "utf8", "utf16", "utf32", "unicode", "ucs2", "ucs4", "iso10646ucs2", "iso10646ucs4":
 		return func(in io.Reader) io.Reader { return in }, nil
 	}
+	name = cmp.Or(codePages[name], name)
 	enc, _ := ianaindex.IANA.Encoding(name) // nil for a name that is unknown or has no decoder
 	if enc == nil {
 		enc, _ = htmlindex.Get(name)
@@ -61,6 +59,9 @@ func Lookup(label string) (Decoder, error) {
 	}
 	return func(in io.Reader) io.Reader { return transform.NewReader(in, strictly(enc)) }, nil
 }
+
+// codePages has the names that Windows and Python use, and neither registry does.
+var codePages = map[string]string{"cp874": "windows-874", "cp932": "shift_jis", "cp949": "euc-kr", "cp950": "big5"}
 
 // spoiled takes the place of a replacement that is not in the input.
 const replacement, spoiled = string(utf8.RuneError), "\xff\xff\xff"

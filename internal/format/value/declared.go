@@ -15,7 +15,7 @@ import (
 func Lenient(kind udx.Kind) udx.Reader {
 	switch kind {
 	case udx.Integer, udx.Decimal:
-		return ReadNumber
+		return readUngrouped
 	case udx.Float:
 		return readFloat
 	case udx.Boolean:
@@ -30,7 +30,7 @@ func readFloat(dst, v []byte) ([]byte, bool) {
 	if IsExponentForm(v) {
 		return append(dst, v...), true
 	}
-	return ReadNumber(dst, v)
+	return readUngrouped(dst, v)
 }
 
 func readFlag(dst, v []byte) ([]byte, bool) {
@@ -61,7 +61,7 @@ func Suggest(kind udx.Kind, v []byte) string {
 	switch {
 	case kind == udx.Boolean && reads(readFlag):
 		return kind.String()
-	case kind >= udx.Integer && kind <= udx.Float && (reads(readCommaNumber) || reads(readPointNumber)):
+	case kind >= udx.Integer && kind <= udx.Float && (reads(Comma.ReadAmount) || reads(Point.ReadAmount)):
 		return kind.String() + ":comma (1.234,5) or :point (1,234.5)"
 	case kind >= udx.Date && kind <= udx.TimestampTZ && bytes.ContainsAny(v, "0123456789") && !m.Parse(v):
 		examples := [...]string{udx.Date: "DD/MM/YYYY", udx.Time: "HH.MI", udx.TimeTZ: "HH.MITZ",

@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/rowchute/rowchute/udx"
 )
@@ -16,50 +15,26 @@ func formatReader(kind udx.Kind, format string) (udx.Reader, error) {
 	isNumber := kind >= udx.Integer && kind <= udx.Float
 	switch {
 	case isNumber && format == "comma":
-		return readCommaNumber, nil
+		return Comma.ReadAmount, nil
 	case isNumber && format == "point":
-		return readPointNumber, nil
+		return Point.ReadAmount, nil
 	case isNumber:
 		return nil, errors.New("a number's format is comma (1.234,5) or point (1,234.5)")
 	case kind < udx.Date || kind > udx.TimestampTZ:
 		return nil, fmt.Errorf("%s takes no format", kind)
 	case kind == udx.Time || kind == udx.TimeTZ: // an instant would lose its date
+	case format == DayFirst.String():
+		return DateReader(true, DayFirst), nil
+	case format == MonthFirst.String():
+		return DateReader(true, MonthFirst), nil
+	case format == YearFirst.String():
+		return DateReader(true, YearFirst), nil
 	case format == "epoch":
 		return epoch(kind, time.Second), nil
 	case format == "epoch_ms":
 		return epoch(kind, time.Millisecond), nil
 	}
 	return timeFormat(kind, format)
-}
-
-func readCommaNumber(dst, v []byte) ([]byte, bool) { return readGrouped(dst, v, ',', '.') }
-func readPointNumber(dst, v []byte) ([]byte, bool) { return readGrouped(dst, v, '.', ',') }
-
-// readGrouped reads a number whose thousands may be set apart. Groups must have
-// three digits, so that a number in the other convention is refused.
-func readGrouped(dst, v []byte, point, separator byte) ([]byte, bool) {
-	var space [64]byte
-	plain := space[:0]
-	if v = bytes.TrimSpace(v); len(v) > 0 && (v[0] == '-' || v[0] == '+') {
-		plain, v = append(plain, v[0]), v[1:]
-	}
-	n := leadingDigits(v)
-	mayGroup := n >= 1 && n <= 3 && v[0] != '0'
-	plain, v = append(plain, v[:n]...), v[n:]
-	for len(v) > 0 && v[0] != point {
-		r, size := utf8.DecodeRune(v)
-		if v = v[size:]; !mayGroup || leadingDigits(v) != 3 || r != rune(separator) && !strings.ContainsRune("' ’\u00a0\u202f", r) {
-			return dst, false
-		}
-		plain, v = append(plain, v[:3]...), v[3:]
-	}
-	if len(v) > 0 {
-		if leadingDigits(v[1:]) < len(v)-1 {
-			return dst, false
-		}
-		plain = append(append(plain, '.'), v[1:]...)
-	}
-	return ReadNumber(dst, plain)
 }
 
 // epoch reads a count of units since 1970, which may have a fraction.

@@ -25,7 +25,11 @@ func ReadOtherTime(dst, v []byte) ([]byte, bool) {
 	if dst = append(dst, clock[:end]...); end == len("15:04") {
 		dst = append(dst, ":00"...)
 	}
-	zone := bytes.TrimPrefix(clock[end:], []byte{' '})
+	return appendOtherZone(dst, bytes.TrimPrefix(clock[end:], []byte{' '}), !isISO)
+}
+
+// appendOtherZone respells a zone, if there is one. inMail allows the names of RFC 822.
+func appendOtherZone(dst, zone []byte, inMail bool) ([]byte, bool) {
 	if len(zone) == len("+0200") && allDigits(zone[1:]) {
 		return append(dst, zone[0], zone[1], zone[2], ':', zone[3], zone[4]), zone[0] == '+' || zone[0] == '-'
 	}
@@ -34,7 +38,7 @@ func ReadOtherTime(dst, v []byte) ([]byte, bool) {
 	}
 	// Outside RFC 822, CST may as well be China's, and PST that of the Philippines.
 	offset := namedZone(zone)
-	return append(dst, offset...), offset == "+00:00" || offset != "" && !isISO
+	return append(dst, offset...), offset == "+00:00" || offset != "" && inMail
 }
 
 // namedZone knows the names that RFC 822 defines. Others, such as IST, mean

@@ -83,9 +83,13 @@ func TestGroupedNumbersHaveTheirShape(t *testing.T) {
 	parts := rapid.SampledFrom([]string{"0", "1", "25", "000", "347", ".", ".", ",", "-", "+", "'", "’", " ", ".500", "\u00a0120", "e"})
 	rapid.Check(t, func(t *rapid.T) {
 		written := strings.Join(rapid.SliceOfN(parts, 0, 5).Draw(t, "parts"), "")
+		if first := strings.IndexAny(written, "0123456789.,"); first >= 0 &&
+			(strings.ContainsAny(written[first:], "+-") || strings.Contains(written[:first], "\u00a0") || strings.Contains(written, "+ ") || strings.Contains(written, "- ")) {
+			return // an amount's sign may stand apart, or behind it
+		}
 		bare := strings.NewReplacer(".", "", "'", "", "’", "", " ", "", "\u00a0", "", ",", ".").Replace(written)
 		want, isNumber := ReadNumber(nil, []byte(bare))
-		got, ok := readCommaNumber(nil, []byte(written))
+		got, ok := Comma.ReadAmount(nil, []byte(written))
 		if ok != (isNumber && shape.MatchString(strings.TrimSpace(written))) || ok && string(got) != string(want) {
 			t.Fatalf("%q gave %q, %v", written, got, ok)
 		}
