@@ -45,6 +45,8 @@ type Field struct {
 	// Literal promises that each value that is not flagged Quoted is a JSON number
 	// or boolean, which it then stays inside a JSON array.
 	Literal bool
+	// Locale says how far the field's numbers may be written by a country's custom.
+	Locale Locale
 	// Aliased marks a field whose Name may differ from input to input, as prefixes
 	// do. It keeps the column that an earlier load gave its Path.
 	Aliased bool
@@ -77,6 +79,21 @@ type Field struct {
 	NotNull bool
 	Primary int
 }
+
+// Locale is what a format tells about the spelling of its numbers.
+type Locale uint8
+
+// The locales.
+const (
+	// NoLocale is for formats in which 1,5 is never a number.
+	NoLocale Locale = iota
+	// AnyLocale is for what a spreadsheet may have saved. The decimal mark is a point
+	// unless the values show otherwise.
+	AnyLocale
+	// CommaLocale is AnyLocale with a sign of decimal commas, such as semicolons between
+	// the fields. Only the values can show that the mark is a point.
+	CommaLocale
+)
 
 // Reader appends value to dst in its Kind's spelling, or reports that it is no
 // such value. It is called from many goroutines.

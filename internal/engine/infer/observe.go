@@ -23,6 +23,12 @@ type Rule struct {
 	Declared bool
 	// Literal means that the input itself tells numbers from text, so "1E5" is one.
 	Literal bool
+	// Unformatted means that the user declared a type, and not how it is spelled.
+	Unformatted bool
+	// Locale is as in udx.Field.
+	Locale udx.Locale
+	// Nulls are the words that are NULL if the column is not text.
+	Nulls value.NullWords
 }
 
 // Promised reports whether every value is known to be of the rule's type.
@@ -60,7 +66,14 @@ type Stats struct {
 	// Sample is the start of the first value that is not empty.
 	Sample       []byte
 	sampleRecord int64
+	// LongNumber is the number with the most digits, if a float would not keep them all.
+	LongNumber Example
+	// Settle sets these. Reading is the name of the decimal mark or of the order of the
+	// dates, if the values showed it. Nulled counts the words that Empty now includes.
+	Reading string
+	Nulled  int64
 
+	local   local
 	classes class
 	// measured is set once nothing but a value's length can matter.
 	measured bool
@@ -80,6 +93,11 @@ type Observer struct {
 	known          *patterns
 	moment         value.Moment // the last that was parsed
 	scratch, spare []byte
+	numbers        [len(value.Marks)][]byte
+	// The value that is being classified is that of this cell, and its column's seen-th.
+	batch *udx.Batch
+	cell  int
+	seen  int64
 }
 
 // Observe takes in rows or records whose fields are all below the given ID.
@@ -122,6 +140,7 @@ func (o *Observer) learn(b *udx.Batch, cell int) {
 	case len(v) == 0:
 		s.Empty++
 	case !s.measured:
+		o.batch, o.cell, o.seen = b, cell, o.tallies[c.Field].values-s.Empty
 		o.classify(s, v, c)
 	}
 	if t := &o.tallies[c.Field]; s.measured {
@@ -131,13 +150,15 @@ func (o *Observer) learn(b *udx.Batch, cell int) {
 	}
 }
 
-const sampleBytes = 160
+const (
+	sampleBytes = 160
+	floatDigits = 15
+)
 
 func (o *Observer) measure(s *Stats, b *udx.Batch, cell int) {
 	v := b.Value(b.Cells[cell])
 	if s.Sample == nil {
-		row := sort.Search(len(b.Rows), func(i int) bool { return b.Rows[i].End > cell })
-		s.Sample, s.sampleRecord = bytes.Clone(v[:min(len(v), sampleBytes)]), b.Rows[row].Record
+		s.Sample, s.sampleRecord = bytes.Clone(v[:min(len(v), sampleBytes)]), rowOf(b, cell).Record
 	}
 	if o.CountChars {
 		s.Chars = max(s.Chars, utf8.RuneCount(v))
@@ -146,7 +167,17 @@ func (o *Observer) measure(s *Stats, b *udx.Batch, cell int) {
 	}
 }
 
+func rowOf(b *udx.Batch, cell int) udx.Row {
+	return b.Rows[sort.Search(len(b.Rows), func(i int) bool { return b.Rows[i].End > cell })]
+}
+
 func (o *Observer) classify(s *Stats, written []byte, c udx.Cell) {
+	tries, digits := s.triesReadings(), s.Digits
+	if (tries || s.Declared) && s.Nulls.Has(written) {
+		s.classes |= text // until Settle knows better
+		s.local.nulls++
+		return
+	}
 	v, found, ok := written, text, true
 	o.moment.Kind = udx.Unknown
 	if s.Read != nil {
@@ -168,8 +199,14 @@ func (o *Observer) classify(s *Stats, written []byte, c udx.Cell) {
 		found = text
 	}
 	s.classes |= found
-	s.measured = found == text && !s.Declared
-	if len(written) > block.Size || s.Declared {
+	if s.Digits > max(digits, floatDigits) {
+		s.LongNumber = o.example(written)
+	}
+	if tries {
+		o.readLocally(s, written, found, c.Flags)
+	}
+	s.measured = found == text && !s.Declared && (!tries || s.local.many)
+	if len(written) > block.Size || s.Declared || s.Nulls.HasDigits() {
 		return
 	}
 	number := found&(integer|decimal) != 0 && (len(v) <= 18 || bytes.IndexByte(v, '.') >= 0) && bytes.Equal(v, written)
@@ -258,6 +295,12 @@ func Merge(observers []*Observer, id udx.FieldID) Stats {
 		if s.Sample != nil && (sum.Sample == nil || s.sampleRecord < sum.sampleRecord) {
 			sum.Sample, sum.sampleRecord = s.Sample, s.sampleRecord
 		}
+		if s.Digits > sum.Digits {
+			sum.LongNumber = s.LongNumber
+		} else if s.Digits == sum.Digits {
+			sum.LongNumber = earliest(sum.LongNumber, s.LongNumber)
+		}
+		sum.local.merge(&s.local)
 		sum.Values += o.tallies[id].values
 		sum.Empty += s.Empty
 		sum.Bytes, sum.Chars = max(sum.Bytes, s.Bytes), max(sum.Chars, s.Chars)
