@@ -26,3 +26,9 @@ func TestNamesInUseAreKept(t *testing.T) {
 	equal(t, "column", field(t, out, "tag 1008").Name, "SideTrdSubTyp")
 	equal(t, "code", out.Records[0].Values[3].Text, "MANUAL_ORDER_BEST_EXECUTION")
 }
+
+func TestShortNamesAreTheDictionarys(t *testing.T) {
+	out := mustParse(t, New(), fix44("35=D|453=1|448=a|9001=x|"))
+	names := []string{field(t, out, "tag 448").Short, field(t, out, "group 453").ShortGroup, field(t, out, "tag 9001").Short}
+	equal(t, "names", names, []string{"PartyID", "NoPartyIDs", ""})
+}

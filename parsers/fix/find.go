@@ -19,6 +19,8 @@ type start struct {
 	found bool
 	// sep is zero if the message has no separator.
 	sep separator
+	// spelled is the separator if it is none of the usual three.
+	spelled []byte
 	// fault is why the message is bad, if its start already shows that.
 	fault string
 }
@@ -30,13 +32,21 @@ func (t *text) find(i int) start {
 	var before separator
 	for from, previous := i, i; ; {
 		end, sep := t.stop(i)
-		if sep == 0 {
+		begin, next := -1, end+sep.width()
+		if sep != 0 {
+			begin = beginBefore(data, i, end)
+		}
+		if begin < 0 || next == len(data) || !isDigit(data[next]) {
+			if at, spelled := findSpelled(data, i, end); spelled != nil {
+				return start{at: at, found: true, spelled: spelled}
+			}
+		}
+		switch {
+		case sep == 0:
 			return findStump(data, i, end)
+		case begin >= 0:
+			return start{at: begin, found: true, sep: sep}
 		}
-		if at := beginBefore(data, i, end); at >= 0 {
-			return start{at: at, found: true, sep: sep}
-		}
-		next := end + sep.width()
 		at, tag := firstField(data, i, end)
 		second, _ := tagAt(data, next)
 		follows := at == i && before != 0
@@ -58,7 +68,7 @@ func (t *text) find(i int) start {
 }
 
 const (
-	otherSeparator = "the message's fields do not end in SOH, | or ^A"
+	otherSeparator = "the message's first two fields do not end in the same separator"
 	garbledStart   = "the message's first field is missing or garbled"
 )
 
@@ -133,6 +143,28 @@ func (t *text) resume(i int) (at int, message bool) {
 	}
 }
 
+// captioned returns the start of the next line if the line that ends at
+// lineEnd introduces a message there: the message is indented or in brackets. It
+// returns 0 if not, and -1 if more data is needed to tell.
+func (t *text) captioned(lineEnd int) int {
+	const mostLead = 16
+	if lineEnd == len(t.data) {
+		return 0
+	}
+	next := t.nextLine(lineEnd)
+	ahead := t.data[next:min(next+mostLead+len(beginPrefix), len(t.data))]
+	message := bytes.TrimLeft(ahead, " \t([<")
+	switch {
+	case len(message) < len(beginPrefix) && len(ahead) < mostLead+len(beginPrefix) && !t.last:
+		return -1
+	case t.data[next-1] != '\n', !bytes.HasPrefix(message, beginPrefix):
+		return 0
+	case len(message) < len(ahead):
+		return next
+	}
+	return 0
+}
+
 // trim drops blanks, and the NULs and BOMs that crashed or joined logs hold.
 func trim(b []byte) []byte {
 	for len(b) > 0 && b[len(b)-1] <= ' ' {
@@ -182,7 +214,7 @@ func sniff(head []byte) bool {
 			continue
 		}
 		i, _ = t.resume(s.at + 1)
-		if s.sep != 0 && (bytes.HasPrefix(head[s.at:], beginPrefix) || hasField(head[s.at:i], s.sep, "35=")) {
+		if s.spelled != nil || s.sep != 0 && (bytes.HasPrefix(head[s.at:], beginPrefix) || hasField(head[s.at:i], s.sep, "35=")) {
 			before := bytes.TrimSuffix(head[:s.at], []byte{'"'})
 			underHeader := len(before) > len(firstLine) && bytes.IndexByte([]byte(",;\t"), before[len(before)-1]) >= 0
 			return !underHeader || bytes.IndexByte(firstLine, before[len(before)-1]) < 0

@@ -127,7 +127,7 @@ func (j *job) Finish() error {
 	case j.skipped > 0:
 		return &udx.DataError{
 			Reason: fmt.Sprintf("the input holds no FIX message, only %d line(s) of other text", j.skipped),
-			Fix:    "check that it is a message log whose fields end in SOH, | or ^A, or choose another --parser",
+			Fix:    "check that it is a message log with fields such as 8=FIX.4.4 or 35=D, or choose another --parser",
 		}
 	}
 	return nil

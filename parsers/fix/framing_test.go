@@ -146,9 +146,9 @@ func TestWrapThatCannotBeProvedIsOneReject(t *testing.T) {
 	}
 }
 
-func TestOtherSeparatorIsNamed(t *testing.T) {
-	out := mustParse(t, New(), separated(order, ";")+"\n"+separated(order, " | ")+"\n")
-	if len(out.Rejects) != 2 || len(out.Records) != 0 || !strings.Contains(out.Rejects[0].Reason, "SOH, | or ^A") {
+func TestASeparatorThatChangesIsNamed(t *testing.T) {
+	out := mustParse(t, New(), "8=FIX.4.4;9=5,35=0,10=000,\n")
+	if len(out.Rejects) != 1 || len(out.Records) != 0 || !strings.Contains(out.Rejects[0].Reason, "same separator") {
 		t.Errorf("rejects: %+v", out.Rejects)
 	}
 }

@@ -245,7 +245,8 @@ func (p *planner) declare(sc *scope, tag tagIndex, s *slot) {
 	info := &p.tags.list[tag]
 	number := strconv.Itoa(info.number)
 	field := udx.Field{Part: sc.part, Parent: sc.entry, Path: "tag " + number, Name: p.name(info), Key: number, Aliased: true}
-	if p.job.Names == "dictionary" && info.Name != "" {
+	field.Short = info.Name
+	if (p.job.Names == "dictionary" || p.job.Names == "short") && info.Name != "" {
 		field.Key = info.Name
 	}
 	if field.Type.Kind = info.Type.Kind(); info.secret || info.named {
@@ -253,6 +254,7 @@ func (p *planner) declare(sc *scope, tag tagIndex, s *slot) {
 	}
 	if p.job.dictionary.Group(info.number) != nil {
 		field.Group = field.Name + "_count" // the plain name is that of its entries' table
+		field.ShortGroup = cmp.Or(info.Name, field.Name) + "_count"
 	}
 	field.Read = reader(field.Type.Kind)
 	s.field, s.role = p.field(field, tag), plain
@@ -289,6 +291,7 @@ func (p *planner) group(sc *scope, tag tagIndex) *scope {
 		g.entry = p.field(udx.Field{
 			Part: sc.part, Parent: sc.entry, Path: "group " + strconv.Itoa(info.number),
 			Name: name + "_entry", Group: name, Repeats: true, Hollow: true,
+			Short: cmp.Or(info.Name, name) + "_entry", ShortGroup: info.Name,
 		}, noTag)
 	}
 	return g

@@ -55,6 +55,8 @@ type scanner struct {
 	// lineStart is where the current line starts, and used whether it has had a message.
 	lineStart int
 	used      bool
+	// continues means that the chunk starts on a line that has had a message.
+	continues bool
 	// skippedFirst means that the first line was counted as having no message,
 	// though an earlier chunk may have had one on it.
 	skippedFirst bool
@@ -74,6 +76,7 @@ func newScanner(j *job, fields *chunk.Fields) *scanner {
 func (s *scanner) Scan(c chunk.Chunk) int {
 	s.batch, s.tally, s.rejects = c.Batch, [figures]int64{}, s.rejects[:0]
 	s.line, s.lineStart, s.used, s.skippedFirst = 0, 0, false, false
+	s.continues = c.Exact && s.job.midLine
 	clear(s.otherTypes)
 	data := c.Data[:c.Size]
 	s.lexer.reset(data, c.Last)
@@ -87,7 +90,7 @@ func (s *scanner) Scan(c chunk.Chunk) int {
 			s.used = false
 			continue
 		}
-		next := s.scanNext(i)
+		next := s.scanNext(i, i)
 		if next < 0 {
 			break
 		}
@@ -98,46 +101,48 @@ func (s *scanner) Scan(c chunk.Chunk) int {
 }
 
 // scanNext deals with the next message on the line from i, or else with the rest
-// of the line. It returns where it ended, or -1 if it needs more data.
-func (s *scanner) scanNext(i int) int {
+// of the line. It returns where it ended, or -1 if it needs more data. The message's
+// prefix starts at from, which is i unless the prefix is on the line above.
+func (s *scanner) scanNext(from, i int) int {
 	l := &s.lexer
-	if end := s.tryUsual(i, i); end > 0 {
+	if end := s.tryUsual(from, i); end > 0 {
 		return end
 	}
 	start := l.find(i)
-	if start.found && start.at > i && start.fault == "" {
-		if end := s.tryUsual(i, start.at); end > 0 {
+	if start.found && start.at > i && start.fault == "" && start.spelled == nil {
+		if end := s.tryUsual(from, start.at); end > 0 {
 			return end
 		}
 	}
 	if !start.found {
-		if start.at == len(l.data) && !l.last {
-			return -1
-		}
-		if !s.used && len(trim(l.data[i:start.at])) > 0 {
-			s.tally[linesSkipped]++
-			s.skippedFirst = s.skippedFirst || i == 0
-		}
-		return start.at
+		return s.scanOtherText(i, start.at)
 	}
 	read, result := l, faulty
-	if start.fault != "" {
+	switch {
+	case start.fault != "":
 		l.message = message{sep: start.sep, start: start.at, end: start.at + 1, begin: -1, msgType: -1, fault: start.fault}
-	} else if result = l.read(start.at, start.sep, 0); result == lineBreak {
-		read, result = s.readBroken(l.data[i:start.at])
+	case start.spelled != nil:
+		read, result = &s.joined, s.readSpelled(start.at, start.spelled)
+	default:
+		result = l.read(start.at, start.sep, 0)
+		if result == lineBreak {
+			read, result = s.readBroken(l.data[i:start.at])
+		}
 	}
 	switch {
 	case result == needsMore:
 		return -1
+	case result != whole && read != l:
+		s.reject(read, read.fault, "")
 	case result != whole:
 		if l.end = l.faultEnd(max(l.end, start.at+1)); l.end < 0 {
 			return -1
 		}
-		s.reject(l.fault, "")
+		s.reject(l, l.fault, "")
 	case read.begin < 0 && read.msgType < 0:
-		s.reject("this is only part of a message, with neither tag 8 nor tag 35", "")
+		s.reject(read, "this is only part of a message, with neither tag 8 nor tag 35", "")
 	default:
-		s.accept(read, i)
+		s.accept(read, from)
 	}
 	if s.used = true; result != whole || read != l || len(l.odd) > 0 {
 		if span := l.data[i:l.end]; bytes.IndexByte(span, '\n') >= 0 {
@@ -146,6 +151,37 @@ func (s *scanner) scanNext(i int) int {
 		}
 	}
 	return l.end
+}
+
+// scanOtherText deals with text from i to its line's end, which has no message. It may
+// be the prefix of one on the next line.
+func (s *scanner) scanOtherText(i, lineEnd int) int {
+	l := &s.lexer
+	if lineEnd == len(l.data) && !l.last {
+		return -1
+	}
+	if s.used || len(trim(l.data[i:lineEnd])) == 0 {
+		return lineEnd
+	}
+	next := 0
+	if i > 0 || !s.continues {
+		next = l.captioned(lineEnd)
+	}
+	if next < 0 {
+		return -1
+	}
+	if next == 0 {
+		s.tally[linesSkipped]++
+		s.skippedFirst = s.skippedFirst || i == 0
+		return lineEnd
+	}
+	line, lineStart := s.line, s.lineStart
+	s.line, s.lineStart = line+1, next
+	end := s.scanNext(i, next)
+	if end < 0 {
+		s.line, s.lineStart = line, lineStart
+	}
+	return end
 }
 
 func (s *scanner) tryUsual(from, start int) (end int) {
@@ -166,7 +202,7 @@ func (s *scanner) accept(l *lexer, from int) {
 	}
 	if s.job.Strict {
 		if fault := s.validator.validate(l, plan); fault != "" {
-			s.reject(fault, "give the venue's --dictionary, or leave out --strict")
+			s.reject(l, fault, "give the venue's --dictionary, or leave out --strict")
 			return
 		}
 	} else {
@@ -181,7 +217,9 @@ func (s *scanner) accept(l *lexer, from int) {
 	}
 	b := s.batch
 	if l == &s.joined {
-		s.tally[rejoined]++
+		if bytes.ContainsAny(s.lexer.data[s.lexer.start:s.lexer.end], "\r\n") {
+			s.tally[rejoined]++
+		}
 		for k := range l.tokens {
 			l.tokens[k].start += uint32(len(b.Data))
 			l.tokens[k].end += uint32(len(b.Data))
@@ -227,14 +265,18 @@ func (s *scanner) isYes(field udx.FieldID, first int) bool {
 	return false
 }
 
-// reject sets aside the main lexer's message.
-func (s *scanner) reject(reason, fix string) {
+// reject sets aside the main lexer's message, which read has read.
+func (s *scanner) reject(read *lexer, reason, fix string) {
 	l := &s.lexer
+	raw := l.data[l.start:l.end]
+	if read != l && l.sep == 0 {
+		raw = read.data // with SOH, which shows where a secret ends
+	}
 	s.rejects = append(s.rejects, &udx.DataError{
 		Position: udx.Position{Line: s.line, Column: int64(l.start-s.lineStart) + 1},
 		Reason:   reason,
 		Fix:      fix,
-		Raw:      s.job.secrets.mask(nil, l.data[l.start:l.end]),
+		Raw:      s.job.secrets.mask(nil, raw),
 	})
 }
 

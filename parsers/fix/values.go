@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -20,6 +21,9 @@ const masked = "***"
 // secrets are the tags whose values are masked.
 type secrets []int
 
+// escapedSOH ends in digits, which are no part of the tag after it.
+var escapedSOH = regexp.MustCompile(`^(\\u0001|\\x01|.?\\001|.?%01)`)
+
 // mask appends b with the values of any secret fields in it masked. b may be
 // garbled, so a secret runs on until something that surely is another field.
 func (tags secrets) mask(dst, b []byte) []byte {
@@ -32,6 +36,10 @@ func (tags secrets) mask(dst, b []byte) []byte {
 	for i := 0; i < len(b); i++ {
 		if !isDigit(b[i]) || i > 0 && isDigit(b[i-1]) {
 			continue
+		}
+		if b[i] == '0' {
+			from := max(i-2, 0)
+			i = max(i, from+len(escapedSOH.Find(b[from:])))
 		}
 		tag, value := tagAt(b, i)
 		if tag == 0 {
@@ -150,6 +158,9 @@ func (s *scanner) decode(l *lexer, value []byte) ([]byte, bool) {
 // addPrefix adds the text between from and the message at to, unless it is blank.
 func (s *scanner) addPrefix(pl *plan, from, to int) {
 	written := s.batch.Data[from:to:to]
+	if from < s.lineStart {
+		written = written[:s.lineStart-from] // the line above, without the bracket below it
+	}
 	prefix := trim(written)
 	if len(prefix) == 0 {
 		return
