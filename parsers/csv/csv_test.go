@@ -89,7 +89,7 @@ var cases = []struct{ name, settings, input, want string }{
 	{"totals", "", "a,b\n1,2\nTotal:,2\n", "2:a=1/b=2 !3:Total:,2"},
 	{"other words for totals", "", "a,b\n1,2\nGrand Total,2\n", "2:a=1/b=2 !3:Grand Total,2"},
 	{"a sum", "", "a,b\n1,2\nSUM,2\n", "2:a=1/b=2 !3:SUM,2"},
-	{"totals that are asked for", "csv_header=1", "a,b\n1,2\nTotal,2\n", "2:a=1/b=2 3:a=Total/b=2"},
+	{"totals that are asked for", "csv_footer=0", "a,b\n1,2\nTotal,2\n", "2:a=1/b=2 3:a=Total/b=2"},
 	{"units", "", "a,b\n,kg\n1,2\n3,4\n5,6", "3:a=1/b=2 4:a=3/b=4 5:a=5/b=6 !2:,kg"},
 	{"units that are asked for", "csv_header=1", "a,b\n,kg\n1,2\n3,4\n5,6", "2:b=kg 3:a=1/b=2 4:a=3/b=4 5:a=5/b=6"},
 	{"a name like a total", "", "a,b\nx,2\nTotal,2\n\ny,3\nSum,z", "2:a=x/b=2 3:a=Total/b=2 5:a=y/b=3 6:a=Sum/b=z"},
@@ -98,11 +98,34 @@ var cases = []struct{ name, settings, input, want string }{
 	{"a second header", "", "A,B\na,b\nx,2\ny,4\nz,6", "3:A=x/B=2 4:A=y/B=4 5:A=z/B=6 !2:a,b"},
 	{"an odd first number", "", "a,b\nw,<1\nx,2\ny,4\nz,6", "2:a=w/b=<1 3:a=x/b=2 4:a=y/b=4 5:a=z/b=6"},
 	{"a missing first number", "", "a,b\nw,NA\nx,2\ny,4\nz,6", "2:a=w/b=NA 3:a=x/b=2 4:a=y/b=4 5:a=z/b=6"},
+	{"a total with a gap", "", "d,a,n\n2030-01-05,Buy,-10\n2030-01-06,Sell,4\n合計,,7\n", "2:d=2030-01-05/a=Buy/n=-10 3:d=2030-01-06/a=Sell/n=4 !4:合計,,7"},
+	{"a total that adds up", "", "a;n\nx;1.200,5\ny;20,25\nGesamt;1.220,75\n", "2:a=x/n=1.200,5 3:a=y/n=20,25 !4:Gesamt;1.220,75"},
+	{"a total with no label", "", "d,n\n2030-01-05,1\n2030-01-06,4\n,5\n", "2:d=2030-01-05/n=1 3:d=2030-01-06/n=4 !4:,5"},
+	{"a total under a given header", "csv_header=2", "x\nd,a,n\n1,b,2\nSuma,,2\n", "3:d=1/a=b/n=2 !4:Suma,,2"},
+	{"a series is no total", "", "a,n\nx,125\ny,250\nz,375\n", "2:a=x/n=125 3:a=y/n=250 4:a=z/n=375"},
+	{"one odd value in the last row", "", "d,a,n\n1,x,2\n3,y,4\nopen,z,9\n", "2:d=1/a=x/n=2 3:d=3/a=y/n=4 4:d=open/a=z/n=9"},
+	{"a sparse last row", "", "d,a,n\n1,x,2\n3,y,4\n5,,\n", "2:d=1/a=x/n=2 3:d=3/a=y/n=4 4:d=5"},
+	{"a subtotal", "", "d,a,n\n1,x,2\nMai,,2\n3,y,4\n", "2:d=1/a=x/n=2 4:d=3/a=y/n=4 !3:Mai,,2"},
+	{"notes", "", "y;t;n\n1;a;2\n;;\nSource: us;;\nFree;;\n", "2:y=1/t=a/n=2"},
+	{"a trailer", "", "d,n\n1,2\n-- end of report --\n", "2:d=1/n=2"},
+	{"a last row that was cut", "", "a,n\nAnn Lee,2\nBob Ra", "2:a=Ann Lee/n=2 !3:Bob Ra"},
+	{"a date that was cut", "", "d,n\n1 Jan 2030,2\n2 Ja", "2:d=1 Jan 2030/n=2 !3:2 Ja"},
+	{"a given footer", "csv_footer=2", "d,n\n1,2\n3,4\n\n\"x\n\n", "2:d=1/n=2"},
+	{"a row of widths", "", "a,b,c\n4s,9d,8n\nx,1,2\ny,3,4\n", "3:a=x/b=1/c=2 4:a=y/b=3/c=4 !2:4s,9d,8n"},
+	{"a header of two lines", "csv_header=1-2", "a,b\n,kg\n1,2\n", "3:a=1/b=2"},
+	{"a preamble as wide as the table", "", "Bank,Ours\nName,Lee\nday,sum\n1,2\n3,4\n", "4:Bank=1/Ours=2 5:Bank=3/Ours=4 !2:Name,Lee !3:day,sum"},
+	{"comments on top", "", "# Use it, cite us\n#\na,b\n1,2\n", "4:a=1/b=2"},
+	{"comments between rows", "csv_comment=//", "// \"x\na,b\n1,2\n// y,z\n3,4\n", "3:a=1/b=2 5:a=3/b=4"},
+	{"short rows", "csv_short_rows=true", "a,b,c\n1,x,2\n3\n4,y,5,6\n7,z,8", "2:a=1/b=x/c=2 3:a=3 5:a=7/b=z/c=8 !4:4,y,5,6"},
+	{"long rows", "csv_long_rows=true", "a,column_3\n1,x,2\n3,y,4\n", "2:a=1/column_3=x/column_3_2=2 3:a=3/column_3=y/column_3_2=4"},
+	{"backslashes", "csv_backslash=true", "a,b,c\n1,\"x \\\"y\\\"\\\\\",\\N\r\n2,3\\,\\\n\\t,\"\"\n", "2:a=1/b=x \"y\"\\ 3:a=2/b=3,\n\t/c="},
 	{"a bad byte", "", "a,b\n1,\xe9\n2,é\n", "3:a=2/b=é !2:1,\xe9"},
 
-	{"a bad byte in the header", "", "\xe9,b\n1,2\n", "line 1: " + notUTF8 + "; " + charset.Fix},
+	{"a bad byte in the header", "", "\xe9,b\n1,2\n", "line 1: " + "the text is not valid UTF-8: it has the bytes E9" + "; " + charset.Fix},
 	{"two delimiters", "", "a,b;c\n1,2;3\n", "line 1: the delimiter could be ',' or ';'; choose with --csv-delimiter"},
 	{"a missing header", "", "1,x\n2,y\n", "line 1: this row has numbers or dates, so it may not be a header" + fmt.Sprintf(askForHeader, 1)},
+	{"a year over years", "", "x,1989\ny,1983\n", "line 1: this row has numbers or dates, so it may not be a header" + fmt.Sprintf(askForHeader, 1)},
+	{"a number in a header under comments", "", "# x,,\n# y,,\nd,t,2.5\n1,2,3\n", "line 3: this row has numbers or dates, so it may not be a header" + fmt.Sprintf(askForHeader, 3)},
 	{"a blank name or a title", "", ",b\nx,y\nz,5\n", "line 2: this row could be the header under a title, or data" + fmt.Sprintf(askForHeader, 2)},
 	{"a title over one column", "", "Sales\n\na\nx\n", "line 1: this row could be the header of one column, or a title" + fmt.Sprintf(askForHeader, 1)},
 	{"a comment over one column", "", "# Sales\na\nx\n", "line 1: this row could be the header of one column, or a title" + fmt.Sprintf(askForHeader, 1)},
@@ -140,6 +163,41 @@ func TestWhatIsSkippedIsCounted(t *testing.T) {
 	}
 }
 
+func TestTheAdviceFitsTheCause(t *testing.T) {
+	for input, want := range map[string]string{
+		"a,b\n1\n2,x\n":               "--csv-short-rows",
+		"a,b\n1,x,y\n2,x\n3,x\n":      "--csv-long-rows",
+		"a,b\n1,x\n# no\n2,x\n":       "--csv-comment '#'",
+		"a,b\n1,\"\\\"x\\\"\"\n2,x\n": "--csv-backslash",
+		"a,b,c\n1,x,2\nEnde,2\nx\n":   "--csv-footer 2",
+		"a,b\ncm,kg\n1,2\n3,4\n":      "--csv-header 1-2",
+	} {
+		out, err := udxtest.Parse(t.Context(), New(), []byte(input))
+		if err != nil || len(out.Rejects) == 0 || !strings.Contains(out.Rejects[0].Fix, want) {
+			t.Errorf("%q gave %v and %v, with no advice of %s", input, out.Rejects, err, want)
+		}
+	}
+}
+
+func TestAnUnusualDelimiterIsPointedOut(t *testing.T) {
+	out, _ := udxtest.Parse(t.Context(), New(), []byte("a~b\n1~x\n"))
+	if !strings.Contains(out.Notes["CSV delimiter"], "--csv-delimiter '~'") {
+		t.Error(out.Notes)
+	}
+}
+
+func TestTheFooterOfALongFile(t *testing.T) {
+	const rows = 40_000
+	body := "d,a,n\n" + strings.Repeat("1,\"two\nlines\",2\n", rows)
+	for _, chunkSize := range []int{0, 4099} {
+		out, err := udxtest.Parse(t.Context(), parser(t, chunkSize, ""), []byte(body+"Summe,,5\n\nThe end\n"))
+		if err != nil || len(out.Records) != rows || out.Records[rows-1].Line != 2*rows || out.Counts["CSV footer rows"] != 1 ||
+			len(out.Rejects) != 1 || out.Rejects[0].Line != 2*rows+2 {
+			t.Errorf("%d rows, the rejects %v, the counts %v, and: %v", len(out.Records), out.Rejects, out.Counts, err)
+		}
+	}
+}
+
 func TestPastTheHead(t *testing.T) {
 	for _, end := range []string{"\n", "\r"} {
 		out, err := udxtest.Parse(t.Context(), New(), []byte("a,b"+end+strings.Repeat("1,\""+strings.Repeat("é", 50)+"\""+end, 10000)))
@@ -162,7 +220,7 @@ func TestAnEndlessRowIsAReject(t *testing.T) {
 }
 
 func TestBadSettings(t *testing.T) {
-	for _, settings := range []string{"csv_delimiter=ab", `csv_delimiter="`, "csv_header=0", "encoding=klingon"} {
+	for _, settings := range []string{"csv_delimiter=ab", `csv_delimiter="`, "csv_header=0", "csv_header=3-2", "csv_footer=-1", "encoding=klingon"} {
 		var usage *udx.UsageError
 		if _, err := parser(t, 0, settings).Open(new(udxtest.Recorder)); !errors.As(err, &usage) {
 			t.Errorf("%s gave: %v", settings, err)
@@ -174,7 +232,8 @@ func TestSniff(t *testing.T) {
 	for head, want := range map[string]bool{
 		"a,b\n1,2\n": true, "a\tb\nx\ty\nu\tv\n": true, "sep=;\na;b": true,
 		"": false, "a,b\n": false, "Hello, world\nBye, now\n": false, "a,b\n1,2\n3\n": false, "one\ntwo\nthree\n": false,
-		"8=FIX.4.4|35=D\n8=FIX.4.4|35=8\n8=FIX.4.4|35=8\n": false, "2030-01-02 03:04:05,120 up\n2030-01-02 03:04:06,450 down\n": false,
+		"[08:46:45 DBG] Failed, will retry\n[08:46:46 DBG] Failed, will retry\n[08:46:47 DBG] Failed, will retry\n": false,
+		"8=FIX.4.4|35=D\n8=FIX.4.4|35=8\n8=FIX.4.4|35=8\n":                                                          false, "2030-01-02 03:04:05,120 up\n2030-01-02 03:04:06,450 down\n": false,
 	} {
 		if sniff([]byte(head)) != want {
 			t.Errorf("%q: want %v", head, want)

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/rowchute/rowchute/internal/format/charset"
@@ -24,11 +25,11 @@ type layout struct {
 	// names has one for each field that a row may have; a row needs the first needed.
 	names  []string
 	needed int
-	// guessed means that the header was found, and so that a row of totals is suspect.
-	// keyed means that rows start with a number or a date, which "Total" is not.
-	guessed, keyed bool
-	// units is the row under the header, if it has no number where all others do.
-	units []byte
+	body   profile
+	// subheads is the offset after the rows under the header that look like more of it,
+	// and subheadFix is the advice for them.
+	subheads   int
+	subheadFix string
 }
 
 const noHeader = -1
@@ -41,9 +42,9 @@ var otherFormat = regexp.MustCompile(`^\s*((?i:<!doctype |<html[ >]|<\?xml )|\[?
 // and names the option that settles the matter.
 type finder struct {
 	// The settings are zero where they are to be found.
-	delimiter  byte
-	headerLine int
-	noQuotes   bool
+	dialect
+	// The names are on headerLine, and the header goes on to lastHeaderLine.
+	headerLine, lastHeaderLine int
 
 	reader      reader
 	best, other sample
@@ -58,14 +59,15 @@ func (f *finder) find(head []byte, whole bool) (layout, error) {
 	}
 	declared, start := declaredDelimiter(head)
 	if f.headerLine > 1 {
-		start = 0
-		for range f.headerLine - 1 {
-			i := bytes.IndexByte(head[start:], '\n')
-			if i < 0 {
-				return layout{}, &udx.DataError{Reason: fmt.Sprintf("line %d is not in the input, or not in its first 512 KiB", f.headerLine), Fix: "check --csv-header"}
-			}
-			start += i + 1
+		var found bool
+		if start, found = f.lineStart(f.headerLine); !found {
+			reason := fmt.Sprintf("line %d is not in the input, or not in its first 512 KiB", f.headerLine)
+			return layout{}, &udx.DataError{Reason: reason, Fix: "check --csv-header"}
 		}
+	}
+	comments := 0
+	if f.headerLine == 0 {
+		comments, start = leadingComments(head, start)
 	}
 	if err := f.choose(cmp.Or(f.delimiter, declared), start); err != nil {
 		return layout{}, err
@@ -75,7 +77,8 @@ func (f *finder) find(head []byte, whole bool) (layout, error) {
 	case len(s.rows) == 0 && !whole:
 		return layout{}, f.fault(start, "no row ends within the limit of 512 KiB for a header", "check the file's quotes and line ends")
 	case len(s.rows) == 0, f.headerLine == noHeader:
-		return layout{dialect: s.dialect, start: start, names: make([]string, s.width), needed: s.width}, nil
+		names := make([]string, s.width)
+		return layout{dialect: s.dialect, start: start, names: names, needed: s.width, body: profileOf(s.rows)}, nil
 	case f.headerLine > 0:
 		return f.under(0)
 	}
@@ -83,7 +86,41 @@ func (f *finder) find(head []byte, whole bool) (layout, error) {
 	if err != nil {
 		return layout{}, err
 	}
-	return f.under(at)
+	l, err := f.under(at)
+	l.titles += comments
+	return l, err
+}
+
+// lineStart returns the offset of a line, counted from 1, if the head has it.
+func (f *finder) lineStart(line int) (offset int, found bool) {
+	for range line - 1 {
+		i := bytes.IndexByte(f.head[offset:], '\n')
+		if i < 0 {
+			return len(f.head), false
+		}
+		offset += i + 1
+	}
+	return offset, true
+}
+
+// leadingComments passes over a block of lines that start with "# " or "##". One such
+// line alone may be a header, as "# of rooms,price" is.
+func leadingComments(head []byte, start int) (lines, end int) {
+	end = start
+	for line := range bytes.Lines(head[start:]) {
+		line := bytes.TrimPrefix(line, []byte{'"'})
+		if len(line) < 2 || line[0] != '#' || line[1] > ' ' && line[1] != '#' {
+			break
+		}
+		if head[end] == '"' {
+			end++
+		}
+		lines, end = lines+1, end+len(line)
+	}
+	if lines < 2 || end == len(head) {
+		return 0, start
+	}
+	return lines, end
 }
 
 // declaredDelimiter reads the line "sep=;" that Excel honours.
@@ -124,7 +161,8 @@ func (f *finder) choose(given byte, start int) error {
 }
 
 func (f *finder) take(s *sample, delimiter byte, start int) {
-	d := dialect{delimiter: delimiter, noQuotes: f.noQuotes}
+	d := f.dialect
+	d.delimiter = delimiter
 	// The first line with a delimiter shows whether they are followed by spaces.
 	if i := bytes.IndexByte(f.head[start:], delimiter); i >= 0 && delimiter > ' ' {
 		line, _, _ := bytes.Cut(f.head[start+i:], []byte{'\n'})
@@ -162,13 +200,17 @@ func (f *finder) header() (int, error) {
 		at = full
 	}
 	first := rows[0]
-	if at < 0 || first.width == 0 && !rows[at].afterBlank || rows[at].hasData && first.width == width && !first.hasData {
+	if at < 0 || first.width == 0 && !rows[at].afterBlank || at == 1 && rows[at].hasData && first.width == width && !first.hasData {
 		at = 0 // with blank names, or with bad quotes
 	}
 	r := rows[at]
 	switch {
-	case r.hasData:
-		return 0, f.fault(r.start, "this row has numbers or dates, so it may not be a header", fmt.Sprintf(fix, f.line(rows[0].start)))
+	case r.hasData || overYears(r, rows[at+1:]):
+		likely := r
+		if i := slices.IndexFunc(rows[at:], func(r row) bool { return !r.hasFigure && 2*r.filled > filled }); i >= 0 && at+i < len(rows)/2 {
+			likely = rows[at+i]
+		}
+		return 0, f.fault(r.start, "this row has numbers or dates, so it may not be a header", fmt.Sprintf(fix, f.line(likely.start)))
 	case at > 0 && !r.afterBlank && mayBeData(first, r, rows[at+1:]):
 		return 0, f.fault(r.start, "this row could be the header under a title, or data", fmt.Sprintf(fix, f.line(r.start)))
 	case width == 1 && len(rows) > 1 && (rows[1].afterBlank || bytes.HasPrefix(f.head[r.start:], []byte("# "))):
@@ -177,13 +219,22 @@ func (f *finder) header() (int, error) {
 	return at, nil
 }
 
+// overYears reports whether a year in what seems the header has only years below it.
+func overYears(header row, data []row) bool {
+	years := header.years
+	for _, r := range data {
+		years &^= r.values() &^ r.years
+	}
+	return slices.ContainsFunc(data, func(r row) bool { return r.years&years != 0 })
+}
+
 // mayBeData reports whether what seems the header under a title could as well be
 // the first row under a header that has blank names.
 func mayBeData(title, header row, data []row) bool {
-	if title.width == header.width && (header.hasNumber && title.filled > 1 || title.startsEmpty && !header.startsEmpty && header.width == 2) {
+	if title.width == header.width && (header.hasFigure && title.filled > 1 || title.startsEmpty && !header.startsEmpty && header.width == 2) {
 		return true
 	}
-	return !slices.ContainsFunc(data, func(r row) bool { return r.hasNumber })
+	return !slices.ContainsFunc(data, func(r row) bool { return r.hasFigure })
 }
 
 // under returns the layout whose header is the sample's row at.
@@ -195,7 +246,7 @@ func (f *finder) under(at int) (layout, error) {
 		return layout{}, f.fault(header.start, "in the header, "+err.Error(), "check --csv-delimiter, or use --csv-no-quotes")
 	}
 	if !utf8.Valid(raw) {
-		return layout{}, f.fault(header.start, notUTF8, charset.Fix)
+		return layout{}, f.fault(header.start, charset.Invalid(raw), charset.Fix)
 	}
 	l := layout{dialect: f.best.dialect, start: header.end, titles: at, names: make([]string, header.width, header.width+1)}
 	for _, field := range f.reader.spans {
@@ -207,11 +258,20 @@ func (f *finder) under(at int) (layout, error) {
 	if header.width > 1 {
 		l.header = raw
 	}
-	const key = 1 // the first column's bit
-	if l.guessed = f.headerLine == 0; l.guessed && len(data) > 3 && !data[0].hasNumber && numericColumns(data[1:])&(data[0].words|key) != 0 {
-		l.units, data = f.head[data[0].start:data[0].end], data[1:]
+	if f.lastHeaderLine > f.headerLine {
+		end, _ := f.lineStart(f.lastHeaderLine + 1)
+		l.start = max(l.start, end)
+		for len(data) > 0 && data[0].start < l.start {
+			data = data[1:]
+		}
 	}
-	l.keyed = len(data) > 1 && numericColumns(data)&key != 0
+	l.body = profileOf(data)
+	if n := f.subheads(&l.body, data); n > 0 {
+		first, last := f.line(header.start), f.line(data[n-1].start)
+		l.subheads, data = data[n-1].end, data[n:]
+		l.subheadFix = fmt.Sprintf("--csv-header %d-%d skips it, --csv-header %[2]d takes the names from line %[2]d, "+
+			"and --csv-header %[1]d loads it as data", first, last)
+	}
 	// Some programs end each row with a delimiter, but not the header.
 	if len(data) > 1 && !slices.ContainsFunc(data, func(r row) bool { return r.width != header.width+1 || !r.endsEmpty }) {
 		l.names = append(l.names, "")
@@ -219,11 +279,53 @@ func (f *finder) under(at int) (layout, error) {
 	return l, nil
 }
 
+// subheads counts the first rows under a header that look like more of it: units, a
+// second header, or the true header under a preamble of the table's width.
+func (f *finder) subheads(body *profile, data []row) (n int) {
+	f.reader.reset(f.best.dialect, slices.Clip(f.head), f.whole)
+	for i := range data {
+		r := &data[i]
+		if _, err := f.reader.read(r.start); err != nil {
+			break
+		}
+		// One word is enough if the row has no figure at all, and all the others have one there.
+		units := i == 0 && !r.hasFigure && len(data) > 3 && body.figures&body.filled&(r.words|firstColumn) != 0
+		if units || body.isHeading(&f.reader, r) {
+			n = i + 1
+		} else if r.figures&body.figures != 0 || body.figures == 0 {
+			break
+		}
+	}
+	return n
+}
+
+// unusualDelimiter returns a character that each row of a single column has equally often.
+func (f *finder) unusualDelimiter() (byte, bool) {
+	rows := f.best.rows
+	if f.delimiter != 0 || f.best.width != 1 || len(rows) < 2 {
+		return 0, false
+	}
+	count := func(r row, c byte) int { return bytes.Count(f.head[r.start:r.end], []byte{c}) }
+	for c := range byte(utf8.RuneSelf) {
+		if !canDelimit(c) || unicode.IsLetter(rune(c)) || unicode.IsDigit(rune(c)) || c == '_' || c == ',' {
+			continue
+		}
+		n := count(rows[0], c)
+		if n > 0 && !slices.ContainsFunc(rows, func(r row) bool { return count(r, c) != n }) {
+			return c, true
+		}
+	}
+	return 0, false
+}
+
 func (f *finder) line(offset int) int64 { return 1 + int64(bytes.Count(f.head[:offset], []byte{'\n'})) }
 
 func (f *finder) fault(offset int, reason, fix string) error {
 	return &udx.DataError{Position: udx.Position{Line: f.line(offset)}, Reason: reason, Fix: fix}
 }
+
+// timeOfDay in the first line shows a log, whose commas are those of sentences.
+var timeOfDay = regexp.MustCompile(`\d:\d\d`)
 
 // sniff takes only a sep= line, or a header of plain names over rows of its width.
 func sniff(head []byte) bool {
@@ -238,10 +340,10 @@ func sniff(head []byte) bool {
 		return false
 	}
 	rows := f.best.rows
-	if len(rows) < 2 || f.best.votes < len(rows) || len(rows) == 2 && !rows[1].hasNumber {
+	if len(rows) < 2 || f.best.votes < len(rows) || len(rows) == 2 && !rows[1].hasFigure {
 		return false
 	}
 	return !slices.ContainsFunc(l.names, func(name string) bool {
-		return strings.Count(name, " ") > 4 || strings.ContainsAny(name, "=<>{};\x00")
+		return strings.Count(name, " ") > 4 || strings.ContainsAny(name, "=<>{};\x00") || timeOfDay.MatchString(name)
 	})
 }

@@ -28,7 +28,9 @@ func TestWhatIsWrittenIsRead(t *testing.T) {
 			_ = w.Write(append([]string{"k"}, row...))
 		}
 		w.Flush()
-		out, err := udxtest.Parse(t.Context(), parser(t, 1+seed%97, ""), text.Bytes())
+		p := parser(t, 1+seed%97, "")
+		p.endingSize = seed % 61
+		out, err := udxtest.Parse(t.Context(), p, text.Bytes())
 		var got [][]string
 		for _, r := range out.Records {
 			row := make([]string, 3)
@@ -76,7 +78,7 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, input []byte, size uint8) {
 		sniff(input)
 		compareWithLibrary(t, input)
-		for _, settings := range []string{"", "csv_header=none"} {
+		for _, settings := range []string{"", "csv_header=none", "csv_backslash=true", "csv_long_rows=true", "csv_footer=1"} {
 			whole, err := udxtest.Parse(t.Context(), parser(t, 0, settings), input)
 			cut, cutErr := udxtest.Parse(t.Context(), parser(t, int(size), settings), input)
 			if show(whole, err) != show(cut, cutErr) || !reflect.DeepEqual(whole.Counts, cut.Counts) {

@@ -19,6 +19,10 @@ type dialect struct {
 	noQuotes  bool
 	// spaced means that spaces follow each delimiter, as people type it.
 	spaced bool
+	// backslash means that a backslash escapes the next character, as MySQL writes it.
+	backslash bool
+	// comment starts a line that is no record, unless it is empty.
+	comment string
 }
 
 func canDelimit(c byte) bool { return c != 0 && c < 0x80 && c != '"' && c != '\r' && c != '\n' }
@@ -34,6 +38,7 @@ var (
 	errMore     = errors.New("the data ends before the record does")
 	errUnclosed = errors.New("a quote that opens here is not closed at the end of its field")
 	errStray    = errors.New("a field has a quote in it, but is not itself in quotes")
+	errComment  = errors.New("the line is a comment")
 	errWide     = errors.New("the row is over the limit of 30000 fields")
 )
 
@@ -81,6 +86,12 @@ func (r *reader) first() []byte {
 func (r *reader) read(start int) (int, error) {
 	text, spans := r.text[:r.size], r.spans[:0]
 	r.breaks = 0
+	if r.comment != "" && bytes.HasPrefix(text[start:], []byte(r.comment)) {
+		return r.skipLine(start, errComment)
+	}
+	if r.backslash {
+		return r.readBackslashed(start)
+	}
 	p, column, closing := start, 0, 0
 	// Taking the marks a word at a time spares each field a wait for the last one's end.
 	for w, word := start>>6, r.ends[start>>6]>>(start&63)<<(start&63); column < udx.MaxFields; word &= word - 1 {

@@ -1,31 +1,13 @@
 package csv
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"slices"
-	"strings"
-	"unicode"
 )
 
 // sampleRows is how many rows show a stream's layout.
 const sampleRows = 100
-
-// row is what matters about a record when looking for the header.
-type row struct {
-	start, end int
-	// width is zero if the record's quotes are bad.
-	width, filled int
-	// hasData is set if a field is a number or a date, other than a year.
-	hasData   bool
-	hasNumber bool
-	// numbers has a bit for each of the first fields that is a number or a date, and
-	// words for each that is a word.
-	numbers, words         uint64
-	startsEmpty, endsEmpty bool
-	afterBlank             bool
-}
 
 // sample is the first rows of a stream that are not empty, in one dialect.
 type sample struct {
@@ -44,6 +26,9 @@ func (s *sample) take(r *reader, d dialect, text []byte, start int, whole bool) 
 		switch {
 		case errors.Is(err, errMore):
 			end = len(text)
+		case errors.Is(err, errComment):
+			p = end
+			continue
 		case err != nil:
 			s.rows = append(s.rows, row{start: p, end: end, afterBlank: afterBlank})
 		case !r.isEmpty():
@@ -65,60 +50,6 @@ func (s *sample) take(r *reader, d dialect, text []byte, start int, whole bool) 
 			s.width, s.votes = candidate.width, votes
 		}
 	}
-}
-
-func describe(r *reader, w row) row {
-	w.width, w.startsEmpty, w.endsEmpty = r.width, len(r.first()) == 0, true
-	for _, field := range r.spans {
-		value := bytes.TrimSpace(r.value(field))
-		if len(value) > 0 {
-			w.filled, w.endsEmpty = w.filled+1, int(field.column) < r.width-1
-		}
-		if isNumeric(value) {
-			w.hasNumber, w.hasData, w.numbers = true, w.hasData || !isYear(value), w.numbers|1<<field.column
-		} else if isWord(value) {
-			w.words |= 1 << field.column
-		}
-	}
-	return w
-}
-
-// isWord is false for what stands in a column of numbers, such as $5, n/a or #DIV/0!.
-func isWord(value []byte) bool {
-	return len(value) > 0 && value[0] != '#' && !bytes.ContainsFunc(value, unicode.IsDigit) &&
-		!isOneOf(value, "-", "?", ".", `\N`, "na", "n/a", "nan", "inf", "-inf", "infinity", "null", "none")
-}
-
-func isOneOf(value []byte, words ...string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return len(word) == len(value) && bytes.EqualFold(value, []byte(word)) })
-}
-
-// numericColumns has a bit for each that holds only numbers or dates. It passes
-// over the last row, which may hold totals.
-func numericColumns(rows []row) uint64 {
-	columns := ^uint64(0)
-	for _, r := range rows[:len(rows)-1] {
-		columns &= r.numbers
-	}
-	return columns
-}
-
-func isNumeric(value []byte) bool {
-	digits := false
-	for _, c := range value {
-		switch {
-		case c >= '0' && c <= '9':
-			digits = true
-		case c == '+', c == '-', c == '.', digits && strings.IndexByte(",:/ TZ", c) >= 0:
-		default:
-			return false
-		}
-	}
-	return digits
-}
-
-func isYear(value []byte) bool {
-	return len(value) == 4 && string(value) >= "1900" && string(value) <= "2099" && len(bytes.TrimLeft(value, "0123456789")) == 0
 }
 
 // compare is positive if s explains the text better than other does.
