@@ -41,7 +41,9 @@ type LoadOptions struct {
 	Mode Mode
 	// Table is the name of the job's main table.
 	Table string
-	Log   *slog.Logger
+	// Job is the job's name, if it has one. A server's monitoring shows it, or else Table.
+	Job string
+	Log *slog.Logger
 }
 
 // Load is one transaction. The engine calls Table for each table, Apply once,
@@ -123,6 +125,19 @@ type Column struct {
 	// Path is where in the input the values come from, for a database that keeps
 	// comments on columns.
 	Path string
+	// Profile is set for a new table's columns, if Limits.Profiles asks for it and the input
+	// has been read.
+	Profile Profile
+}
+
+// Profile is what the input has shown of a column's values.
+type Profile struct {
+	// Values counts all but NULLs.
+	Values int64
+	// Distinct is about how many of them differ, among the first few thousand.
+	Distinct int
+	// Sample is the start of one of them.
+	Sample string
 }
 
 // Dialect is what a kind of destination can hold, and how it says so.
@@ -157,6 +172,8 @@ type Limits struct {
 	Alters bool
 	// DDLCommits marks a destination where Apply's changes stay if the load then fails.
 	DDLCommits bool
+	// Profiles marks a destination that lays a new table out by its columns' Profiles.
+	Profiles bool
 
 	// Streaming marks a destination that writes rows as they come, with no
 	// table to size first. Where the columns are known, the job is one pass. If

@@ -69,7 +69,7 @@ var flavor = sqlload.Flavor{
 	ByIndex:  "SET enable_seqscan = off; %s; RESET enable_seqscan",
 	Refusal:  udx.RefusesLoad,
 	CheckNow: "SET CONSTRAINTS ALL IMMEDIATE",
-	Temporary: func(name, columns string, _ []string) []string {
+	Temporary: func(name, columns string, _ []sqlload.Column) []string {
 		return []string{fmt.Sprintf("CREATE TEMPORARY TABLE %s (%s) ON COMMIT DROP", name, columns)}
 	},
 	OrderType: "BIGINT GENERATED ALWAYS AS IDENTITY (CACHE 10000)",

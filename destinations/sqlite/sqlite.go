@@ -54,7 +54,7 @@ var flavor = sqlload.Flavor{
 	Refusal:   udx.RefusesRow,
 	IndexLink: indexLink,
 	Indexes:   true,
-	Temporary: func(name, columns string, _ []string) []string {
+	Temporary: func(name, columns string, _ []sqlload.Column) []string {
 		return []string{"DROP TABLE IF EXISTS temp." + name, fmt.Sprintf("CREATE TEMPORARY TABLE %s (%s)", name, columns)}
 	},
 	OrderType: "INTEGER PRIMARY KEY",

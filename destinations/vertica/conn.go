@@ -52,7 +52,9 @@ func (c *conn) Copy(ctx context.Context, into sqlload.Table, rows udx.Rows) (int
 	if _, onTrial := rows.(*sqlload.Sample); onTrial {
 		send = c.sendWhole
 	}
-	if err := send(ctx, into.Name, sql+" NO COMMIT", produce); err != nil {
+	// The label shows in v_monitor.query_requests, and the stream's name in load_streams.
+	sql = fmt.Sprintf("COPY /*+LABEL(%s)*/%s STREAM NAME '%[1]s' NO COMMIT", into.Label, strings.TrimPrefix(sql, "COPY"))
+	if err := send(ctx, into.Name, sql, produce); err != nil {
 		return 0, err
 	}
 	// COPY FROM STDIN reports no count of its own.

@@ -60,8 +60,8 @@ type Flavor struct {
 	Admit func(*Table) error
 
 	// Temporary spells a new temporary table, given the SQL of its columns and the
-	// names of those that it will be joined on. Any older one of its name must go.
-	Temporary func(name, columns string, key []string) []string
+	// ones that it will be joined on. Any older one of its name must go.
+	Temporary func(name, columns string, key []Column) []string
 	// OrderType declares a stage's [Table.Order].
 	OrderType string
 	// Analyze, if set, is the format of what prepares a filled stage for joins,
@@ -69,6 +69,9 @@ type Flavor struct {
 	Analyze string
 	// Age, if set, is a hidden column that is larger in rows that were committed later.
 	Age string
+	// SparesRows has a merge leave alone the rows whose values are as they were, where to
+	// rewrite one leaves a delete vector.
+	SparesRows bool
 	// Override lets an INSERT give values to generated keys, as a bulk load may.
 	Override string
 	// Drops, if set, spells a query that has rows if the table may pass over an
@@ -90,6 +93,8 @@ type Table struct {
 	// Order is set for a stage, and names the column that numbers its rows. Unless the
 	// database fills that in, Conn.Copy must.
 	Order string
+	// Label names the job and the load that a Copy is part of, in letters, digits and underscores.
+	Label string
 	// Address names the columns, often hidden, that tell two equal rows apart.
 	Address []string
 	// References has the name of the table that each foreign key refers to, with no

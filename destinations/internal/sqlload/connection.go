@@ -1,9 +1,15 @@
 package sqlload
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"strings"
 	"time"
+	"unicode"
+
+	"github.com/google/uuid"
 
 	"github.com/rowchute/rowchute/udx"
 )
@@ -72,11 +78,23 @@ func (c *Connection) Begin(ctx context.Context, opts udx.LoadOptions) (udx.Load,
 
 func (c *Connection) newLoad(opts udx.LoadOptions) *Load {
 	return &Load{
-		connection: c, conn: &transaction{Conn: c.conn, log: opts.Log}, flavor: c.flavor,
+		connection: c, conn: &transaction{Conn: c.conn, log: opts.Log, label: label(opts)}, flavor: c.flavor,
 		mode: opts.Mode, main: opts.Table, log: opts.Log,
 		tables: map[string]*Table{}, before: map[string]*Table{}, filled: map[string]Table{}, indexed: map[string]bool{},
 		stages: map[string]*stage{}, merges: map[string]*merge{},
 	}
+}
+
+// label names a load for a server's monitoring: rowchute, the job, and an id that sorts by time.
+func label(opts udx.LoadOptions) string {
+	job := strings.Map(func(r rune) rune {
+		if r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
+			return r
+		}
+		return '_'
+	}, cmp.Or(opts.Job, opts.Table))
+	id := uuid.Must(uuid.NewV7()) // the system's random numbers never fail
+	return fmt.Sprintf("rowchute_%.80s_%x", job, id[:])
 }
 
 // rollbackGrace is how long a load that is given up waits to hear of its ROLLBACK.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rowchute/rowchute/internal/format/sqldialect"
 	"github.com/rowchute/rowchute/internal/format/value"
 	"github.com/rowchute/rowchute/udx"
 )
@@ -175,7 +176,7 @@ func (l *Load) needLedger(ctx context.Context) error {
 func (l *Load) createLedger(ctx context.Context) error {
 	table := ledgerTable()
 	table.Name = l.ledger
-	statements := l.flavor.Dialect.DDL(udx.Change{Table: table, Create: true})
+	statements := l.flavor.Dialect.WithDesign(sqldialect.Design{}).DDL(udx.Change{Table: table, Create: true})
 	if l.flavor.Indexes {
 		statements = append(statements, fmt.Sprintf("CREATE INDEX %s_scope ON %s (scope_id)", ledgerName, l.flavor.Dialect.QuoteTable(table.Name)))
 	}

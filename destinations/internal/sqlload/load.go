@@ -39,6 +39,8 @@ type Load struct {
 	// has been copied and not yet finished.
 	stages map[string]*stage
 	merges map[string]*merge
+	// expected has the tables that the engine has said it will merge.
+	expected []udx.Table
 
 	// ledger is the ledger's name, once it has been looked for, and usable is set once it
 	// has been found. Absent holds what it was seen to lack while locked, which need not

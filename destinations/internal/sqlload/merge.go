@@ -147,18 +147,35 @@ func (m *merge) replaceOldRows(ctx context.Context) error {
 
 // updateSQL is empty if the key is all that the table has.
 func (m *merge) updateSQL() string {
-	var assignments []string
+	var assignments, differences []string
+	spares := m.flavor.SparesRows
 	for _, c := range m.whole.Columns {
-		if value := m.newValue(c); value != "" {
-			assignments = append(assignments, sqldialect.Quote(c.Name)+" = "+value)
+		value := m.newValue(c)
+		if value == "" {
+			continue
 		}
+		name := sqldialect.Quote(c.Name)
+		assignments = append(assignments, name+" = "+value)
+		if value == "NULL" {
+			differences = append(differences, "t."+name+" IS NOT NULL")
+			continue
+		}
+		differences = append(differences, fmt.Sprintf("t.%s <> %s OR (t.%[1]s IS NULL) <> (%[2]s IS NULL)", name, value))
+		// Two such values may be equal and yet not the same, or have no equality at all.
+		spares = spares && c.Type.Kind != udx.TimeTZ && c.Type.Kind != udx.Other
 	}
 	if len(assignments) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("UPDATE %s AS t SET %s FROM %s AS s WHERE %s",
-		m.table(), strings.Join(assignments, ", "), m.stage.name, m.sameKey())
+	sql := fmt.Sprintf("UPDATE %s AS t SET %s FROM %s AS s WHERE %s", m.table(), strings.Join(assignments, ", "), m.stage.name, m.sameKey())
+	if spares && len(differences) <= mostCompared {
+		sql += " AND (" + strings.Join(differences, " OR ") + ")"
+	}
+	return sql
 }
+
+// mostCompared keeps the comparison of a row within the depth that an expression may have.
+const mostCompared = 400
 
 // newValue is the SQL of what an old row gets in a column, or empty if it keeps its value.
 func (m *merge) newValue(c Column) string {

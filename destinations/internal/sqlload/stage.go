@@ -26,11 +26,34 @@ func (l *Load) createStages(ctx context.Context) error {
 	if !l.flavor.ddlCommits() {
 		return nil
 	}
-	for _, name := range slices.Sorted(maps.Keys(l.tables)) {
-		if t := l.tables[name]; t != nil && l.stages[t.Name] == nil {
-			if _, err := l.createStage(ctx, t, t.Key, true); err != nil {
+	merged := l.expected
+	if len(merged) == 0 { // then it may be any of them
+		for _, name := range slices.Sorted(maps.Keys(l.tables)) {
+			merged = append(merged, udx.Table{Name: name})
+		}
+	}
+	return l.stageAll(ctx, merged, true)
+}
+
+// ExpectMerge implements udx.Merger.
+func (l *Load) ExpectMerge(table udx.Table) { l.expected = append(l.expected, table) }
+
+// stageAll makes the stages of some tables, which are either merged or below one that is.
+func (l *Load) stageAll(ctx context.Context, tables []udx.Table, merged bool) error {
+	for _, table := range tables {
+		if whole := l.tables[table.Name]; whole != nil && l.stages[whole.Name] == nil {
+			key := []string{udx.ParentRowID}
+			if merged && len(table.Key) > 0 {
+				key = table.Key
+			} else if merged {
+				key = whole.Key
+			}
+			if _, err := l.createStage(ctx, whole, key, merged); err != nil {
 				return err
 			}
+		}
+		if err := l.stageAll(ctx, table.Children, false); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -59,14 +82,20 @@ func (l *Load) createStage(ctx context.Context, t *Table, key []string, merged b
 			columns = append(columns, sqldialect.Quote(c.Name)+" "+c.Declared+c.Collation)
 		}
 	}
-	err := l.createTemporary(ctx, s.name, strings.Join(columns, ", "), key)
+	var joined []Column
+	for _, name := range key {
+		if c := t.Column(name); c != nil {
+			joined = append(joined, *c)
+		}
+	}
+	err := l.createTemporary(ctx, s.name, strings.Join(columns, ", "), joined)
 	if err == nil && merged {
 		s.matches = fmt.Sprint("rowchute_matches_", number)
 		columns := "staged BIGINT"
 		if id := t.Column(udx.RowID); id != nil && !id.Unnamed {
 			columns += ", old_id " + id.Declared
 		}
-		err = l.createTemporary(ctx, s.matches, columns, []string{"staged"})
+		err = l.createTemporary(ctx, s.matches, columns, []Column{{Column: udx.Column{Name: "staged"}}})
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot create a temporary table to merge into %s: %w", t.Name, err)
@@ -77,7 +106,7 @@ func (l *Load) createStage(ctx context.Context, t *Table, key []string, merged b
 
 // createTemporary keeps the last load's table if DDL commits, since that is a cost to
 // the whole cluster. The table has lost its rows with that load's end.
-func (l *Load) createTemporary(ctx context.Context, name, columns string, key []string) error {
+func (l *Load) createTemporary(ctx context.Context, name, columns string, key []Column) error {
 	statements := l.flavor.Temporary(name, columns, key)
 	ddl, kept := strings.Join(statements, "; "), l.connection.temporary
 	if kept[name] == ddl {

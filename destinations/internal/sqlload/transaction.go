@@ -15,7 +15,8 @@ import (
 // once anything is written, only a return to a savepoint proves that it is still there.
 type transaction struct {
 	Conn
-	log *slog.Logger
+	log   *slog.Logger
+	label string
 	// writing is set while there is something to lose, and failure once it may be lost.
 	writing bool
 	failure error
@@ -62,7 +63,7 @@ func (t *transaction) Describe(ctx context.Context, name string) (table *Table, 
 }
 
 func (t *transaction) Copy(ctx context.Context, into Table, rows udx.Rows) (accepted int64, err error) {
-	t.writing = true
+	t.writing, into.Label = true, t.label
 	err = t.watch(func() error {
 		accepted, err = t.Conn.Copy(ctx, into, rows)
 		return err

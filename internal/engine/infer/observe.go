@@ -75,6 +75,7 @@ type Stats struct {
 
 	local   local
 	classes class
+	sketch  *sketch
 	// measured is set once nothing but a value's length can matter.
 	measured bool
 }
@@ -87,7 +88,10 @@ type Observer struct {
 	CountChars bool
 	// FindNUL has HasNUL set.
 	FindNUL bool
+	// CountDistinct has the first rows' values told apart, for Stats.Profile.
+	CountDistinct bool
 
+	sketched       int // rows
 	stats          []Stats
 	tallies        []tally
 	known          *patterns
@@ -116,6 +120,9 @@ func (o *Observer) Observe(b *udx.Batch, fields int) {
 		if i += skipUsual(b.Cells[i:], b.Data, o.tallies, o.known); i < len(b.Cells) {
 			o.learn(b, i)
 		}
+	}
+	if o.CountDistinct {
+		o.noteDistinct(b)
 	}
 	if o.CountChars || o.FindNUL && bytes.IndexByte(b.Data, 0) >= 0 {
 		for _, c := range b.Cells {
@@ -308,6 +315,7 @@ func Merge(observers []*Observer, id udx.FieldID) Stats {
 		sum.Respell, sum.Joined, sum.HasNUL = sum.Respell || s.Respell, sum.Joined || s.Joined, sum.HasNUL || s.HasNUL
 		sum.Changed = sum.Changed || s.Changed
 		sum.classes |= s.classes
+		sum.sketch = sum.sketch.with(s.sketch)
 	}
 	return sum
 }

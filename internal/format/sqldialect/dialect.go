@@ -30,6 +30,8 @@ type Dialect struct {
 	indexLink func(d *Dialect, table string) string
 	// indexesLater is set if DDL leaves that index out.
 	indexesLater bool
+	// design is the user's, for a database that spreads tables over nodes.
+	design Design
 	// create spells CREATE TABLE.
 	create func(*Dialect, udx.Table) string
 }

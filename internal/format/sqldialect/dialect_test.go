@@ -2,7 +2,6 @@ package sqldialect
 
 import (
 	"reflect"
-	"strings"
 	"testing"
 
 	"github.com/rowchute/rowchute/udx"
@@ -49,8 +48,8 @@ func TestCreate(t *testing.T) {
 		{Name: "größe", Type: udx.Type{Kind: udx.Integer}, Comment: "two"},
 	}}
 	want := `CREATE TABLE "s"."a""b" (
-  "id" VARCHAR(65000) NOT NULL, -- one ); DROP
-  "größe" INTEGER,              -- two
+  "id" VARCHAR(256) NOT NULL, -- one ); DROP
+  "größe" INTEGER,            -- two
   PRIMARY KEY ("id") ENABLED
 )
 ORDER BY "id"
@@ -60,19 +59,6 @@ SEGMENTED BY HASH("id") ALL NODES`
 	}
 	if table.Columns[0].Type.Length != 8 {
 		t.Error("the caller's table changed")
-	}
-}
-
-func TestVerticaSegmentsOnColumnsThatNeverGrow(t *testing.T) {
-	for want, types := range map[string][]udx.Type{
-		"\"a\" VARCHAR(10),\n  \"b\" DATE\n)\nORDER BY \"b\"\nSEGMENTED BY HASH(\"b\")": {text(10), {Kind: udx.Date}},
-		"\"b\" VARCHAR(65000)\n)\nORDER BY \"b\"\nSEGMENTED BY HASH(\"b\")":             {text(70000), text(10)},
-		"UNSEGMENTED ALL NODES": {text(70000), {Kind: udx.Boolean}},
-	} {
-		table := udx.Table{Name: "t", Columns: []udx.Column{{Name: "a", Type: types[0]}, {Name: "b", Type: types[1]}}}
-		if got := Vertica.DDL(udx.Change{Table: table, Create: true})[0]; !strings.Contains(got, want) {
-			t.Errorf("got\n%s\nwant it to hold\n%s", got, want)
-		}
 	}
 }
 

@@ -3,7 +3,6 @@ package sqldialect
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -14,7 +13,8 @@ import (
 var Vertica = &Dialect{
 	Name: "Vertica",
 	limits: udx.Limits{
-		NameBytes: 128, Columns: 9800, NoMinInt: true, NoOddDecimals: true, NoOddDates: true, DDLCommits: true,
+		NameBytes: 128, Columns: 9800, NoMinInt: true, NoOddDecimals: true, NoOddDates: true,
+		Profiles: true, DDLCommits: true,
 		Reserved: []string{"epoch"}, // every table has it, hidden
 	},
 	store:      verticaStore,
@@ -46,8 +46,6 @@ const (
 	verticaShortBytes = 65000 // past this, a type is LONG
 	verticaLongBytes  = 32_000_000
 	verticaDigits     = 1024
-	// verticaSpread is how many columns Vertica itself would segment on.
-	verticaSpread = 8
 )
 
 func verticaStore(t udx.Type) udx.Type {
@@ -89,44 +87,9 @@ func verticaTypeName(t udx.Type) string {
 	return strings.ToUpper(t.Kind.String())
 }
 
-// verticaCreate names the segmentation, since Vertica would choose text columns
-// and could then never lengthen them. The same holds for a key's columns.
 func verticaCreate(d *Dialect, t udx.Table) string {
-	t.Columns = slices.Clone(t.Columns)
-	var key, fixed, short []*udx.Column
-	for i := range t.Columns {
-		c := &t.Columns[i]
-		switch c.Type = verticaStore(c.Type); {
-		case c.Type.Length > verticaShortBytes: // LONG values cannot be sorted or hashed
-		case slices.Contains(t.Key, c.Name):
-			key = append(key, c)
-		case c.Type.Length > 0:
-			short = append(short, c)
-		case c.Type.Kind != udx.Boolean:
-			fixed = append(fixed, c)
-		}
-	}
-	if len(key) < len(t.Key) {
-		t.Key = nil
-	}
-	var spread []*udx.Column
-	switch {
-	case len(key) > 0:
-		spread = key
-	case len(fixed) > 0:
-		spread = fixed[:min(len(fixed), verticaSpread)]
-	case len(short) > 0:
-		spread = short[:1]
-	default:
-		return d.createTable(t, "") + "\nUNSEGMENTED ALL NODES"
-	}
-	var names []string
-	for _, c := range spread {
-		if names = append(names, c.Name); c.Type.Length > 0 {
-			c.Type.Length = verticaShortBytes
-		}
-	}
-	return fmt.Sprintf("%s\nORDER BY %[2]s\nSEGMENTED BY HASH(%[2]s) ALL NODES", d.createTable(t, " ENABLED"), QuoteAll(names))
+	t, layout := d.design.layout(t)
+	return d.createTable(t, " ENABLED") + "\n" + layout
 }
 
 // VerticaCopy is the COPY statement for rows that rowtext.Vertica encoded. From

@@ -102,6 +102,10 @@ func (s *session) readCopyOptions(p *parser) copyOptions {
 			o.null = p.take(literal)
 		case p.accept("PARSER"):
 			s.readParser(p, &o)
+		case p.accept("STREAM NAME"):
+			if name := p.take(literal); len(name) > 128 {
+				refuse("22023", "Stream name %q is too long", name)
+			}
 		case p.accept("ENFORCELENGTH"):
 			o.enforceLength = true
 		case p.accept("ABORT ON ERROR"):

@@ -50,6 +50,9 @@ func (s *session) create(p *parser) {
 	if p.accept("KSAFE") {
 		p.integer()
 	}
+	if p.accept("PARTITION BY") {
+		t.partition(p)
+	}
 	p.end()
 
 	var parts, key []string
@@ -135,6 +138,16 @@ func (t *table) projection(p *parser) {
 			if !c.isLong() && len(t.segments) < autoSegmentsOn {
 				t.segments = append(t.segments, i)
 			}
+		}
+	}
+}
+
+// partition reads the rest of a statement, of which it checks only the quoted names.
+func (t *table) partition(p *parser) {
+	for len(p.tokens) > 0 {
+		kind := p.peek().kind
+		if text := p.take(kind); kind == quotedName {
+			t.sortable(text)
 		}
 	}
 }

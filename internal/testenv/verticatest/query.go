@@ -139,6 +139,7 @@ func (s *session) query(p *parser) {
 // change runs an INSERT, an UPDATE or a DELETE.
 func (s *session) change(p *parser) {
 	var count int64
+	update := p.peek().is("UPDATE")
 	s.atomically(func() {
 		if p.peek().is("INSERT") && slices.ContainsFunc(p.tokens, func(t token) bool { return t.is("VALUES") }) {
 			count = s.insertValues(p)
@@ -147,6 +148,11 @@ func (s *session) change(p *parser) {
 		sql, _ := s.translate(p)
 		count, _ = s.exec(sql).RowsAffected() // SQLite always knows
 	})
+	if update {
+		s.server.mu.Lock()
+		s.server.rewritten += count
+		s.server.mu.Unlock()
+	}
 	s.sendRows([]column{{name: "OUTPUT", dataType: dataType{base: "int"}}}, [][]any{{count}})
 }
 

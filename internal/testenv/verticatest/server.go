@@ -68,6 +68,7 @@ type Server struct {
 	faults     []Fault
 	statements []string
 	logins     int
+	rewritten  int64
 	// tablesMade numbers the tables.
 	tablesMade int
 }
@@ -158,6 +159,13 @@ func (s *Server) Logins() int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.logins
+}
+
+// Rewritten returns how many rows UPDATEs have rewritten. Each leaves a delete vector.
+func (s *Server) Rewritten() int64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.rewritten
 }
 
 // record notes a statement, and returns the fault that awaits it, if any.

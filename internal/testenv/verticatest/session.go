@@ -174,6 +174,10 @@ func (s *session) run(p *parser) {
 	case p.accept("SHOW SEARCH_PATH"):
 		path := strings.ReplaceAll(strings.Join(s.searchPath, ", "), "$user", `"$user"`) + ", v_catalog, v_monitor, v_internal"
 		s.sendRows([]column{{name: "name", dataType: text}, {name: "setting", dataType: text}}, [][]any{{"search_path", path}})
+	case p.accept("SET SESSION RESOURCE_POOL ="):
+		if pool := p.name(); fold(pool) != "general" {
+			refuse("42704", "Resource pool %q does not exist", pool)
+		}
 	case p.accept("SET TIME ZONE TO"):
 		if p.take(literal) != "UTC" {
 			refuse("0A000", "the stand-in keeps to UTC")
