@@ -85,7 +85,9 @@ func (e *syntaxError) habit(data []byte) string {
 	}
 	switch {
 	case starts("NaN", "Infinity"):
-		return "; JSON has no NaN or Infinity, so write null or a string"
+		return "; JSON has no NaN or Infinity, so write null, or have --bad-values replace read it as that"
+	case e.at < len(data) && data[e.at] < ' ' && data[e.at] != '\n' && data[e.at] != '\r' && strings.Contains(e.reason, "in string"):
+		return "; --bad-values replace puts U+FFFD in its place"
 	case starts("//", "/*"):
 		return "; JSON has no comments"
 	case starts("'", "None", "True", "False"):

@@ -9,7 +9,6 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"github.com/rowchute/rowchute/internal/format/charset"
 	"github.com/rowchute/rowchute/internal/simd/bytescan"
 	"github.com/rowchute/rowchute/parsers/internal/chunk"
 	"github.com/rowchute/rowchute/parsers/internal/literal"
@@ -26,7 +25,6 @@ var (
 	errLongPath  = errors.New("a member's path is over the limit of 4096 bytes")
 	errTooMany   = errors.New("the records have too many different names; choose smaller ones with --record-path")
 	errOverfull  = fmt.Errorf("the record has over %d values, which is the limit; choose smaller ones with --record-path", udx.MaxRecordCells)
-	errNotUTF8   = errors.New("the record is not valid UTF-8; " + charset.Fix)
 	errSurrogate = errors.New(`a string has a \u escape for half a character`)
 )
 

@@ -16,6 +16,7 @@ import (
 
 	"github.com/rowchute/rowchute/internal/format/charset"
 	"github.com/rowchute/rowchute/parsers/internal/chunk"
+	"github.com/rowchute/rowchute/parsers/internal/mend"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -29,12 +30,14 @@ type Parser struct {
 	Ancestors []string
 	// Encoding is the charset of streams that have no byte order mark.
 	Encoding string
+	// BadValues is "refuse", or "replace" to read NaN as null and a control character as U+FFFD.
+	BadValues string
 
 	chunkSize int
 }
 
 // New returns a parser with the default settings.
-func New() *Parser { return new(Parser) }
+func New() *Parser { return &Parser{BadValues: "refuse"} }
 
 // Spec implements udx.Plugin.
 func (p *Parser) Spec() udx.Spec {
@@ -46,6 +49,7 @@ func (p *Parser) Spec() udx.Spec {
 			{Name: "record_path", Value: &p.RecordPath, Help: "The `path` of the JSON member that holds the records, such as data.orders; * is each member of an object, and $ the top; guessed if not given"},
 			{Name: "ancestors", Value: &p.Ancestors, Help: "The `paths` of values around the records, such as meta.date, that each record gets too"},
 			charset.Param(&p.Encoding),
+			udx.BadValuesParam(&p.BadValues),
 		},
 		Extensions: []string{".json", ".jsonl", ".ndjson", ".geojson"},
 		Sniff:      sniff,
@@ -89,6 +93,10 @@ func (p *Parser) OpenDocuments(out udx.Sink, layout udx.Layout) (udx.Parsing, er
 	decode, err := charset.Given(p.Encoding)
 	if err != nil {
 		return nil, err
+	}
+	if p.BadValues == udx.ReplaceBadValues {
+		toUTF8, counts := decode, out
+		decode = func(in io.Reader) io.Reader { return mend.JSON(toUTF8(in), counts) }
 	}
 	j := &job{out: out, layout: layout, decode: decode, record: "$"}
 	if !layout.Survey {

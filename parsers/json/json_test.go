@@ -73,7 +73,7 @@ var cases = []struct{ name, path, input, want string }{
 	{"half characters", "", `[{"\udc00":1},"\ud83d\u0041","\ud83d\n"]`, `!1.2:{"\udc00":1} !1.15:"\ud83d\u0041" !1.30:"\ud83d\n"`},
 
 	{"a word outside quotes", "", "[\n\"склад\", склад]", "line 2, column 10: invalid JSON: invalid character 'с' at start of value"},
-	{"NaN", "", "[\n1,NaN]", "line 2, column 3: invalid JSON: invalid character 'N' at start of value; JSON has no NaN or Infinity, so write null or a string"},
+	{"NaN", "", "[\n1,NaN]", "line 2, column 3: invalid JSON: invalid character 'N' at start of value; JSON has no NaN or Infinity, so write null, or have --bad-values replace read it as that"},
 	{"a trailing comma", "", "[\n1,\n]", "line 3, column 1: invalid JSON: invalid character ']' at start of value; remove any comma before it"},
 	{"a comment", "", "[\n1 // one\n]", "line 2, column 3: invalid JSON: expected a comma or ], but found '/'; JSON has no comments"},
 	{"a bad document after a line", "", "[0]\n[\n" + strings.Repeat("[1],\n", maxOverrun) + "[2]\n[3]", "line 104, column 1: invalid JSON: expected a comma or ], but found '['"},

@@ -225,7 +225,7 @@ func (s *scanner) flattenOrReject(p, end int, add func()) bool {
 	if s.valid || utf8.Valid(raw) {
 		add()
 	} else {
-		s.err = errNotUTF8
+		s.err = errors.New(charset.Invalid(raw) + "; " + charset.Fix)
 	}
 	if len(s.batch.Cells) > s.room {
 		s.err = errOverfull

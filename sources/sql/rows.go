@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/rowchute/rowchute/sources/sql/internal/dbms"
@@ -113,6 +114,7 @@ func (c *copier) add(row [][]byte) error {
 // reject sets a row aside. Its record is its values, quoted so that any bytes survive.
 func (c *copier) reject(row [][]byte, culprit *output, problem, fix string) error {
 	var raw []byte
+	var key []string
 	for i := 0; row != nil && i < len(c.outputs); i++ {
 		o := &c.outputs[i]
 		if i > 0 {
@@ -129,6 +131,12 @@ func (c *copier) reject(row [][]byte, culprit *output, problem, fix string) erro
 			}
 		}
 		raw = strconv.AppendQuote(raw, string(v))
+		if o.column.Primary > 0 {
+			key = append(key, fmt.Sprintf("%s = %.60q", o.column.Path, v))
+		}
+	}
+	if len(key) > 0 {
+		problem += ", in the row with " + strings.Join(key, " and ")
 	}
 	return c.out.Reject(&udx.DataError{
 		Position: udx.Position{Stream: c.relation.String()},

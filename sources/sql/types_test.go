@@ -268,6 +268,16 @@ func TestValuesWithNoSpellingAreRejects(t *testing.T) {
 	}
 }
 
+func TestARejectNamesItsRowsKey(t *testing.T) {
+	eachOf(t, "sqlite", func(t *testing.T, d *database) {
+		d.create("t", "id int primary key, v text", "7, x'ff'")
+		out := read(t, d.table("t"), udx.Request{})
+		if len(out.Rejects) != 1 || !strings.Contains(out.Rejects[0].Reason, `in the row with id = "7"`) {
+			t.Errorf("got the rejects %v", out.Rejects)
+		}
+	})
+}
+
 func TestZeroDatesAsNull(t *testing.T) {
 	eachOf(t, "mysql", func(t *testing.T, d *database) {
 		d.create("t", "id int, a date not null, b timestamp(2) not null default 0", "1, 0, 0", "2, '2024-00-01', 0", "3, '2024-01-02', '2024-01-02 05:30:00.5'")

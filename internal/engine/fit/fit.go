@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"strconv"
 
 	"github.com/rowchute/rowchute/internal/engine/infer"
 	"github.com/rowchute/rowchute/internal/format/value"
@@ -42,6 +41,10 @@ type Column struct {
 	// misfit; otherwise it is taken as it is.
 	Read   udx.Reader
 	Strict bool
+	// Nulls are the words that stand for NULL here.
+	Nulls value.NullWords
+	// Currency, if set, keeps amounts in another currency than the first out of the column.
+	Currency *Currency
 	// KeepsPlain is set if Read never changes the value of a plain number.
 	KeepsPlain bool
 	// Declared, if known, is a type that values must fit as well as the column's.
@@ -92,7 +95,11 @@ func (m *Misfit) Fix() string {
 			return fmt.Sprintf("--type %s=%s says how to read it", name, declaration)
 		}
 	}
-	if errors.Is(m.Why, errNUL) || kind == udx.Text && m.Column.From.Kind == udx.Binary {
+	if errors.Is(m.Why, errNUL) {
+		return fmt.Sprintf("--bad-values replace puts U+FFFD in its place, or give the field a binary column with "+
+			"--rename %s=%s_2 --type %s_2=binary", name, name, name)
+	}
+	if kind == udx.Text && m.Column.From.Kind == udx.Binary {
 		return fmt.Sprintf("give the field a binary column with --rename %s=%s_2 --type %s_2=binary", name, name, name)
 	}
 	if kind == udx.Text || kind == udx.Binary {
@@ -105,12 +112,14 @@ func (m *Misfit) Fix() string {
 type Fitter struct {
 	Columns []Column
 	Limits  udx.Limits
+	// Nulled counts the words that were read as NULL.
+	Nulled int64
 
 	safe           []uint32 // by cell's field: the longest value that fits unseen
 	shortcuts      []shortcut
 	respelled      []respelling
 	hasNUL         bool
-	nanos          int
+	picos          int // of the last time, past its microseconds
 	scratch, spare []byte
 	array          []byte
 	cells          []udx.Cell
@@ -212,6 +221,8 @@ func (f *Fitter) fitQuickly(b *udx.Batch, cell *udx.Cell) bool {
 		return f.fitUsual(b, cell, c, v)
 	case c.Care != Convert || len(v) == 0:
 		return c.Care == Pass
+	case c.Nulls.Has(v):
+		return false
 	case c.Read != nil && cell.Flags&udx.Joined == 0:
 		if data, ok := c.Read(b.Data, v); ok {
 			b.Data, cell.Start, cell.End = data, uint32(len(b.Data)), uint32(len(data))
@@ -233,11 +244,15 @@ func (f *Fitter) fitRow(b *udx.Batch, cells []udx.Cell) *Misfit {
 			out = append(out, cell)
 			continue
 		}
-		if cell.Start == cell.End && c.EmptyIsNull() {
+		v := b.Value(cell)
+		if len(v) == 0 && c.EmptyIsNull() {
 			continue
 		}
-		v := b.Value(cell)
-		f.nanos = -1
+		if c.Nulls.Has(v) {
+			f.Nulled++
+			continue
+		}
+		f.picos = -1
 		fitted, err := f.fitValue(c, v, cell.Flags)
 		if err != nil {
 			return &Misfit{Column: c, Value: string(v[:min(len(v), 60)]), Why: err}
@@ -247,8 +262,9 @@ func (f *Fitter) fitRow(b *udx.Batch, cells []udx.Cell) *Misfit {
 			cell.Start, cell.End = uint32(start), uint32(len(b.Data))
 		}
 		out = append(out, cell)
-		if start = len(b.Data); f.nanos >= 0 {
-			b.Data = strconv.AppendInt(b.Data, int64(f.nanos), 10)
+		if f.picos >= 0 {
+			start = len(b.Data)
+			b.Data = appendNanos(b.Data, f.picos)
 			out = append(out, udx.Cell{Field: c.Nanos, Start: uint32(start), End: uint32(len(b.Data))})
 		}
 	}
@@ -296,13 +312,16 @@ func (f *Fitter) fitValue(c *Column, v []byte, flags udx.Flags) ([]byte, error) 
 		f.scratch = base64.StdEncoding.AppendEncode(f.scratch[:0], v)
 		v = f.scratch
 	case c.Read != nil:
+		if err := c.Currency.admit(v); err != nil {
+			return nil, err
+		}
 		var ok bool
 		if f.scratch, ok = c.Read(f.scratch[:0], v); ok && len(f.scratch) > 0 {
 			if !c.holdsAsWritten(v, f.scratch) {
 				v = f.scratch
 			}
 		} else if c.Strict {
-			return nil, errors.New("it is not in the declared format")
+			return nil, c.unread()
 		}
 	}
 	if c.Declared.Kind != udx.Unknown {
@@ -314,6 +333,13 @@ func (f *Fitter) fitValue(c *Column, v []byte, flags udx.Flags) ([]byte, error) 
 		v = f.scratch
 	}
 	return f.check(c, &c.Type, v)
+}
+
+func (c *Column) unread() error {
+	if c.Declared.Kind != udx.Unknown {
+		return errors.New("it is not in the declared format")
+	}
+	return errors.New("it cannot be read for certain in the way that the column's other values are")
 }
 
 // holdsAsWritten reports whether the column is one of numbers, and the field's reader

@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"bytes"
 	"math"
 
 	"github.com/rowchute/rowchute/internal/format/value"
@@ -17,7 +18,7 @@ type shortcut struct {
 }
 
 func (c *Column) shortcut() shortcut {
-	if c.Care != Check || c.Base64 || c.Nanos != 0 {
+	if c.Care != Check || c.Base64 || c.Nanos != 0 || c.Nulls.HasDigits() {
 		return shortcut{}
 	}
 	s := shortcutInto(c.Type)
@@ -69,6 +70,9 @@ func (f *Fitter) fitUsual(b *udx.Batch, cell *udx.Cell, c *Column, v []byte) boo
 	}
 	data, ok := c.Read(b.Data, v)
 	if !ok || !s.admits(data[len(b.Data):]) {
+		return false
+	}
+	if !bytes.Equal(v, data[len(b.Data):]) && c.Currency.admit(v) != nil {
 		return false
 	}
 	b.Data, cell.Start, cell.End = data, uint32(len(b.Data)), uint32(len(data))

@@ -131,6 +131,22 @@ func (f *Fitter) checkFloat(plain []byte, scale, bits int) error {
 	return unless(bytes.Equal(bytes.TrimPrefix(plain, []byte{'-'}), bytes.TrimPrefix(printed, []byte{'-'})), errRounded)
 }
 
+// finestDigits is how many digits of a second fit a column together with its column of
+// nanoseconds, which has a fraction only if it was made for picoseconds.
+func (f *Fitter) finestDigits(c *Column) int {
+	if f.Columns[c.Nanos-1].Type.Kind == udx.Integer {
+		return 9
+	}
+	return 12
+}
+
+func appendNanos(dst []byte, picos int) []byte {
+	if picos%1000 == 0 {
+		return strconv.AppendInt(dst, int64(picos/1000), 10)
+	}
+	return fmt.Appendf(dst, "%d.%03d", picos/1000, picos%1000)
+}
+
 func (f *Fitter) checkMoment(c *Column, to *udx.Type, v []byte) ([]byte, error) {
 	var m value.Moment
 	if !m.Parse(v) {
@@ -160,11 +176,11 @@ func (f *Fitter) checkMoment(c *Column, to *udx.Type, v []byte) ([]byte, error) 
 	if f.Limits.NoOddDates && !m.Ordinary() {
 		return v, errNoSuch
 	}
-	if c.Nanos != 0 && m.Digits <= 9 {
-		nanos := m.Nanos % 1000
-		m.Nanos -= nanos
-		f.nanos = max(f.nanos, nanos) // a declared value is checked twice, and has lost them by the second time
-		respell, m.Digits = respell || nanos != 0, min(m.Digits, 6)
+	if c.Nanos != 0 && m.Digits <= f.finestDigits(c) {
+		picos := m.Nanos%1000*1000 + m.Picos
+		m.Nanos -= m.Nanos % 1000
+		f.picos = max(f.picos, picos) // a declared value is checked twice, and has lost them by the second time
+		respell, m.Digits = respell || picos != 0, min(m.Digits, 6)
 	}
 	if m.Digits > to.Scale {
 		return v, errRounded

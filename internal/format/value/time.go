@@ -14,6 +14,8 @@ type Moment struct {
 	// Year is astronomical: 1 BC is 0.
 	Year, Month, Day            int
 	Hour, Minute, Second, Nanos int
+	// Picos are the three digits after the nanoseconds, which FIX allows.
+	Picos int
 	// Digits is how many digits of the fraction matter.
 	Digits int
 	// Offset is the zone, in seconds east of UTC.
@@ -80,6 +82,8 @@ func (m *Moment) parseClock(v []byte) bool {
 			}
 			if n < len(nanosPerDigit) {
 				m.Nanos += int(v[n]-'0') * nanosPerDigit[n]
+			} else if n <= 12 {
+				m.Picos += int(v[n]-'0') * nanosPerDigit[n-3]
 			}
 		}
 		if n == 1 {
