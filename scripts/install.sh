@@ -78,4 +78,9 @@ install_peers() {
   debian libexpat1-dev libpugixml-dev
   debian libquickfix-dev
   debian libpostgresql-jdbc-java
+  program lbzip2 lbzip2
+  unless_done duckdb micromamba create -q -y -p "$tools/duckdb" -c conda-forge duckdb-cli=1.5.1
+  debian python3-venv
+  [[ -x $tools/python/bin/pip ]] || python3 -m venv "$tools/python"
+  unless_done python "$tools/python/bin/pip" install -q 'dlt[postgres]==1.31.0' xmltodict==1.1.1 xml2db==0.15.1
 }

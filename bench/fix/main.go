@@ -44,7 +44,7 @@ func race(peer string, s inputs.Shape, groups bool) {
 		return append([]string{harness.Rowchute, "rows", log}, more...)
 	}
 	onePass := []string{"--types", "text", "--columns", s.Columns()}
-	if sample := s.File(20e6); !bytes.Equal(harness.Output(quickfix(sample)...), harness.Output(rows(sample, onePass...)...)) {
+	if sample := s.File(min(*megabytes, 20) * 1e6); !bytes.Equal(harness.Output(quickfix(sample)...), harness.Output(rows(sample, onePass...)...)) {
 		harness.Must(errors.New("the rows of " + sample + " differ from QuickFIX's"))
 	}
 
@@ -52,8 +52,9 @@ func race(peer string, s inputs.Shape, groups bool) {
 	contenders := []harness.Contender{
 		{Name: "QuickFIX C++", Args: quickfix(path)},
 		{Name: "rowchute, one pass", Args: rows(path, onePass...)},
-		{Name: "rowchute, typed", Args: rows(path)},
+		{Name: "rowchute, typed", Args: rows(path, "--repeats", "join")},
 		{Name: "rowchute --flex", Args: rows(path, "--flex")},
+		{Name: "rowchute, no flags", Args: rows(path)},
 	}
 	if groups {
 		contenders = append(contenders,
@@ -65,8 +66,8 @@ func race(peer string, s inputs.Shape, groups bool) {
 	harness.AtMost("typed, times the one-pass time", r[2].Seconds/r[1].Seconds, 2)
 	harness.AtLeast("--flex, share of one-pass speed", r[1].Seconds/r[3].Seconds, 0.5)
 	if groups {
-		harness.AtLeast("json, share of typed speed", r[2].Seconds/r[4].Seconds, 0.5)
-		harness.AtLeast("tables, share of typed speed", r[2].Seconds/r[5].Seconds, 0.5)
+		harness.AtLeast("json, share of typed speed", r[2].Seconds/r[5].Seconds, 0.5)
+		harness.AtLeast("tables, share of typed speed", r[2].Seconds/r[6].Seconds, 0.5)
 	}
 	var memory float64
 	for _, result := range r[1:] {

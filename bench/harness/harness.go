@@ -5,6 +5,7 @@ package harness
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"log"
@@ -17,8 +18,9 @@ import (
 	"time"
 )
 
-// Rowchute is the program under test, as build.sh builds it.
-const Rowchute = "bin/rowchute"
+// Rowchute is the program under test: the one that $ROWCHUTE names, or else the
+// one that build.sh builds.
+var Rowchute = cmp.Or(os.Getenv("ROWCHUTE"), "bin/rowchute")
 
 // Must ends the suite on an error.
 func Must(err error) {
@@ -48,6 +50,34 @@ func Generate(name string, write func(*bufio.Writer)) string {
 	Must(f.Close())
 	Must(os.Rename(f.Name(), path))
 	return path
+}
+
+// Megabytes returns the size of all the files that match a pattern.
+func Megabytes(pattern string) (total float64) {
+	paths, err := filepath.Glob(pattern)
+	Must(err)
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		Must(err)
+		total += float64(info.Size()) / 1e6
+	}
+	return total
+}
+
+// Remover returns a function that removes paths, and all that they hold.
+func Remover(paths ...string) func() {
+	return func() {
+		for _, path := range paths {
+			Must(os.RemoveAll(path))
+		}
+	}
+}
+
+// Agree ends the suite unless a contender's result is the one wanted.
+func Agree[T comparable](what string, got, want T) {
+	if got != want {
+		Must(fmt.Errorf("%s: got %v, want %v", what, got, want))
+	}
 }
 
 // Output runs a command that is not timed, and returns its standard output.
@@ -80,7 +110,7 @@ type Contender struct {
 // Result is a contender's median time and its highest resident memory.
 type Result struct {
 	Seconds, MemoryMB float64
-	// Measure also gives the time on all cores, and the standard error.
+	// CPUSeconds is the time on all cores, and Log the standard error, of the median round.
 	CPUSeconds float64
 	Log        []byte
 }
@@ -88,23 +118,31 @@ type Result struct {
 // Race runs the contenders in turn, rounds times over, and prints a table in
 // which each has done the given amount of work, in units such as "MB".
 func Race(title string, amount float64, unit string, rounds int, contenders ...Contender) []Result {
-	results := make([]Result, len(contenders))
-	times := make([][]float64, len(contenders))
+	runs := make([][]Result, len(contenders))
 	for range rounds {
 		for i, c := range contenders {
-			once := Measure(c)
-			times[i] = append(times[i], once.Seconds)
-			results[i].MemoryMB = max(results[i].MemoryMB, once.MemoryMB)
+			runs[i] = append(runs[i], Measure(c))
 		}
 	}
 	fmt.Printf("\n%s\n", title)
+	results := make([]Result, len(contenders))
 	for i, c := range contenders {
-		slices.Sort(times[i])
-		r := &results[i]
-		r.Seconds = times[i][rounds/2]
-		fmt.Printf("  %-36s %8.3f s %10.0f %s/s %7.0f MB\n", c.Name, r.Seconds, amount/r.Seconds, unit, r.MemoryMB)
+		r := Median(runs[i])
+		fmt.Printf("  %-36s %8.3f s %10.1f %s/s %7.0f MB %5.1f cores\n",
+			c.Name, r.Seconds, amount/r.Seconds, unit, r.MemoryMB, r.CPUSeconds/r.Seconds)
+		results[i] = r
 	}
 	return results
+}
+
+// Median returns the run that took the median time, with the highest memory of all.
+func Median(runs []Result) Result {
+	slices.SortFunc(runs, func(a, b Result) int { return cmp.Compare(a.Seconds, b.Seconds) })
+	median := runs[len(runs)/2]
+	for _, run := range runs {
+		median.MemoryMB = max(median.MemoryMB, run.MemoryMB)
+	}
+	return median
 }
 
 // Measure runs a contender once.

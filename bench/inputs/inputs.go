@@ -66,6 +66,13 @@ func (s Shape) Folder(files, size int) string {
 	return path
 }
 
+// Packed returns the path of what a command prints with a plain input as its last argument.
+func Packed(plain, extension string, command ...string) string {
+	return harness.Generate(filepath.Base(plain)+extension, func(w *bufio.Writer) {
+		_, _ = w.Write(harness.Output(append(command, plain)...)) // Flush reports any error
+	})
+}
+
 func (s Shape) write(w io.Writer, g *generator, size int) {
 	// Making records is slow, so a large file repeats its first 50 MB.
 	var block strings.Builder

@@ -3,6 +3,8 @@ package inputs
 import (
 	"fmt"
 	"strings"
+
+	"github.com/rowchute/rowchute/bench/harness"
 )
 
 // GoalShapes are the XML that the speed goals name.
@@ -69,6 +71,14 @@ func xml(name, record string, paths []string, next func(*generator) string) Shap
 		s.columns = append(s.columns, strings.NewReplacer("/", "_", "@", "attr_").Replace(path))
 	}
 	return s
+}
+
+// XMLPeer compiles the program on a library, expat or pugixml, that flattens XML.
+// Its arguments are a file, a Shape's Record and its Paths.
+func XMLPeer(library string) string {
+	program := harness.Path("xml-" + library)
+	harness.Output("g++", "-O2", "-std=c++17", "-o", program, "bench/xml/peers/"+library+".cpp", "-l"+library)
+	return program
 }
 
 func articles(name string, body func(*generator) string) Shape {

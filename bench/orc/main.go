@@ -70,14 +70,15 @@ func race(spark *sparktest.Server, shape inputs.Shape) {
 	}
 	load := func(source string) harness.Contender {
 		return harness.Contender{Name: "rowchute", Before: func() { harness.Must(os.RemoveAll(ours)) },
-			Args: []string{harness.Rowchute, "load", source, "--document", shape.Record, "--to", ours, "--compression", *compression}}
+			Args: []string{harness.Rowchute, "load", source, "--document", shape.Record, "--repeats", "join",
+				"--to", ours, "--compression", *compression}}
 	}
 
 	harness.Must(os.Mkdir(folder, 0o755))
 	for i := range runtime.NumCPU() {
 		harness.Must(os.Link(shape.File(*megabytes*1e6/runtime.NumCPU()), filepath.Join(folder, fmt.Sprint(i, ".xml"))))
 	}
-	inputMB := size(folder+"/*") / 1e6
+	inputMB := harness.Megabytes(folder + "/*")
 	result := harness.Race(fmt.Sprintf("%s XML to ORC (%s), %.0f MB", shape.Name, *compression, inputMB), inputMB, "MB", *rounds, load(folder))[0]
 
 	// Spark's first run warms it up, and it is then given its best.
@@ -99,20 +100,9 @@ func race(spark *sparktest.Server, shape inputs.Shape) {
 		harness.Must(fmt.Errorf("the files differ: %s and %s", sums[0], sums[1]))
 	}
 	harness.AtLeast("times as fast as Spark", best/result.Seconds, 2)
-	harness.AtMost("size of file, as a share of Spark's", size(ours)/size(theirs+"/*.orc"), 1.1)
+	harness.AtMost("size of file, as a share of Spark's", harness.Megabytes(ours)/harness.Megabytes(theirs+"/*.orc"), 1.1)
 
 	large := shape.File(*largeMB * 1e6)
-	result = harness.Race(fmt.Sprintf("%s XML to ORC, %d MB", shape.Name, *largeMB), size(large)/1e6, "MB", 1, load(large))[0]
+	result = harness.Race(fmt.Sprintf("%s XML to ORC, %d MB", shape.Name, *largeMB), harness.Megabytes(large), "MB", 1, load(large))[0]
 	harness.AtMost("memory in MB", result.MemoryMB, 300)
-}
-
-func size(pattern string) (bytes float64) {
-	paths, err := filepath.Glob(pattern)
-	harness.Must(err)
-	for _, path := range paths {
-		info, err := os.Stat(path)
-		harness.Must(err)
-		bytes += float64(info.Size())
-	}
-	return bytes
 }

@@ -44,7 +44,8 @@ func main() {
 	}
 	contenders := func(path string) []harness.Contender {
 		return []harness.Contender{
-			{Name: "rowchute", Args: []string{harness.Rowchute, "rows", "--quiet", path, "--idl", idl, "--struct", "Order"}},
+			{Name: "rowchute", Args: []string{harness.Rowchute, "rows", "--quiet", path, "--idl", idl, "--struct", "Order",
+				"--repeats", "join"}},
 			{Name: "Hadoop and generated Java", Args: java("read", path, strconv.Itoa(runtime.NumCPU()))},
 		}
 	}

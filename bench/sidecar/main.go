@@ -96,7 +96,7 @@ func (j job) race() {
 		command, statement []string
 	}{
 		{"one pass", onePass, j.copy("--set", "profile=false")},
-		{"with inference", onePass[:3], j.copy()},
+		{"with inference", joining("rows", []string{j.file}), j.copy()},
 		{"to JSON", append(onePass[:3:3], "--format", "jsonl", "--flex"), slices.Concat(host, []string{"--file", j.file, "--filter", j.filter})},
 	}
 	var contenders []harness.Contender

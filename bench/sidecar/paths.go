@@ -87,6 +87,11 @@ func command(verb string, input []string) []string {
 	return args
 }
 
+// joining is a command that joins repeats, as the functions inside Vertica do.
+func joining(verb string, input []string) []string {
+	return append(command(verb, input), "--repeats", "join")
+}
+
 func call(kind, function string, params ...string) []string {
 	return append([]string{kind, function}, each("--set", params)...)
 }
@@ -100,7 +105,7 @@ func each(option string, values []string) (args []string) {
 
 // into starts a COPY into the table that rowchute would make for the input.
 func into(input []string) []string {
-	ddl := harness.Output(append(command("ddl", input), "--dialect", "vertica")...)
+	ddl := harness.Output(append(joining("ddl", input), "--dialect", "vertica")...)
 	args := slices.Concat(host, []string{"--print", "count", "--rejects", "abort"})
 	for _, column := range regexp.MustCompile(`(?m)^\s+"(.+?)" ((?:LONG )?[A-Z]+(?:\([\d,]+\))?)`).FindAllSubmatch(ddl, -1) {
 		args = append(args, "--column", fmt.Sprintf("%s %s", column[1], strings.Replace(string(bytes.ToLower(column[2])), "integer", "int", 1)))
@@ -114,7 +119,7 @@ func parser(input []string) (_, statement []string) {
 	if files == nil {
 		files = input[:1]
 	}
-	return command("rows", input), slices.Concat(into(input), each("--file", files), call("--parser", "RowchuteParser", input[1:]...))
+	return joining("rows", input), slices.Concat(into(input), each("--file", files), call("--parser", "RowchuteParser", input[1:]...))
 }
 
 func connection(input []string) []string {
@@ -122,18 +127,14 @@ func connection(input []string) []string {
 }
 
 func loader(input []string) (_, statement []string) {
-	return command("rows", input), slices.Concat(into(input), call("--source", "RowchuteSource"), call("--parser", "RowchuteLoader", connection(input)...))
+	return joining("rows", input), slices.Concat(into(input), call("--source", "RowchuteSource"), call("--parser", "RowchuteLoader", connection(input)...))
 }
 
 func source(input []string) (_, statement []string) {
 	return append(command("rows", input), "--format", "jsonl", "--flex"), slices.Concat(host, call("--source", "RowchuteSource", connection(input)...))
 }
 
-func gzipped(plain string) string {
-	return harness.Generate(filepath.Base(plain)+".gz", func(w *bufio.Writer) {
-		_, _ = w.Write(harness.Output("gzip", "-c", plain)) // Flush reports any error
-	})
-}
+func gzipped(plain string) string { return inputs.Packed(plain, ".gz", "gzip", "-c") }
 
 func inUTF16(plain string) string {
 	return harness.Generate("UTF-16-"+filepath.Base(plain), func(w *bufio.Writer) {

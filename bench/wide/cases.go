@@ -36,7 +36,7 @@ type trial struct {
 type params map[string]string
 
 func newTrial(group, shape string, size int) trial {
-	t := trial{name: group + "/" + shape, shape: inputs.Find(shape), size: size, params: params{}}
+	t := trial{name: group + "/" + shape, shape: inputs.Find(shape), size: size, params: params{"repeats": "join"}}
 	if t.shape.Record != "" {
 		t.params["document"] = t.shape.Record
 	}
@@ -59,8 +59,7 @@ func (t trial) inProcess() trial {
 }
 
 func (t trial) guessing() trial {
-	t = t.with("no-document", nil)
-	delete(t.params, "document")
+	t.name, t.params = t.name+"/no-flags", params{}
 	return t
 }
 
@@ -140,19 +139,15 @@ func outputTrials(size int) (all []trial) {
 		for _, format := range []string{"vertica", "csv", "jsonl", "table"} {
 			all = append(all, t.with(format, params{"format": format}))
 		}
-		all = append(all, t.with("flex", params{"flex": "true"}),
-			t.into("sqlite", "sqlite:%s/t.db"), t.into("orc", "%s/t.orc"), t.into("parquet", "%s/t.parquet"))
+		flex := t.with("flex", params{"flex": "true"})
+		delete(flex.params, "repeats")
+		all = append(all, flex, t.into("sqlite", "sqlite:%s/t.db"), t.into("orc", "%s/t.orc"), t.into("parquet", "%s/t.parquet"))
 	}
 	return all
 }
 
-// packer runs a command with the plain file as its last argument.
 func packer(extension string, command ...string) func(string) string {
-	return func(plain string) string {
-		return harness.Generate(filepath.Base(plain)+extension, func(w *bufio.Writer) {
-			_, _ = w.Write(harness.Output(append(command, plain)...)) // Flush reports any error
-		})
-	}
+	return func(plain string) string { return inputs.Packed(plain, extension, command...) }
 }
 
 func recoder(label string, charset encoding.Encoding) func(string) string {

@@ -4,7 +4,6 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -42,6 +41,7 @@ func main() {
 		sizes = append(sizes, huge)
 	}
 	fmt.Println("MB/s counts the input as plain UTF-8. Types are inferred, except in one pass.")
+	fmt.Println("Repeats are joined, unless the case has no flags.")
 	fmt.Printf("%-44s %9s %9s %9s %8s %9s\n", "case", "MB/s", "ms", "CPU ms", "peak MB", "rows")
 	for _, t := range slices.Concat(sizeTrials(sizes), inputTrials(size), shapeTrials(size), outputTrials(size)) {
 		if wanted.MatchString(t.name) {
@@ -59,14 +59,13 @@ func (t trial) run() {
 	if t.convert != nil {
 		path = t.convert(path)
 	}
-	results, memory := make([]harness.Result, *rounds), 0.0
+	results := make([]harness.Result, *rounds)
 	for i := range results {
 		results[i] = t.measure(path, rows)
-		memory = max(memory, results[i].MemoryMB)
 	}
-	slices.SortFunc(results, func(a, b harness.Result) int { return cmp.Compare(a.Seconds, b.Seconds) })
-	median := results[len(results)/2]
-	fmt.Printf("%-44s %9.1f %9.1f %9.1f %8.0f %9d\n", t.name, float64(size)/1e6/median.Seconds, 1e3*median.Seconds, 1e3*median.CPUSeconds, memory, rows)
+	median := harness.Median(results)
+	fmt.Printf("%-44s %9.1f %9.1f %9.1f %8.0f %9d\n", t.name, float64(size)/1e6/median.Seconds, 1e3*median.Seconds,
+		1e3*median.CPUSeconds, median.MemoryMB, rows)
 }
 
 func (t trial) input() string {

@@ -13,13 +13,16 @@ import (
 	"github.com/rowchute/rowchute/bench/inputs"
 )
 
-const size = 200e6
+var (
+	megabytes = flag.Int("mb", 200, "the size of each input; a large one is ten times that")
+	rounds    = flag.Int("rounds", 5, "how often each contender runs")
+)
 
 func main() {
 	all := flag.Bool("all", false, "add the shapes of input that no goal names")
 	only := flag.String("shape", "", "run only this inputs.Shape")
 	flag.Parse()
-	expat, pugixml := compile("expat"), compile("pugixml")
+	expat, pugixml := inputs.XMLPeer("expat"), inputs.XMLPeer("pugixml")
 	shapes := inputs.GoalShapes
 	if *all || *only != "" {
 		shapes = slices.Concat(inputs.GoalShapes, inputs.OtherShapes)
@@ -34,12 +37,6 @@ func main() {
 	}
 }
 
-func compile(library string) string {
-	program := harness.Path("xml-" + library)
-	harness.Output("g++", "-O2", "-std=c++17", "-o", program, "bench/xml/peers/"+library+".cpp", "-l"+library)
-	return program
-}
-
 func rowchute(name, path string, options ...string) harness.Contender {
 	return harness.Contender{Name: "rowchute, " + name, Args: append([]string{harness.Rowchute, "rows", path}, options...)}
 }
@@ -49,17 +46,11 @@ func onePass(s inputs.Shape, path string) harness.Contender {
 }
 
 func inferring(s inputs.Shape, path string) harness.Contender {
-	return rowchute("inferring types", path, "--document", s.Record)
-}
-
-func megabytes(path string) float64 {
-	info, err := os.Stat(path)
-	harness.Must(err)
-	return float64(info.Size()) / 1e6
+	return rowchute("inferring types", path, "--document", s.Record, "--repeats", "join")
 }
 
 func race(s inputs.Shape, expat, pugixml string) {
-	path := s.File(size)
+	path := s.File(*megabytes * 1e6)
 	contenders := []harness.Contender{
 		onePass(s, path),
 		{Name: "pugixml", Args: append([]string{pugixml, path, s.Record}, s.Paths...)},
@@ -71,22 +62,19 @@ func race(s inputs.Shape, expat, pugixml string) {
 			harness.Must(fmt.Errorf("%s and rowchute write different rows for %s", peer.Name, path))
 		}
 	}
-	contenders = append(contenders, inferring(s, path))
-	if s.Record != "item" {
-		contenders = append(contenders, rowchute("finding the record too", path))
-	}
-	r := harness.Race("XML to rows: "+s.Name, megabytes(path), "MB", 7, contenders...)
-	harness.AtLeast("times as fast as pugixml", r[1].Seconds/r[0].Seconds, 2)
+	contenders = append(contenders, inferring(s, path), rowchute("no flags", path))
+	r := harness.Race("XML to rows: "+s.Name, harness.Megabytes(path), "MB", *rounds, contenders...)
+	harness.AtLeast("times as fast as pugixml", r[1].Seconds/r[0].Seconds, 3)
 	harness.AtLeast("times as fast as expat", r[2].Seconds/r[0].Seconds, 4)
 	harness.AtMost("inference over one pass", r[3].Seconds/r[0].Seconds, 2)
-	harness.AtMost("memory, MB", max(r[0].MemoryMB, r[3].MemoryMB), 100)
+	harness.AtMost("memory, MB", max(r[0].MemoryMB, r[3].MemoryMB, r[4].MemoryMB), 100)
 }
 
 // extremes measures a huge file and a tiny one.
 func extremes(s inputs.Shape) {
-	huge := s.File(10 * size)
+	huge := s.File(10 * *megabytes * 1e6)
 	defer os.Remove(huge)
-	r := harness.Race("XML to rows: 2 GB", megabytes(huge), "MB", 1, onePass(s, huge), inferring(s, huge))
+	r := harness.Race("XML to rows: a large file", harness.Megabytes(huge), "MB", 1, onePass(s, huge), inferring(s, huge))
 	harness.AtMost("memory, MB", max(r[0].MemoryMB, r[1].MemoryMB), 100)
 
 	r = harness.Race("XML to rows: 1 KB", 1, "files", 21, rowchute("with no options", s.File(1000)))
