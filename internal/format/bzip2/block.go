@@ -6,6 +6,7 @@ import (
 	"hash/crc32"
 	"io"
 	"math/bits"
+	"runtime"
 	"slices"
 	"sync"
 )
@@ -42,12 +43,16 @@ type workspace struct {
 var (
 	bufferPool    = sync.Pool{New: func() any { return new(buffers) }}
 	workspacePool = sync.Pool{New: func() any { return new(workspace) }}
+	// turns keeps all readers together from holding more workspaces than there are cores.
+	turns = make(chan struct{}, runtime.GOMAXPROCS(0))
 )
 
 // startBlock decodes a block in the background. Its mark starts in the first byte of data.
 func startBlock(data []byte, start int64) *block {
 	b := &block{start: start, limit: start&^7 + 8*int64(len(data)-slack), buffers: bufferPool.Get().(*buffers)}
 	b.done.Go(func() {
+		turns <- struct{}{}
+		defer func() { <-turns }()
 		w := workspacePool.Get().(*workspace)
 		defer workspacePool.Put(w)
 		b.err = b.decode(w, &bitReader{data: data, position: int(start%8) + markBits})
@@ -77,7 +82,7 @@ func (b *block) decode(w *workspace, in *bitReader) (err error) {
 	b.end = b.start&^7 + int64(in.position)
 	w.sorter.unsort(b.text[:b.size], origin, &w.symbols.counts)
 
-	b.expanded, b.unexpanded = expandRuns(b.expanded[:0], b.text[:b.size])
+	b.expanded, b.unexpanded = expandRuns(slices.Grow(b.expanded[:0], b.size+b.size/4), b.text[:b.size])
 	b.ready = b.expanded
 	sum := updateSum(0, b.ready)
 	for rest := b.unexpanded; len(rest) > 0; {

@@ -20,7 +20,7 @@ const (
 	// levelBytes is the size of a block for each step of the level, which is 1 to 9.
 	levelBytes    = 100_000
 	maxBlockBytes = 9 * levelBytes
-	// maxGuesses bounds the memory, of which a block takes 8 MB while it is decoded.
+	// maxGuesses bounds the memory: a block takes 2 MB, and 5 MB more while it is decoded.
 	maxGuesses = 8
 )
 
@@ -149,7 +149,7 @@ func (r *Reader) guessAhead() {
 	if len(r.guesses) == 0 || r.guesses[0].start != r.next {
 		r.guesses, r.searched = nil, r.next
 	}
-	for len(r.guesses) < min(2*runtime.GOMAXPROCS(0), maxGuesses) {
+	for len(r.guesses) < min(runtime.GOMAXPROCS(0)+1, maxGuesses) {
 		// Few blocks are longer than half of the window, so few guesses run out of input.
 		if r.input.end()-r.searched < 8*windowBytes/2 && r.searched-r.next < 8*maxGuesses*windowBytes {
 			r.input.extend(r.next)
