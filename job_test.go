@@ -90,7 +90,7 @@ func TestToJSON(t *testing.T) {
 	}{
 		{
 			func() udx.Parser { return xml.New() },
-			`<rss><item k="007"><t>a"</t><t>b</t></item></rss>`, `{"attr_k":"007","t_text":"a\",b"}`,
+			`<rss><item k="007"><t>a"</t><t>b</t></item></rss>`, `{"attr_k":"007","t_text":"\"a\"\"\",b"}`,
 		},
 		{
 			func() udx.Parser { return fix.New() },

@@ -56,6 +56,11 @@ func (o occurrence) row() map[string]string {
 				texts[len(texts)-1], filled = *slot, true
 			}
 		}
+		for i, text := range texts {
+			if len(texts) > 1 && strings.ContainsAny(text, `,"`) {
+				texts[i] = `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
+			}
+		}
 		if filled {
 			row[column] = strings.Join(texts, ",")
 		}

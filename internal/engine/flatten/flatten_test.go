@@ -30,7 +30,7 @@ func drawChildren(t *rapid.T, depth int) []element {
 	for i := range children {
 		children[i] = element{
 			name:     rapid.SampledFrom([]string{"a", "b", "c"}).Draw(t, "name"),
-			value:    rapid.Ptr(rapid.StringMatching(`[x-z"]{0,20}|[x-z]{30,34}`), true).Draw(t, "value"),
+			value:    rapid.Ptr(rapid.StringMatching(`[x-z]{0,5}|[x-z",]{0,20}|x; y|[x-z]{30,34}`), true).Draw(t, "value"),
 			children: drawChildren(t, depth+1),
 		}
 	}
@@ -103,6 +103,15 @@ func slots(e element, path string) (values []string, valued bool) {
 	return values, valued
 }
 
+func joinAsCSV(values []string, delimiter string) string {
+	for i, v := range values {
+		if len(values) > 1 && delimiter != "" && (strings.Contains(v, delimiter) || strings.Contains(v, `"`)) {
+			values[i] = `"` + strings.ReplaceAll(v, `"`, `""`) + `"`
+		}
+	}
+	return strings.Join(values, delimiter)
+}
+
 func TestJoinGivesEveryOccurrenceASlot(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s, delimiter := schema.New(), rapid.SampledFrom([]string{",", "", "; "}).Draw(t, "delimiter")
@@ -117,7 +126,7 @@ func TestJoinGivesEveryOccurrenceASlot(t *testing.T) {
 				want := map[string]string{}
 				for _, f := range s.View().Fields[1:] {
 					if values, valued := slots(records[i], f.Path); valued {
-						want[f.Path] = strings.Join(values, delimiter)
+						want[f.Path] = joinAsCSV(values, delimiter)
 					}
 				}
 				if !reflect.DeepEqual(got, want) {

@@ -1,6 +1,7 @@
 package flatten
 
 import (
+	"bytes"
 	"encoding/base64"
 	"encoding/binary"
 	"math"
@@ -13,7 +14,8 @@ import (
 
 // NewJoiner returns a flattener that joins a column's repeats with a delimiter.
 // Every occurrence of every field on the column's path holds at least one slot,
-// so that the lists of sibling columns stay in line.
+// so that the lists of sibling columns stay in line. In a list of several slots, a
+// value that holds the delimiter or a quote is quoted as in CSV.
 func NewJoiner(s *schema.Schema, route Route, delimiter string) Flattener {
 	j := &joiner{schema: s, route: route, delimiter: delimiter}
 	if len(delimiter) == 1 {
@@ -40,7 +42,12 @@ type joiner struct {
 
 	flat    []udx.Cell
 	tables  []Table
-	padding int // bytes of empty slots written for the batch
+	ends    []int // of the batch's rows, among flat
+	padding int   // bytes of empty slots written for the batch
+	// marks is how many delimiters and quotes the batch's lists should have. careful is
+	// set if they had more, so that each value is looked at.
+	marks   int
+	careful bool
 }
 
 // node is all that a field needs until it is listed.
@@ -57,6 +64,9 @@ type list struct {
 	out            udx.FieldID
 	listed         bool
 	binary, shared bool
+	// quotes is set once a value has needed them, and noted once the schema knows of the list.
+	quotes, noted bool
+	id            udx.FieldID
 	// unwanted is udx.Null while the field has no column.
 	unwanted udx.Flags
 
@@ -68,28 +78,55 @@ type list struct {
 	// room, a short value and its delimiters can be moved there as blocks.
 	text              []byte
 	end, room, filled uint32
+	// marks counts the delimiters and quotes within the values in text.
+	marks uint32
 	// columnSeen is the last record that gave this column a cell, flat[columnCell].
 	columnSeen uint32
 	columnCell int
 }
 
 func (j *joiner) Flatten(b *udx.Batch) ([]Table, error) {
-	j.learn(len(b.Rows))
-	j.flat, j.tables = slices.Grow(j.flat[:0], len(b.Cells)+1), slices.Grow(j.tables[:0], len(b.Rows))[:len(b.Rows)]
+	j.learn(2 * len(b.Rows))
+	size := len(b.Data)
+	err := j.joinRows(b)
+	// Short values are moved unseen. One count over all the lists shows whether any of
+	// them needed quotes, which takes far less time than a look at each.
+	if err == nil && len(j.delimiter) == 1 && j.countMarks(b.Data[size:]) != j.marks {
+		for _, l := range j.lists {
+			l.room = 0
+		}
+		b.Data, j.careful = b.Data[:size], true
+		err = j.joinRows(b)
+		j.careful = false
+	}
+	if err != nil {
+		return nil, err
+	}
+	for i, end := range j.ends {
+		b.Rows[i].End = end
+	}
+	b.Cells, j.flat = j.flat, b.Cells
+	return j.tables, nil
+}
+
+func (j *joiner) joinRows(b *udx.Batch) error {
+	j.flat = slices.Grow(j.flat[:0], len(b.Cells)+1)
+	j.tables = slices.Grow(j.tables[:0], len(b.Rows))[:len(b.Rows)]
+	j.ends = slices.Grow(j.ends[:0], len(b.Rows))[:len(b.Rows)]
+	j.padding, j.marks = 0, 0
 	start := 0
-	j.padding = 0
 	for i := range b.Rows {
 		row := &b.Rows[i]
 		record, first := b.Cells[start:row.End], len(j.flat)
 		j.tables[i] = partOf(record)
 		j.record++
-		if used := placePlain(j, record); used < len(record) && !j.joinRest(b, record, used, first) {
-			return nil, &TooLargeError{*row}
+		used := placePlain(j, record)
+		if used < len(record) && !j.joinRest(b, record, used, first) {
+			return &TooLargeError{*row}
 		}
-		start, row.End = row.End, len(j.flat)
+		start, j.ends[i] = row.End, len(j.flat)
 	}
-	b.Cells, j.flat = j.flat, b.Cells
-	return j.tables, nil
+	return nil
 }
 
 func (j *joiner) learn(records int) {
@@ -98,7 +135,7 @@ func (j *joiner) learn(records int) {
 	}
 	view, known := j.schema.View(), len(j.nodes)
 	for _, f := range view.Fields[known:] {
-		l := &list{slot: 1, unwanted: udx.Null, binary: f.Type.Kind == udx.Binary}
+		l := &list{id: udx.FieldID(len(j.lists)), slot: 1, unwanted: udx.Null, binary: f.Type.Kind == udx.Binary}
 		j.nodes, j.lists = append(j.nodes, node{}), append(j.lists, l)
 		l.parent, l.column = j.lists[f.Parent], j.lists[f.Column]
 		if l.column != l {
@@ -155,14 +192,44 @@ func (j *joiner) joinRest(b *udx.Batch, record []udx.Cell, used, first int) bool
 
 func (j *joiner) addValue(l *list, v []byte, slots uint32) {
 	text := j.pad(l.text[:l.end], slots)
+	start := len(text)
 	if l.binary {
-		text = base64.StdEncoding.AppendEncode(text, v)
-	} else {
-		text = append(text, v...)
+		v = base64.StdEncoding.AppendEncode(nil, v)
+	}
+	text = j.appendSlot(text, v)
+	if len(text)-start > len(v) {
+		l.quotes, l.room = true, 0
+		l.marks += uint32(j.countMarks(text[start:]))
 	}
 	l.text, l.end = slices.Grow(text, 2*shortList), uint32(len(text))
-	if len(j.delimiter) == 1 && !l.binary {
+	if len(j.delimiter) == 1 && !l.binary && !l.quotes && !j.careful {
 		l.room = uint32(cap(l.text) - quickSlots - block.Size)
+	}
+}
+
+// appendSlot appends a value, in quotes if the list could not be split again otherwise.
+func (j *joiner) appendSlot(dst, v []byte) []byte {
+	if j.delimiter == "" || j.countMarks(v) == 0 {
+		return append(dst, v...)
+	}
+	dst = append(dst, '"')
+	dst = append(dst, bytes.ReplaceAll(v, []byte(`"`), []byte(`""`))...)
+	return append(dst, '"')
+}
+
+// countMarks counts the delimiters and quotes in a text.
+func (j *joiner) countMarks(text []byte) int {
+	marks := bytes.Count(text, []byte(`"`))
+	if j.delimiter != `"` {
+		marks += bytes.Count(text, []byte(j.delimiter))
+	}
+	return marks
+}
+
+func (j *joiner) note(l *list) {
+	if !l.noted {
+		l.noted = true
+		j.schema.NoteJoined(l.column.id)
 	}
 }
 
@@ -185,9 +252,10 @@ func (j *joiner) join(b *udx.Batch, first int) (fits bool) {
 			continue
 		}
 		l := j.lists[c.Field]
-		end, filled := l.end, l.filled
+		end, filled, marks := l.end, l.filled, l.marks
 		l.slot = l.parent.slot + l.extra
-		if l.reset(); filled == 0 {
+		l.reset()
+		if filled == 0 {
 			continue
 		}
 		c.Field, c.Flags = l.out, c.Flags&^opening
@@ -200,7 +268,14 @@ func (j *joiner) join(b *udx.Batch, first int) (fits bool) {
 		case follows:
 			// Another field of this column came first, so this one follows it.
 			earlier := &j.flat[column.columnCell]
-			data = j.pad(append(append(data, data[earlier.Start:earlier.End]...), l.text[:end]...), l.slot-filled)
+			if before := data[earlier.Start:earlier.End]; earlier.Flags&udx.Joined != 0 {
+				data = append(data, before...)
+			} else {
+				data = j.appendSlot(data, before)
+			}
+			j.marks += j.countMarks(data[start:]) + int(l.slot+marks)
+			data = j.pad(append(data, l.text[:end]...), l.slot-filled)
+			j.note(l)
 			earlier.Flags, earlier.Start, earlier.End = udx.Joined, start, uint32(len(data))
 		case l.slot == 1:
 			out = out.Put(c)
@@ -216,6 +291,8 @@ func (j *joiner) join(b *udx.Batch, first int) (fits bool) {
 			} else {
 				data = j.pad(append(data, l.text[min(uint32(len(j.delimiter)), end):end]...), l.slot-filled)
 			}
+			j.marks += int(l.slot - 1 + marks)
+			j.note(l)
 			out = out.Put(udx.Cell{Field: l.out, Flags: udx.Joined, Start: start, End: uint32(len(data))})
 		}
 		if len(data) > maxFlatBytes {
@@ -228,4 +305,4 @@ func (j *joiner) join(b *udx.Batch, first int) (fits bool) {
 
 const shortList = 2 * block.Size
 
-func (l *list) reset() { l.parentSlot, l.extra, l.end, l.filled = 0, 0, 0, 0 }
+func (l *list) reset() { l.parentSlot, l.extra, l.end, l.filled, l.marks = 0, 0, 0, 0, 0 }

@@ -41,6 +41,26 @@ func TestLongAndWideListsAreJoined(t *testing.T) {
 	}
 }
 
+func TestSharedColumnsAreQuotedAndNoted(t *testing.T) {
+	entry := element{name: "g", children: []element{{name: "x", value: text(`2"`)}}}
+	records := []element{
+		{children: []element{{name: "x", value: text("1,5")}, entry, {name: "y", value: text("a,b")}}},
+		{children: []element{{name: "x", value: text("3,5")}}},
+	}
+	s := schema.New()
+	b := batchOf(s, records, func(path string) string { return path[len(path)-1:] })
+	if _, err := NewJoiner(s, same, ",").Flatten(b); err != nil {
+		t.Fatal(err)
+	}
+	want := []map[string]string{{"x": `"1,5","2"""`, "y": "a,b"}, {"x": "3,5"}}
+	if got := rowsOf(s, b); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if view := s.View(); len(view.Joined) != 1 || view.Fields[view.Joined[0]].Path != "x" {
+		t.Errorf("the joined columns are %v", view.Joined)
+	}
+}
+
 func TestListsThatAreMostlyEmptySlotsAreRefused(t *testing.T) {
 	record := element{children: make([]element, 20_000)}
 	for i := range record.children {

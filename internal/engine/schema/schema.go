@@ -3,6 +3,7 @@ package schema
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -72,6 +73,8 @@ type View struct {
 	Fields []Field
 	// Valued lists the fields that have had a value, in the order of the first.
 	Valued []udx.FieldID
+	// Joined lists the columns that have had several values joined into one.
+	Joined []udx.FieldID
 }
 
 // New returns a schema with no fields.
@@ -143,6 +146,15 @@ func (s *Schema) Note(cells []udx.Cell) {
 			s.awaited.Add(-1)
 			s.view.Valued = append(s.view.Valued, c.Field)
 		}
+	}
+}
+
+// NoteJoined records that a column has had a joined list.
+func (s *Schema) NoteJoined(column udx.FieldID) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !slices.Contains(s.view.Joined, column) {
+		s.view.Joined = append(s.view.Joined, column)
 	}
 }
 
