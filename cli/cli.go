@@ -50,7 +50,7 @@ func Main(version string, plugins ...func() udx.Plugin) int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
-	defer runtime.KeepAlive(collectLater())
+	defer runtime.KeepAlive(paceCollector())
 
 	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
 		version = info.Main.Version
@@ -73,14 +73,6 @@ func Main(version string, plugins ...func() udx.Plugin) int {
 	}
 	fmt.Fprintf(a.stderr, "See \"%s --help\".\n", cmd.CommandPath())
 	return exitUsage
-}
-
-// collectLater spares a short job any garbage collection, and a long one with a
-// small heap most of them. The ballast is never touched, so it takes no memory.
-func collectLater() (ballast []byte) {
-	usual := debug.SetGCPercent(600) // the first collection is due at 4 MB times this
-	runtime.AddCleanup(new(*int), func(percent int) { debug.SetGCPercent(percent) }, usual)
-	return make([]byte, 8<<20)
 }
 
 // Command returns the commands and their flags, for making man pages and completions.

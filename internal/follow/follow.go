@@ -13,6 +13,10 @@ import (
 // Name is the parameter that makes a source keep running.
 const Name = "follow"
 
+// Stuck is the key of a log attribute. A source that logs an error and keeps
+// running sets it to true if, as far as it can tell, the job can commit nothing.
+const Stuck = "stuck"
+
 // The default bounds of a batch.
 const (
 	DefaultAge   = time.Second

@@ -22,6 +22,8 @@ const (
 // fetched is a file, and its contents if they were read ahead.
 type fetched struct {
 	*File
+	// reopen is the file's Open. The engine keeps it until the commit, and need not keep the list of files.
+	reopen   func(context.Context) (io.ReadCloser, error)
 	contents *bytes.Buffer
 	err      error
 }
@@ -30,7 +32,7 @@ type fetched struct {
 func (f *fetched) open(ctx context.Context) (io.ReadCloser, error) {
 	switch {
 	case f.contents == nil:
-		return f.Open(ctx)
+		return f.reopen(ctx)
 	case f.err != nil:
 		return nil, f.err
 	}
@@ -57,29 +59,29 @@ func (f *fetched) fetch(ctx context.Context, into *bytes.Buffer) {
 }
 
 // readAhead calls use with each file in order, one at a time.
-func readAhead(ctx context.Context, files []File, use func(*fetched) error) error {
+func readAhead(ctx context.Context, files []*File, use func(*fetched) error) error {
 	if len(files) == 1 {
-		return use(&fetched{File: &files[0]})
+		return use(&fetched{File: files[0], reopen: files[0].Open})
 	}
 	var running context.Context
-	produce := func(ctx context.Context, submit ordered.Submit[[]File]) (err error) {
+	produce := func(ctx context.Context, submit ordered.Submit[[]*File]) (err error) {
 		for running = ctx; len(files) > 0 && err == nil; files = files[min(len(files), groupFiles):] {
 			err = submit(files[:min(len(files), groupFiles)], nil)
 		}
 		return err
 	}
-	return ordered.Run(ctx, produce, func() ordered.Worker[[]File] {
+	return ordered.Run(ctx, produce, func() ordered.Worker[[]*File] {
 		var buffers [groupFiles]bytes.Buffer
 		var group []fetched
-		return ordered.Worker[[]File]{
-			Work: func(files []File) error {
+		return ordered.Worker[[]*File]{
+			Work: func(files []*File) error {
 				group = fetchGroup(running, files, buffers[:])
 				return nil
 			},
-			Finish: func([]File) (err error) {
+			Finish: func([]*File) (err error) {
 				for i := 0; i < len(group) && err == nil; i++ {
 					err = use(&group[i])
-					group[i].contents = nil
+					group[i].File, group[i].contents = nil, nil
 				}
 				return err
 			},
@@ -87,13 +89,14 @@ func readAhead(ctx context.Context, files []File, use func(*fetched) error) erro
 	})
 }
 
-func fetchGroup(ctx context.Context, files []File, buffers []bytes.Buffer) []fetched {
+func fetchGroup(ctx context.Context, files []*File, buffers []bytes.Buffer) []fetched {
 	var requests errgroup.Group
 	requests.SetLimit(downloads)
 	group := make([]fetched, len(files))
 	for i := range files {
 		f := &group[i]
-		switch f.File = &files[i]; {
+		f.File, f.reopen = files[i], files[i].Open
+		switch {
 		case f.Fleeting || f.Size >= smallBytes:
 		case f.Local:
 			f.fetch(ctx, &buffers[i])

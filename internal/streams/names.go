@@ -19,10 +19,40 @@ func Stem(name string) string {
 			return name
 		}
 		name = strings.TrimSuffix(name, ext)
-		if !slices.Contains([]string{".gz", ".gzip", ".zst", ".zstd", ".bz2", ".xz", ".zip"}, strings.ToLower(ext)) {
+		if !isCompression(ext) {
 			return name
 		}
 	}
+}
+
+func isCompression(extension string) bool {
+	known := []string{".gz", ".gzip", ".zst", ".zstd", ".bz2", ".xz", ".lz4", ".zip"}
+	return slices.Contains(known, strings.ToLower(extension))
+}
+
+// Uncompressed returns a name without the extension that compression gave it, if any.
+func Uncompressed(name string) string {
+	if extension := path.Ext(name); isCompression(extension) {
+		return strings.TrimSuffix(name, extension)
+	}
+	return name
+}
+
+const rotationSuffix = `([-._]\d[-\d_.:T]*|\.old)$`
+
+var (
+	endsInRotation = LazyRegexp(rotationSuffix)
+	isRotation     = LazyRegexp(`^` + rotationSuffix)
+)
+
+// LogOf returns the name that a log had before rotation and compression added to
+// it: app.log for app.log.1 or app.log-20240131.gz.
+func LogOf(name string) string { return endsInRotation().ReplaceAllString(Uncompressed(name), "") }
+
+// RotatedFrom reports whether name is that of log with a number or a date added.
+func RotatedFrom(name, log string) bool {
+	suffix, found := strings.CutPrefix(Uncompressed(name), log)
+	return found && isRotation().MatchString(suffix)
 }
 
 // GlobStem names the files that a glob matches, whichever they are today: after

@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -26,23 +28,34 @@ type entry struct {
 	Twins []string `json:"twins,omitempty"`
 }
 
-// maxTwinBytes keeps an entry within what any ledger holds.
-const maxTwinBytes = 4000
+const (
+	// maxTwinBytes keeps an entry within what any ledger holds.
+	maxTwinBytes = 4000
+	// keysPerRead bounds the entries that are in memory at once.
+	keysPerRead = 2000
+)
 
-func (e entry) fingerprint() string { return "#" + e.Version + " " + e.Digest }
+// ChangedError reports a file that differs from the loaded one of its name.
+type ChangedError struct{ Name string }
 
-// history decides which files a load with Once takes.
+func (e *ChangedError) Error() string {
+	return e.Name + " has changed since it was loaded; " +
+		"use --if-changed load to load all of it again, or --if-changed skip to leave it out"
+}
+
+// history decides which files a load with Once takes, and marks them as loaded.
 type history struct {
-	ledger           udx.Ledger
-	scope, ifChanged string
-	remains          func(id string) bool
-
-	// before is what the ledger holds, and versions what the listing does, in
-	// every shard. Both are by ID.
-	before   map[string]entry
+	*Options
+	ledger udx.Ledger
+	scope  string
+	// listing has the files of every shard, and versions their versions by ID, once needed.
+	listing  []File
 	versions map[string]string
+	// earlier has, by ID, the digests that changed or touched files had when they were loaded.
+	earlier map[string]string
+	// twins has the entry for each fingerprint that several files have.
+	twins map[string]entry
 
-	entries         []entry
 	loaded, changed int64
 }
 
@@ -64,80 +77,123 @@ func (*history) check(req udx.Request, files []File) error {
 	return nil
 }
 
-// suspects returns those of files that the ledger does not list as they are now.
-// It reads none of them, since a feed may be opened only to learn its name.
-func (h *history) suspects(ctx context.Context, files, all []File) (_ []File, err error) {
-	h.versions = make(map[string]string, len(all))
-	for _, f := range all {
-		h.versions[asText(f.ID)] = f.Version
-	}
-	ids := make([]string, len(files))
-	for i, f := range files {
-		ids[i] = asText(f.ID)
-	}
-	if h.before, err = h.get(ctx, ids); err != nil {
-		return nil, err
-	}
-	files = slices.DeleteFunc(files, func(f File) bool { return h.before[asText(f.ID)].Version == f.Version })
-	h.loaded = int64(len(ids) - len(files))
-	return files, nil
+// Unlisted returns those of files that the ledger does not list as they are now.
+// It asks for their entries alone, so the ledger's size costs nothing.
+func Unlisted(ctx context.Context, ledger udx.Ledger, scope string, files []*File) ([]*File, error) {
+	return (&history{ledger: ledger, scope: scope}).unlisted(ctx, files)
 }
 
-// unloaded returns those of the suspects that are to be loaded.
-func (h *history) unloaded(ctx context.Context, suspects []File) (wanted []File, err error) {
-	entries := make([]entry, len(suspects))
-	for i, f := range suspects {
-		entries[i] = entry{Format: entryFormat, ID: asText(f.ID), Version: f.Version}
-	}
-	var fingerprints []string
-	if len(suspects) > 0 && suspects[0].Local { // then all are
-		err = readAhead(ctx, suspects, func(f *fetched) (err error) {
-			e := &entries[len(fingerprints)]
-			e.Digest, err = digest(ctx, f)
-			fingerprints = append(fingerprints, e.fingerprint())
-			return err
-		})
+// unlisted reads no file, since a feed may be opened only to learn its name.
+func (h *history) unlisted(ctx context.Context, files []*File) (unlisted []*File, _ error) {
+	h.earlier = map[string]string{}
+	for some := range slices.Chunk(files, keysPerRead) {
+		ids := make([]string, len(some))
+		for i, f := range some {
+			ids[i] = asText(f.ID)
+		}
+		entries, err := h.get(ctx, ids)
 		if err != nil {
 			return nil, err
 		}
+		for i, f := range some {
+			before, known := entries[ids[i]]
+			if before.Version == f.Version {
+				h.loaded++
+				continue
+			}
+			if known {
+				h.earlier[ids[i]] = before.Digest
+			}
+			unlisted = append(unlisted, f)
+		}
 	}
-	twins, err := h.get(ctx, fingerprints)
-	if err != nil {
+	return unlisted, nil
+}
+
+// unloaded returns those of the unlisted files that are to be loaded. It marks
+// the ones that were only moved or touched.
+func (h *history) unloaded(ctx context.Context, files []*File) (wanted []*File, _ error) {
+	if err := h.findTwins(ctx, files); err != nil {
 		return nil, err
 	}
-	for i, f := range suspects {
-		now := entries[i]
-		before, known := h.before[now.ID]
+	var same []*File
+	for _, f := range files {
+		now := entryOf(f)
+		earlier, known := h.earlier[now.ID]
+		twin, hasTwin := h.twins[f.fingerprint]
 		var moved bool
-		if twin, ok := twins[now.fingerprint()]; ok {
-			now.Twins, moved = h.othersOf(now, twin)
+		if twin.ID != "" {
+			now.Twins, moved = h.othersOf(f, twin)
 		}
 		switch {
-		case moved, f.Local && now.Digest == before.Digest:
-			h.loaded++
-		case !known, h.ifChanged == "load":
+		case moved, f.Local && now.Digest == earlier:
+			same = append(same, f)
+		case !known, h.IfChanged == "load":
 			wanted = append(wanted, f)
-		case h.ifChanged == "skip":
+		case h.IfChanged == "skip":
 			h.changed++
 			continue
 		default:
-			return nil, fmt.Errorf("%s has changed since it was loaded; use --if-changed load to load all of it again, or --if-changed skip to leave it out", f.Name)
+			return nil, &ChangedError{f.Name}
 		}
-		if h.entries = append(h.entries, now); f.Local {
-			twins[now.fingerprint()] = now
+		if hasTwin {
+			h.twins[f.fingerprint] = now
 		}
 	}
+	for _, f := range same {
+		h.loaded++
+		h.mark(f)
+	}
+	h.listing, h.versions, h.earlier = nil, nil, nil
 	return wanted, nil
+}
+
+// findTwins gives local files their fingerprints, and notes those that are in the
+// ledger or shared.
+func (h *history) findTwins(ctx context.Context, files []*File) error {
+	if len(files) == 0 || !files[0].Local { // then none is
+		return nil
+	}
+	fingerprints := make([]string, 0, len(files))
+	err := readAhead(ctx, files, func(f *fetched) error {
+		digest, err := digest(ctx, f)
+		f.fingerprint = "#" + f.Version + " " + digest
+		fingerprints = append(fingerprints, f.fingerprint)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	h.twins = map[string]entry{}
+	slices.Sort(fingerprints)
+	for i := 1; i < len(fingerprints); i++ {
+		if fingerprints[i] == fingerprints[i-1] {
+			h.twins[fingerprints[i]] = entry{}
+		}
+	}
+	for some := range slices.Chunk(slices.Compact(fingerprints), keysPerRead) {
+		entries, err := h.get(ctx, some)
+		if err != nil {
+			return err
+		}
+		maps.Copy(h.twins, entries)
+	}
+	return nil
+}
+
+func entryOf(f *File) entry {
+	digest := strings.TrimPrefix(f.fingerprint, "#"+f.Version+" ")
+	return entry{Format: entryFormat, ID: asText(f.ID), Version: f.Version, Digest: digest}
 }
 
 // othersOf returns the loaded files that have a file's fingerprint, less the one
 // that it is or was moved from, and whether there is such a one.
-func (h *history) othersOf(file, twin entry) (ids []string, found bool) {
+func (h *history) othersOf(file *File, twin entry) (ids []string, found bool) {
 	ids = append([]string{twin.ID}, twin.Twins...)
-	i := slices.Index(ids, file.ID)
+	i := slices.Index(ids, asText(file.ID))
 	if i < 0 {
 		i = slices.IndexFunc(ids, func(id string) bool {
-			return h.versions[id] != twin.Version && (h.remains == nil || !h.remains(id))
+			return h.listedVersion(id) != twin.Version && (h.Remains == nil || !h.Remains(file, id))
 		})
 	}
 	if i >= 0 {
@@ -150,10 +206,17 @@ func (h *history) othersOf(file, twin entry) (ids []string, found bool) {
 	}), i >= 0
 }
 
-func (h *history) get(ctx context.Context, keys []string) (map[string]entry, error) {
-	if len(keys) == 0 {
-		return nil, nil
+func (h *history) listedVersion(id string) string {
+	if h.versions == nil {
+		h.versions = make(map[string]string, len(h.listing))
+		for _, f := range h.listing {
+			h.versions[asText(f.ID)] = f.Version
+		}
 	}
+	return h.versions[id]
+}
+
+func (h *history) get(ctx context.Context, keys []string) (map[string]entry, error) {
 	values, err := h.ledger.Get(ctx, h.scope, keys...)
 	if err != nil {
 		return nil, err
@@ -162,27 +225,30 @@ func (h *history) get(ctx context.Context, keys []string) (map[string]entry, err
 	for key, value := range values {
 		var e entry
 		if json.Unmarshal([]byte(value), &e) != nil || e.Format != entryFormat {
-			return nil, fmt.Errorf("the ledger's entry for %s is in an unknown format; use the version of rowchute that wrote it", key)
+			return nil, fmt.Errorf("the ledger's entry for %s is in an unknown format; "+
+				"use the version of rowchute that wrote it", key)
 		}
 		entries[key] = e
 	}
 	return entries, nil
 }
 
-func (h *history) record(out udx.Sink) {
-	for _, e := range h.entries {
-		value, _ := json.Marshal(e) // strings and numbers always encode
-		if e.Digest != "" {
-			h.ledger.Put(h.scope, e.fingerprint(), string(value))
-		}
-		if e.Twins != nil {
-			e.Twins = nil
-			value, _ = json.Marshal(e)
-		}
-		h.ledger.Put(h.scope, e.ID, string(value))
+// mark has the open transaction count a file as loaded.
+func (h *history) mark(f *File) {
+	e := entryOf(f)
+	value := e.encode()
+	h.ledger.Put(h.scope, e.ID, value)
+	if twin, hasTwin := h.twins[f.fingerprint]; hasTwin {
+		value = twin.encode()
 	}
-	out.Count("files loaded before", h.loaded)
-	out.Count("changed files skipped", h.changed)
+	if f.Local {
+		h.ledger.Put(h.scope, f.fingerprint, value)
+	}
+}
+
+func (e entry) encode() string {
+	value, _ := json.Marshal(e) // strings and numbers always encode
+	return string(value)
 }
 
 func digest(ctx context.Context, f *fetched) (string, error) {

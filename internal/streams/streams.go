@@ -1,5 +1,5 @@
 // Package streams is what the sources of files and objects share: shards, the
-// file column, loading a file only once, and the default table name.
+// file column, the order of files, loading each only once, and the default table name.
 package streams
 
 import (
@@ -28,9 +28,14 @@ type File struct {
 	// a move but not a copy.
 	Local bool
 	Size  int64
+	// Modified is in nanoseconds since 1970, or zero if it is not known.
+	Modified int64
 	// Open returns the contents as of Version, or fails.
 	Open     func(ctx context.Context) (io.ReadCloser, error)
 	Fleeting bool
+
+	// fingerprint is a local file's version and digest, once a load with Once has read it.
+	fingerprint string
 }
 
 // RandomAccess is what a local file's reader has too, and a zip archive needs.
@@ -48,13 +53,18 @@ type Options struct {
 	// IfChanged says what Once does with a listed file whose contents differ:
 	// "load", "skip", or else fail.
 	IfChanged string
-	// Remains is for a caller that lists one file of many. It reports whether the
-	// loaded file of that ID is still among them, so that its twin is a copy.
-	Remains func(id string) bool
+	// FileOrder is "name" if names alone tell which file is older.
+	FileOrder string
+
+	// Remains is for a caller that lists a few files of many. It reports whether the
+	// loaded file of that ID is still among the many, so that its twin is a copy.
+	Remains func(twin *File, id string) bool
+	// Defer, if set, takes each file that gives no record under Once, in place of a warning.
+	Defer func(*File)
 }
 
 // Defaults returns the options of a new source.
-func Defaults() Options { return Options{IfChanged: "fail"} }
+func Defaults() Options { return Options{IfChanged: "fail", FileOrder: "age"} }
 
 // Params binds the options.
 func (o *Options) Params() []udx.Param {
@@ -63,6 +73,8 @@ func (o *Options) Params() []udx.Param {
 		{Name: "once", Value: &o.Once, Help: "Skip the files that an earlier --once load put into this table"},
 		{Name: "if_changed", Value: &o.IfChanged, Choices: []string{"fail", "load", "skip"},
 			Help: "What --once does with a file that has changed since it was loaded"},
+		{Name: "file_order", Value: &o.FileOrder, Choices: []string{"age", "name"},
+			Help: "The order in which a merge or watch: takes files; the last one's values win"},
 	}
 }
 
@@ -101,77 +113,4 @@ func asText(name string) string {
 // would make them load others twice or not at all.
 func Owns(shard udx.Shard, relative string) bool {
 	return shard.Owns(int(xxhash.Sum64String(relative) >> 33))
-}
-
-// Feed returns a feed of the request's share of files, in their order. name is
-// the default table, and scope the files' scope in the ledger.
-func (o *Options) Feed(ctx context.Context, req udx.Request, name, scope string, files []File) (udx.Feed, error) {
-	f := &feed{options: o, name: name}
-	f.files = make([]File, 0, len(files)/max(req.Shard.Count, 1))
-	for _, file := range files {
-		if Owns(req.Shard, file.Relative) {
-			f.files = append(f.files, file)
-		}
-	}
-	if o.Once {
-		history := &history{ledger: req.Ledger, scope: scope, ifChanged: o.IfChanged, remains: o.Remains}
-		if err := history.check(req, files); err != nil {
-			return nil, err
-		}
-		var err error
-		if f.files, err = history.suspects(ctx, f.files, files); err != nil {
-			return nil, err
-		}
-		f.history = history
-	}
-	return f, ctx.Err()
-}
-
-type feed struct {
-	options *Options
-	name    string
-	files   []File
-	history *history
-}
-
-func (f *feed) Describe() udx.Description {
-	d := udx.Description{Name: f.name}
-	for _, file := range f.files {
-		d.Bytes += file.Size
-	}
-	return d
-}
-
-func (f *feed) Read(ctx context.Context, _ string, out udx.Output) (err error) {
-	files := f.files
-	if f.history != nil {
-		if files, err = f.history.unloaded(ctx, files); err != nil {
-			return err
-		}
-	}
-	err = readAhead(ctx, files, func(file *fetched) error {
-		return out.Parse(ctx, udx.Stream{Name: file.Name, Open: file.open, Fleeting: file.Fleeting, Constants: f.options.Constants(file.Name)})
-	})
-	if err != nil {
-		return err
-	}
-	if f.history != nil {
-		f.history.record(out)
-	}
-	return nil
-}
-
-func (*feed) Close() error { return nil }
-
-// Closing returns the feed with more to do on Close.
-func Closing(feed udx.Feed, release func()) udx.Feed { return closing{feed, release} }
-
-type closing struct {
-	udx.Feed
-	release func()
-}
-
-func (c closing) Close() error {
-	c.release()
-	return c.Feed.Close()
 }

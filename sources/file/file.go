@@ -13,7 +13,8 @@ import (
 	"github.com/rowchute/rowchute/udx"
 )
 
-// Source reads the files that a path matches, in the order of their names.
+// Source reads the files that a path matches, in the order of their names, or in
+// a merge oldest first.
 type Source struct {
 	// Path is a file, a folder, a glob, a file: URL, or "-" for Stdin.
 	Path string
@@ -53,7 +54,7 @@ func (s *Source) Open(ctx context.Context, req udx.Request) (udx.Feed, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.Feed(ctx, req, name, "file", files)
+	return s.Feed(ctx, req, name, streams.LocalScope, files)
 }
 
 // find returns the default table's name and the files.

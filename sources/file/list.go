@@ -3,7 +3,6 @@ package file
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -40,7 +39,7 @@ func (l *listing) find(ctx context.Context, path string) (string, error) {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
-		return "", explain(path, err)
+		return "", streams.CannotRead(path, err)
 	case info.IsDir():
 		l.root = path
 		return filepath.Base(absolute), l.collect(ctx, []string{path}, "the folder "+path+" holds no files")
@@ -65,7 +64,7 @@ func (l *listing) glob(ctx context.Context, pattern string) error {
 	if errors.Is(err, doublestar.ErrBadPattern) {
 		return udx.Usagef("%s is neither a file nor a valid glob", pattern)
 	} else if err != nil {
-		return explain(pattern, err)
+		return streams.CannotRead(pattern, err)
 	}
 	matches = slices.DeleteFunc(matches, func(match string) bool {
 		return streams.Hidden(l.relative(match)) && !streams.Hidden(l.relative(pattern))
@@ -99,15 +98,15 @@ func (l *listing) add(ctx context.Context, paths []string) error {
 				// Dir would cancel a ".." against a link before it.
 				folder, name := filepath.Split(path)
 				if folder != lastFolder || resolvedFolder == "" {
-					lastFolder, resolvedFolder = folder, resolve(folder+".")
+					lastFolder, resolvedFolder = folder, streams.Resolve(folder+".")
 				}
 				resolved = filepath.Join(resolvedFolder, name)
 			} else {
 				var err error
 				if info, err = os.Stat(path); err != nil {
-					return explain(path, err)
+					return streams.CannotRead(path, err)
 				}
-				resolved = resolve(path)
+				resolved = streams.Resolve(path)
 			}
 			if err := l.addResolved(ctx, path, resolved, info); err != nil {
 				return err
@@ -139,14 +138,14 @@ func (l *listing) addResolved(ctx context.Context, path, resolved string, info f
 	}
 	l.seen[resolved] = true
 	if info.Mode().IsRegular() {
-		l.files = append(l.files, regularFile(path, l.relative(path), resolved, info))
+		l.files = append(l.files, streams.LocalFile(path, l.relative(path), resolved, info.Size(), info.ModTime().UnixNano()))
 	}
 	if !info.IsDir() {
 		return nil
 	}
 	entries, err := os.ReadDir(path)
 	if err != nil {
-		return explain(path, err)
+		return streams.CannotRead(path, err)
 	}
 	folder, inside := strings.TrimPrefix(strings.TrimSuffix(path, "/")+"/", "./"), make([]string, 0, len(entries))
 	for _, entry := range entries {
@@ -155,20 +154,6 @@ func (l *listing) addResolved(ctx context.Context, path, resolved string, info f
 		}
 	}
 	return l.add(ctx, inside)
-}
-
-// resolve returns the absolute path with no links in it. A link that cannot be
-// followed by name, such as /dev/stdin to a deleted file, stays as it is.
-func resolve(path string) string {
-	if !filepath.IsAbs(path) {
-		if folder, err := os.Getwd(); err == nil {
-			path = folder + "/" + path
-		}
-	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	return path
 }
 
 func (l *listing) relative(path string) string {
@@ -183,12 +168,4 @@ func (l *listing) allow(path string) error {
 		return nil
 	}
 	return l.guard.Path(path)
-}
-
-// explain drops the name of the system call from an error.
-func explain(path string, err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return fmt.Errorf("cannot read %s: %w", path, err)
 }

@@ -26,7 +26,7 @@ func namedPipe(path string) streams.File {
 	pump := func(ctx context.Context, w io.Writer) error {
 		in, err := openPipe(ctx, path)
 		if err != nil {
-			return explain(path, err)
+			return streams.CannotRead(path, err)
 		}
 		defer in.Close()
 		defer context.AfterFunc(ctx, func() { in.Close() })()

@@ -81,7 +81,9 @@ func (b *bucket) list(ctx context.Context, prefix string, wanted func(relative s
 			key, size := aws.ToString(object.Key), aws.ToInt64(object.Size)
 			isMarker := size == 0 && (strings.HasSuffix(key, "/") || strings.HasSuffix(key, "_$folder$"))
 			if relative := strings.TrimPrefix(key, root); !isMarker && wanted(relative) {
-				files = append(files, b.object(key, relative, object.ETag, size))
+				file := b.object(key, relative, object.ETag, size)
+				file.Modified = aws.ToTime(object.LastModified).UnixNano()
+				files = append(files, file)
 			}
 		}
 	}

@@ -3,49 +3,40 @@ package watch
 import (
 	"context"
 	"errors"
-	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
+	"slices"
 
 	"github.com/rowchute/rowchute/internal/follow"
-	"github.com/rowchute/rowchute/sources/file"
+	"github.com/rowchute/rowchute/internal/streams"
 	"github.com/rowchute/rowchute/udx"
 )
 
-// A file that failed is tried again, as the fault may have been the destination's.
-const (
-	firstPause = 10 * time.Second
-	maxPause   = 15 * time.Minute
-)
-
+// feed loads a batch of the folder's files in each transaction.
 type feed struct {
 	source              *Source
 	req                 udx.Request
 	root, pattern, name string
 
-	ready      []drop
+	// drops has the files of the latest scan, by path.
+	drops map[string]*drop
+	// queue has the files to load, oldest first. Until it is screened, it also has
+	// those that an earlier run loaded.
+	queue    []*streams.File
+	screened bool
+	// incomplete counts the files that are still arriving, or wait for one that is.
 	incomplete int64
-	// known has the files that have been tried.
-	known   map[string]*record
-	history snapshot
-	// current are the files of the open transaction.
-	current []drop
-	// together is how many files may share a transaction. It doubles with each
+
+	// batch has the files of the open transaction, and recordless those of them
+	// that gave no record in the company of others.
+	batch, recordless []*streams.File
+	// batchLimit is how many files may share a transaction. It doubles with each
 	// commit, and a failure has them tried singly again.
-	together int
-	shared   bool
-	failed   []error
-}
+	batchLimit int
 
-// record is what became of a file.
-type record struct {
-	stamp
-	failures int
-	retryAt  time.Time
+	failures
 }
-
-func (r *record) due() bool { return r.failures > 0 && time.Now().After(r.retryAt) }
 
 func (f *feed) Describe() udx.Description { return udx.Description{Name: f.name} }
 
@@ -54,146 +45,116 @@ func (f *feed) Read(ctx context.Context, _ string, out udx.Output) error {
 		out.Count("files not yet complete", f.incomplete)
 		f.incomplete = 0
 	}
-	if len(f.ready) > 0 && !f.req.Browse {
-		if err := f.history.take(ctx, f.req.Ledger); err != nil {
+	req := udx.Request{Log: f.req.Log}
+	if !f.req.Browse {
+		req.Ledger = probedLedger{f.req.Ledger, &f.reachedLedger}
+		if err := f.screen(ctx, req.Ledger); err != nil {
 			return err
 		}
 	}
-	if f.shared = f.together > 1 && len(f.ready) > 1; f.shared {
-		out = inCompany{out}
+	files := f.takeBatch()
+	options := f.source.Options
+	options.Once, options.Remains = !f.req.Browse, f.isCopy
+	if len(f.batch) > 1 {
+		// Parsers judge their input as a whole, so only alone can a file prove to be empty or wrong.
+		options.Defer = func(file *streams.File) { f.recordless = append(f.recordless, file) }
 	}
-	for size := int64(0); len(f.ready) > 0 && (f.req.Browse || len(f.current) < f.together && size < follow.DefaultBytes); {
-		d := f.ready[0]
-		f.ready, f.current = f.ready[1:], append(f.current, d)
-		switch took, err := f.load(ctx, d, out); {
-		case err != nil:
-			return err
-		case took:
-			size += d.size
-		default:
-			f.known[d.path], f.current = &record{stamp: d.stamp}, f.current[:len(f.current)-1]
-		}
+	batch, err := options.Feed(ctx, req, f.name, streams.LocalScope, files)
+	if err != nil {
+		return err
 	}
+	defer batch.Close()
+	return batch.Read(ctx, "", out)
+}
+
+// screen takes the files that are loaded already out of the queue, with few queries.
+func (f *feed) screen(ctx context.Context, ledger udx.Ledger) error {
+	if f.screened {
+		return nil
+	}
+	unlisted, err := streams.Unlisted(ctx, ledger, streams.LocalScope, f.queue)
+	if err != nil {
+		return err
+	}
+	for _, file := range f.queue {
+		f.drops[file.Name].done = true
+	}
+	for _, file := range unlisted {
+		f.drops[file.Name].done = false
+	}
+	f.queue, f.screened = unlisted, true
 	return nil
 }
 
-// inCompany fails a shared transaction for a file with no record. Parsers judge
-// their input as a whole, so only alone can it prove to be empty or wrong.
-type inCompany struct{ udx.Output }
-
-func (o inCompany) Parse(ctx context.Context, s udx.Stream) error {
-	s.NeedsRecords = true
-	return o.Output.Parse(ctx, s)
-}
-
-// load sends a file, unless it has been loaded, is empty, or has changed since
-// it was found complete.
-func (f *feed) load(ctx context.Context, d drop, out udx.Output) (took bool, err error) {
-	source := file.New()
-	source.Path, source.Options = "file:"+d.path, f.source.Options
-	source.Once = !f.req.Browse
-	source.Remains = func(original string) bool { return f.isCopy(d.path, original) }
-	open := func(ledger udx.Ledger) (udx.Feed, error) {
-		feed, err := source.Open(ctx, udx.Request{Ledger: ledger, Log: f.req.Log})
-		now, _, lookErr := look(d.path)
-		if errors.Is(lookErr, os.ErrNotExist) || now != d.stamp || err == nil && feed.Describe().Bytes == 0 {
-			return nil, nil
+// takeBatch moves the next files from the queue to the batch, and returns them.
+func (f *feed) takeBatch() (files []streams.File) {
+	var size int64
+	taken := map[string]bool{}
+	for len(f.queue) > 0 {
+		file := f.queue[0]
+		d := f.drops[file.Name]
+		full := len(f.batch) >= f.batchLimit || size >= follow.DefaultBytes || len(f.batch) > 0 && d.alone
+		if full && !f.req.Browse {
+			break
 		}
-		return feed, err
+		f.queue = f.queue[1:]
+		// A file that has changed since it was found complete is left to the next scan.
+		now, _, err := look(file.Name)
+		if errors.Is(err, fs.ErrNotExist) || now != d.stamp || taken[file.ID] {
+			continue
+		}
+		taken[file.ID] = true
+		size += file.Size
+		f.batch, files = append(f.batch, file), append(files, *file)
+		if d.alone {
+			break
+		}
 	}
-	if feed, err := open(&f.history); feed == nil && err == nil {
-		return false, nil
-	}
-	feed, err := open(f.req.Ledger)
-	if feed == nil {
-		return false, err
-	}
-	defer feed.Close()
-	return true, feed.Read(ctx, "", out)
+	return files
 }
 
 // isCopy reports whether the folder still has a file's loaded twin, as another file.
-func (f *feed) isCopy(path, original string) bool {
-	root, _ := filepath.Abs(f.root) // if it fails, nothing is inside
-	root, _ = filepath.EvalSymlinks(root)
-	inside, insideErr := filepath.Rel(root, original)
-	a, errA := os.Stat(path)
+func (f *feed) isCopy(file *streams.File, original string) bool {
+	inside, insideErr := filepath.Rel(streams.Resolve(f.root), original)
+	a, errA := os.Stat(file.Name)
 	b, errB := os.Stat(original)
 	return errors.Join(insideErr, errA, errB) == nil && filepath.IsLocal(inside) &&
 		!os.SameFile(a, b) && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime())
 }
 
 func (f *feed) Committed(ctx context.Context) (more bool, err error) {
-	for _, d := range f.current {
-		f.known[d.path] = &record{stamp: d.stamp}
+	for _, file := range f.batch {
+		f.drops[file.Name].done = true
 	}
-	f.together = min(max(2*len(f.current), 1), follow.BatchFiles)
-	return f.proceed(ctx)
-}
-
-// Failed implements udx.Recoverer.
-func (f *feed) Failed(ctx context.Context, cause error) (more bool, err error) {
-	if len(f.current) == 0 {
-		return false, cause
+	for _, file := range f.recordless {
+		d := f.drops[file.Name]
+		d.done, d.alone = false, true
 	}
-	if f.together = 1; f.shared {
-		f.ready = append(f.current, f.ready...)
-		return f.proceed(ctx)
+	if len(f.recordless) > 0 {
+		f.queue = slices.Concat(f.recordless, f.queue)
 	}
-	d := f.current[0]
-	r := f.known[d.path]
-	if r == nil {
-		r = &record{stamp: d.stamp}
-		f.known[d.path] = r
+	if len(f.batch) > 0 {
+		f.commits++
+		f.failedInARow = 0
 	}
-	pause := min(firstPause<<min(r.failures, 10), maxPause)
-	r.failures, r.retryAt = r.failures+1, time.Now().Add(pause)
-	if f.source.Follow {
-		f.req.Log.Error("file not loaded", "file", d.path, "error", cause, "retry_in", pause.String())
-	} else {
-		f.failed = append(f.failed, fmt.Errorf("%s was not loaded: %w", d.path, cause))
-	}
+	f.outages = 0
+	f.batchLimit = min(2*f.batchLimit, follow.BatchFiles)
 	return f.proceed(ctx)
 }
 
 // proceed waits, if the source follows the folder, until a file is ready.
 func (f *feed) proceed(ctx context.Context) (more bool, err error) {
-	if f.current = nil; len(f.ready) > 0 {
+	f.batch, f.recordless, f.reachedLedger = nil, nil, false
+	if len(f.queue) > 0 {
 		return true, nil
 	}
 	if !f.source.Follow {
-		return false, errors.Join(f.failed...)
+		return false, errors.Join(f.errs...)
 	}
-	return follow.Until(ctx, f.source.BatchAge, func() (_ bool, err error) {
-		f.ready, err = f.scan()
-		return len(f.ready) > 0, err
+	return follow.Until(ctx, f.source.BatchAge, func() (bool, error) {
+		err := f.scan()
+		return len(f.queue) > 0, err
 	})
 }
 
 func (*feed) Close() error { return nil }
-
-// snapshot is the ledger as it was at the start. It tells the files that were
-// loaded before, of which there may be thousands, in one query.
-type snapshot struct {
-	udx.Ledger
-	entries map[string]string
-}
-
-func (s *snapshot) take(ctx context.Context, ledger udx.Ledger) (err error) {
-	if s.Ledger == nil {
-		if s.entries, err = ledger.Get(ctx, "file"); err == nil {
-			s.Ledger = ledger
-		}
-	}
-	return err
-}
-
-func (s *snapshot) Get(_ context.Context, _ string, keys ...string) (map[string]string, error) {
-	found := map[string]string{}
-	for _, key := range keys {
-		if value, ok := s.entries[key]; ok {
-			found[key] = value
-		}
-	}
-	return found, nil
-}

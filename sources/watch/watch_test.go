@@ -5,9 +5,11 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -15,6 +17,8 @@ import (
 
 	"github.com/rowchute/rowchute"
 	"github.com/rowchute/rowchute/destinations/sqlite"
+	"github.com/rowchute/rowchute/internal/follow"
+	"github.com/rowchute/rowchute/parsers/json"
 	"github.com/rowchute/rowchute/parsers/xml"
 	"github.com/rowchute/rowchute/sources/watch"
 	"github.com/rowchute/rowchute/udx"
@@ -208,4 +212,160 @@ func TestFollowingAGlob(t *testing.T) {
 		t.Error(err)
 	}
 	f.want("1 3 2")
+}
+
+func (f *folder) mergeByID() {
+	parser := xml.New()
+	parser.Document, f.job.Parsers = "item", []udx.Parser{parser}
+	f.job.Mode, f.job.Key = udx.Merge, []string{"id_text"}
+}
+
+// putVersion writes a row with the one key, as of some minutes ago.
+func (f *folder) putVersion(name, n string, minutesAgo int) {
+	f.put(name, "<r><item><id>1</id><n>"+n+"</n></item></r>")
+	f.must(os.Chtimes(filepath.Join(f.dir, name), time.Time{}, time.Now().Add(-time.Duration(minutesAgo)*time.Minute)))
+}
+
+func TestAMergeTakesTheOldestFileFirst(t *testing.T) {
+	f := newFolder(t)
+	f.mergeByID()
+	for i, name := range []string{"z.xml", "delta9.xml", "delta10.xml", "a.xml"} {
+		f.putVersion(name, strconv.Itoa(i), 10-i)
+	}
+	f.must(f.load("3"))
+}
+
+func TestAMergeWaitsForAnOlderFileThatIsStillArriving(t *testing.T) {
+	f := newFolder(t)
+	f.mergeByID()
+	f.Settle, f.DoneSuffix = time.Hour, ".done"
+	f.putVersion("old.xml", "1", 2)
+	f.putVersion("new.xml", "2", 1)
+	f.put("new.xml.done", "")
+	f.must(f.load(""))
+	f.put("old.xml.done", "")
+	f.must(f.load("2"))
+}
+
+// onError calls a function for each error that is logged, with its "stuck" attribute.
+type onError struct {
+	slog.Handler
+	call func(stuck bool)
+}
+
+func (onError) Enabled(context.Context, slog.Level) bool { return true }
+
+func (h onError) Handle(_ context.Context, r slog.Record) error {
+	for attr := range r.Attrs {
+		if attr.Key == follow.Stuck {
+			h.call(attr.Value.Bool())
+		}
+	}
+	return nil
+}
+
+// flaky is a source whose ledger cannot be read while down is set.
+type flaky struct {
+	*watch.Source
+	udx.Ledger
+	down bool
+}
+
+func (s *flaky) Open(ctx context.Context, req udx.Request) (udx.Feed, error) {
+	s.Ledger, req.Ledger = req.Ledger, s
+	return s.Source.Open(ctx, req)
+}
+
+func (s *flaky) Get(ctx context.Context, scope string, keys ...string) (map[string]string, error) {
+	if s.down {
+		return nil, errors.New("connection refused")
+	}
+	return s.Ledger.Get(ctx, scope, keys...)
+}
+
+func TestAnOutageIsReportedAndChangesNoOrder(t *testing.T) {
+	f := newFolder(t)
+	f.mergeByID()
+	f.Follow, f.BatchAge = true, time.Millisecond
+	source := &flaky{Source: f.Source}
+	f.putVersion("1.xml", "1", 3)
+	f.putVersion("2.xml", "2", 2)
+	f.putVersion("3.xml", "3", 1)
+	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
+	defer stop()
+	var reports []bool
+	var files int64
+	f.job.Sources = []udx.Source{source}
+	f.job.Log = slog.New(onError{slog.DiscardHandler, func(stuck bool) {
+		reports, source.down = append(reports, stuck), false
+	}})
+	f.job.OnCommit = func(s rowchute.Summary) {
+		files += s.Inputs
+		source.down = files == 1
+		if files == 3 {
+			stop()
+		}
+	}
+	if _, err := f.job.Run(ctx); !errors.Is(err, context.Canceled) || !slices.Equal(reports, []bool{true}) {
+		t.Errorf("got %v, and the reports %v", err, reports)
+	}
+	f.want("3")
+}
+
+func TestOneBadFileIsNoSignOfBeingStuck(t *testing.T) {
+	f := newFolder(t)
+	f.Follow = true
+	f.put("1.xml", item("1"))
+	f.put("2.xml", "<r><item>")
+	f.put("3.xml", "<r><item>")
+	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
+	defer stop()
+	var reports []bool
+	f.job.Log = slog.New(onError{slog.DiscardHandler, func(stuck bool) {
+		reports = append(reports, stuck)
+		if len(reports) == 2 {
+			stop()
+		}
+	}})
+	if _, err := f.job.Run(ctx); !errors.Is(err, context.Canceled) || !slices.Equal(reports, []bool{false, true}) {
+		t.Errorf("got %v, and the reports %v", err, reports)
+	}
+}
+
+func TestAQuietFileIsNeitherMarkedNorInTheWay(t *testing.T) {
+	f := newFolder(t)
+	f.job.Parsers = []udx.Parser{json.New()}
+	for i, text := range []string{`{"n_text":1}`, "[]", `{"n_text":2}`, "[]", "[]", `{"n_text":3}`} {
+		f.put(fmt.Sprint(i, ".json"), text)
+	}
+	f.must(f.load("1 2 3"))
+	f.must(f.load("1 2 3"))
+	f.put("3.json", `{"n_text":4}`)
+	f.must(f.load("1 2 3 4"))
+}
+
+// countingLedger counts the entries that are read.
+type countingLedger struct {
+	udxtest.Ledger
+	read int
+}
+
+func (l *countingLedger) Get(ctx context.Context, scope string, keys ...string) (map[string]string, error) {
+	entries, err := l.Ledger.Get(ctx, scope, keys...)
+	l.read += len(entries)
+	return entries, err
+}
+
+func TestARunReadsNoEntryOfFilesThatHaveGone(t *testing.T) {
+	f, ledger := newFolder(t), new(countingLedger)
+	for i := range 5 {
+		f.must(os.RemoveAll(f.dir))
+		f.put(fmt.Sprint(i, ".xml"), item(strconv.Itoa(i)))
+		out, err := udxtest.Read(t.Context(), f.Source, udx.Request{Ledger: ledger})
+		f.must(err)
+		ledger.Commit()
+		if len(out.Streams) != 1 || ledger.read > 0 {
+			t.Fatalf("run %d loaded %d files, and read %d entries", i, len(out.Streams), ledger.read)
+		}
+	}
 }

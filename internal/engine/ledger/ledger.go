@@ -8,6 +8,7 @@ package ledger
 import (
 	"context"
 	"errors"
+	"hash/maphash"
 	"maps"
 	"slices"
 	"strings"
@@ -33,10 +34,21 @@ type Ledger struct {
 	overlaps bool
 }
 
+// read is one Get. It keeps a digest of the entries, which may be very many.
 type read struct {
 	scope string
 	keys  []string
-	saw   map[string]string
+	saw   uint64
+}
+
+var digestSeed = maphash.MakeSeed()
+
+// digest does not depend on the order of the entries.
+func digest(entries map[string]string) (sum uint64) {
+	for key, value := range entries {
+		sum += maphash.Comparable(digestSeed, [2]string{key, value})
+	}
+	return sum
 }
 
 // stored is part of what users have stored: a change would make them load again.
@@ -54,7 +66,7 @@ func (l *Ledger) Get(ctx context.Context, scope string, keys ...string) (map[str
 	if err != nil {
 		return nil, err
 	}
-	l.reads = append(l.reads, read{l.stored(scope), slices.Clone(keys), maps.Clone(saw)})
+	l.reads = append(l.reads, read{l.stored(scope), slices.Clone(keys), digest(saw)})
 	return saw, nil
 }
 
@@ -76,7 +88,8 @@ type sourceView struct {
 
 func (v sourceView) Put(scope, key, value string) {
 	v.change(scope, func(c *udx.LedgerChange) {
-		if c.Put[key] = value; v.sources == 1 {
+		c.Put[key] = value
+		if v.sources == 1 {
 			return
 		}
 		if v.putBy == nil {
@@ -140,13 +153,29 @@ func (l *Ledger) Write(ctx context.Context, store udx.LedgerStore) error {
 		return err
 	}
 	for _, scope := range slices.Sorted(maps.Keys(l.changes)) {
-		c := l.changes[scope]
-		c.Delete = slices.DeleteFunc(c.Delete, func(key string) bool { _, put := c.Put[key]; return put })
-		if err := store.WriteLedger(ctx, *c); err != nil {
+		if err := write(ctx, store, l.changes[scope]); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// entriesPerWrite bounds the memory that a store needs to encode a change.
+const entriesPerWrite = 5000
+
+func write(ctx context.Context, store udx.LedgerStore, whole *udx.LedgerChange) error {
+	deleted := slices.DeleteFunc(whole.Delete, func(key string) bool { _, put := whole.Put[key]; return put })
+	part := udx.LedgerChange{Scope: whole.Scope, Put: map[string]string{}, Delete: deleted}
+	for key, value := range whole.Put {
+		if len(part.Put) == entriesPerWrite {
+			if err := store.WriteLedger(ctx, part); err != nil {
+				return err
+			}
+			part = udx.LedgerChange{Scope: whole.Scope, Put: map[string]string{}}
+		}
+		part.Put[key] = value
+	}
+	return store.WriteLedger(ctx, part)
 }
 
 // Outdated reports whether another load is known to have changed what was read.
@@ -163,7 +192,7 @@ func (l *Ledger) check(ctx context.Context, store udx.LedgerStore) error {
 		if err != nil {
 			return err
 		}
-		if !maps.Equal(now, r.saw) {
+		if digest(now) != r.saw {
 			return udx.ErrConflict
 		}
 	}

@@ -1,0 +1,33 @@
+package cli
+
+import (
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+)
+
+// Go lets the heap double between collections. A heap of over largeHeap, such as
+// the list of very many files, is allowed largeHeapPercent more instead.
+const (
+	largeHeap        = 48 << 20
+	largeHeapPercent = 30
+)
+
+// paceCollector spares a short job any garbage collection, and a long one with a
+// small heap most of them. The ballast is never touched, so it takes no memory.
+func paceCollector() (ballast []byte) {
+	usual := debug.SetGCPercent(600) // the first collection is due at 4 MB times this
+	runtime.AddCleanup(new(*int), afterCollection, usual)
+	return make([]byte, 8<<20)
+}
+
+func afterCollection(usual int) {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	if live[0].Value.Uint64() > largeHeap {
+		debug.SetGCPercent(min(usual, largeHeapPercent))
+	} else {
+		debug.SetGCPercent(usual)
+	}
+	runtime.AddCleanup(new(*int), afterCollection, usual)
+}
