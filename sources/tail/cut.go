@@ -2,7 +2,10 @@ package tail
 
 import (
 	"bytes"
+	"encoding/json"
 	"regexp"
+
+	"github.com/rowchute/rowchute/internal/streams"
 )
 
 const (
@@ -11,6 +14,8 @@ const (
 )
 
 var jsonStart = regexp.MustCompile(`(?m)^[\x{FEFF} \t]*\[?\s*\{\s*"`)
+
+var wholeChecksum = streams.LazyRegexp(`(\x01|\||\^A)10=\d{3}`)
 
 // parserOf goes by the first record in data, and is empty if there is none. It is
 // asked once for each file, since a later slice may start with any line.
@@ -44,6 +49,14 @@ func wholeLength(data []byte, parser string) int {
 		return lineStart(data, last)
 	}
 	return whole
+}
+
+// isWholeRecord reports whether a line lacks nothing but its line break.
+func isWholeRecord(line []byte, parser string) bool {
+	if parser == jsonParser {
+		return jsonStart.Match(line) && json.Valid(bytes.TrimPrefix(line, []byte("\ufeff")))
+	}
+	return wholeChecksum().Match(line)
 }
 
 // checksumEnd returns the index after the last CheckSum field and the byte or

@@ -1,164 +1,175 @@
 package tail
 
 import (
+	"cmp"
 	"context"
-	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
-
-	"github.com/cespare/xxhash/v2"
+	"strconv"
 
 	"github.com/rowchute/rowchute/udx"
 )
 
+// The ledger has one scope for all of a table's logs, so the spelling of a location
+// does not matter. Only single entries are read, so jobs on different logs do not
+// conflict, and old logs cost nothing.
+//
+//	KEY          how many places have this startKey
+//	KEY N        the Nth of them, from 0
+//	packed ID    a compressed file that has nothing more to give
+//	since        the time of the newest file at the first run
 const (
-	placeFormat = 1
-	// revisionKey is the entry that every transaction changes, so that two runs conflict.
-	revisionKey = "revision"
-	// window is how much of a file's start, and of what lies before its offset, identifies it.
-	window = 4096
+	scope       = "tail"
+	sinceKey    = "since"
+	placeFormat = 2
 )
 
-// place is how far one file has been loaded. Rotation renames, copies, truncates
-// and compresses files, so a file is known by its contents alone.
+// place is how far one text has been loaded, and which file held it then.
 type place struct {
-	key    string
 	Format int   `json:"format"`
 	Offset int64 `json:"offset"`
 	Lines  int64 `json:"lines"`
-	// Heads are the hashes of the file up to the end of each of its first lines,
-	// and Tail is that of the bytes before Offset. The bytes may hold a password.
-	Heads []uint64 `json:"heads"`
-	Tail  uint64   `json:"tail"`
-	// Parser is that of the file's first record, once there is one.
+	// The fingerprint is that of the text before Offset.
+	fingerprint
+	// Banner says that this text is no more than a banner.
+	Banner bool `json:"banner,omitempty"`
+	// Parser is that of the first record, once there is one.
 	Parser string `json:"parser,omitempty"`
-	// Packed identifies a compressed file that has no more than this.
-	Packed string `json:"packed,omitempty"`
+	holder
+
+	// key is empty until the place is saved, and stored is the entry's value.
+	key, stored string
 }
 
-func headHashes(head []byte) (hashes []uint64) {
-	const mostLines = 64
-	for i, b := range head {
-		if b == '\n' && len(hashes) < mostLines || i == window-1 {
-			hashes = append(hashes, xxhash.Sum64(head[:i+1]))
-		}
-	}
-	return hashes
+// holder is the file in which a place's text was last seen.
+type holder struct {
+	File     fileID `json:"file"`
+	Modified int64  `json:"modified"`
+	// Path and Log are as in logFile.
+	Path   string `json:"path"`
+	Log    string `json:"log"`
+	Packed bool   `json:"packed,omitempty"`
 }
 
-// places are the ledger's entries for one log.
+func holderOf(file *logFile) holder {
+	return holder{File: file.id, Modified: file.modified, Path: file.path, Log: file.log, Packed: file.packed()}
+}
+
+func (h holder) rotated() bool { return h.Path != h.Log }
+
+// moveTo makes the place stand for the log's text before offset.
+func (p *place) moveTo(log *openLog, offset int64) (err error) {
+	p.Offset, p.Banner, p.holder = offset, log.bannerUpTo(offset), holderOf(log.logFile)
+	p.fingerprint, err = log.fingerprintAt(offset)
+	return err
+}
+
+// places are the ledger's entries that this run has needed.
 type places struct {
-	ledger          udx.Ledger
-	scope, revision string
-	all             []*place
-	// byStart has the places by their first line's hash, or under zero if they had no line.
-	byStart map[uint64][]*place
+	// ledger is nil when browsing.
+	ledger  udx.Ledger
+	byStart map[string][]*place
+	// current has the keys that the open transaction has read or written. The
+	// engine fails it if another run changes an entry that it has read.
+	current map[string]bool
 }
 
-func (ps *places) add(p *place) {
-	if ps.all == nil {
-		ps.byStart = map[uint64][]*place{}
+func (ps *places) get(ctx context.Context, keys ...string) (map[string]string, error) {
+	if ps.ledger == nil || len(keys) == 0 {
+		return nil, nil
 	}
-	var start uint64
-	if len(p.Heads) > 0 {
-		start = p.Heads[0]
+	for _, key := range keys {
+		ps.current[key] = true
 	}
-	ps.all, ps.byStart[start] = append(ps.all, p), append(ps.byStart[start], p)
+	return ps.ledger.Get(ctx, scope, keys...)
 }
 
-// load reads the entries, unless this run was the last to write them.
-func (ps *places) load(ctx context.Context, ledger udx.Ledger, scope string) error {
-	ps.ledger, ps.scope = ledger, scope
-	entries, err := ledger.Get(ctx, scope, revisionKey)
-	if err != nil || entries[revisionKey] == ps.revision {
-		return err
-	}
-	if entries, err = ledger.Get(ctx, scope); err != nil {
-		return err
-	}
-	ps.revision, ps.all = entries[revisionKey], nil
-	for key, value := range entries {
-		if key == revisionKey {
-			continue
-		}
-		p := &place{key: key}
-		if json.Unmarshal([]byte(value), p) != nil || p.Format != placeFormat {
-			return fmt.Errorf("the ledger's entries for %s are in an unknown format; use the version of rowchute that wrote them", scope)
-		}
-		ps.add(p)
-	}
-	return nil
-}
-
-// save has the open transaction store a place.
-func (ps *places) save(p *place) {
-	if p.key == "" {
-		p.key = rand.Text()
-		ps.add(p)
-	}
+func (ps *places) put(key, value string) {
 	if ps.ledger != nil {
-		value, _ := json.Marshal(p) // numbers and strings always encode
-		ps.revision = rand.Text()
-		ps.ledger.Put(ps.scope, p.key, string(value))
-		ps.ledger.Put(ps.scope, revisionKey, ps.revision)
+		ps.current[key] = true
+		ps.ledger.Put(scope, key, value)
 	}
 }
 
-// find returns a file's place, which is new if none of it has been loaded. It
-// returns nil for an incomplete copy of what has been loaded.
-func (ps *places) find(file logFile, c *contents) (*place, error) {
-	head, err := c.before(min(c.size, window))
+func placeKey(start string, n int) string { return start + " " + strconv.Itoa(n) }
+
+// alike returns the places whose texts have the same first record as a log.
+func (ps *places) alike(ctx context.Context, log *openLog) ([]*place, error) {
+	start := log.startKey()
+	known := ps.byStart[start]
+	if ps.ledger == nil || ps.current[start] {
+		return known, nil
+	}
+	// Logs with a banner all start alike, so the others are read only if another run has been here.
+	keys := []string{start}
+	for _, p := range known {
+		if p.File == log.id {
+			keys = append(keys, p.key)
+		}
+	}
+	entries, err := ps.get(ctx, keys...)
 	if err != nil {
 		return nil, err
 	}
-	heads := headHashes(head)
-	best := &place{Format: placeFormat}
-	var isCopy, isRewritten bool
-	alike := ps.all
-	if len(heads) > 0 {
-		alike = slices.Concat(ps.byStart[heads[0]], ps.byStart[0])
+	count, err := strconv.Atoi(cmp.Or(entries[start], "0"))
+	if err != nil {
+		return nil, errUnknownFormat
 	}
-	for _, p := range alike {
-		shared := min(len(heads), len(p.Heads))
-		if !slices.Equal(heads[:shared], p.Heads[:shared]) {
-			continue
-		}
-		sameWindow := min(c.size, p.Offset) >= window
-		if c.size < p.Offset {
-			// Logs may start alike, so a short current one is new.
-			isCopy = isCopy || shared > 0 && !file.current
-			isRewritten = isRewritten || sameWindow && file.current
-			continue
-		}
-		tail, err := c.before(p.Offset)
-		if err != nil {
-			return nil, err
-		}
-		if xxhash.Sum64(tail) != p.Tail {
-			isRewritten = isRewritten || sameWindow
-		} else if p.Offset > best.Offset {
-			best = p
-		}
+	outdated := slices.ContainsFunc(known, func(p *place) bool { return p.File == log.id && entries[p.key] != p.stored })
+	if count == len(known) && !outdated {
+		return known, nil
 	}
-	switch {
-	case best.Offset > 0:
-	case isRewritten:
-		return nil, fmt.Errorf("%s starts like a log that was loaded, but has been cut short or edited since; "+
-			"move it away, and load what is missing by hand", file.path)
-	case isCopy:
-		return nil, nil
-	}
-	return best, nil
+	ps.byStart[start], err = ps.load(ctx, start, count)
+	return ps.byStart[start], err
 }
 
-// advance moves a place on, over lines, to offset.
-func (p *place) advance(c *contents, offset, lines int64) error {
-	head, err := c.before(min(offset, window))
-	if err != nil {
-		return err
+var errUnknownFormat = errors.New("the ledger's entries for tail: are in an unknown format; " +
+	"use the version of rowchute that wrote them")
+
+func (ps *places) load(ctx context.Context, start string, count int) (loaded []*place, _ error) {
+	var keys []string
+	for n := range count {
+		keys = append(keys, placeKey(start, n))
 	}
-	tail, err := c.before(offset)
-	p.Offset, p.Lines, p.Heads, p.Tail = offset, p.Lines+lines, headHashes(head), xxhash.Sum64(tail)
-	return err
+	entries, err := ps.get(ctx, keys...)
+	if err != nil {
+		return nil, err
+	}
+	for _, key := range keys {
+		p := &place{key: key, stored: entries[key]}
+		if json.Unmarshal([]byte(p.stored), p) != nil || p.Format != placeFormat {
+			return nil, errUnknownFormat
+		}
+		loaded = append(loaded, p)
+	}
+	return loaded, nil
+}
+
+// save has the open transaction store a log's place.
+func (ps *places) save(ctx context.Context, log *openLog, p *place) error {
+	if p.key == "" {
+		start := log.startKey()
+		p.key = placeKey(start, len(ps.byStart[start]))
+		ps.byStart[start] = append(ps.byStart[start], p)
+		ps.put(start, strconv.Itoa(len(ps.byStart[start])))
+	} else if ps.ledger != nil && !ps.current[p.key] {
+		entries, err := ps.get(ctx, p.key)
+		if err != nil {
+			return err
+		}
+		if entries[p.key] != p.stored {
+			return udx.ErrConflict
+		}
+	}
+	value, _ := json.Marshal(p) // numbers and strings always encode
+	p.stored = string(value)
+	ps.put(p.key, p.stored)
+	return nil
+}
+
+// packedKey identifies a compressed file without unpacking it.
+func packedKey(file *logFile) string {
+	return fmt.Sprintf("packed %d %d %d %d", file.id.Inode, file.id.Born, file.size, file.modified)
 }

@@ -3,19 +3,13 @@
 package tail
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/rowchute/rowchute/internal/follow"
 	"github.com/rowchute/rowchute/udx"
@@ -59,77 +53,17 @@ func (s *Source) Open(ctx context.Context, req udx.Request) (udx.Feed, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &feed{source: s, req: req, path: at.Absolute, glob: at.Glob, read: map[string]stamp{}}
-	if files, err := f.list(); err != nil {
+	f := &feed{source: s, req: req, path: at.Absolute, glob: at.Glob, finished: map[fileID]finish{}}
+	f.places.byStart, f.format1.byScope = map[string][]*place{}, map[string][]*format1Place{}
+	if !req.Browse {
+		f.places.ledger, f.format1.ledger = req.Ledger, req.Ledger
+	}
+	files, err := f.list()
+	if err != nil {
 		return nil, err
-	} else if len(files) == 0 && !s.Follow && !f.glob {
+	}
+	if len(files) == 0 && !s.Follow && !f.glob {
 		return nil, fmt.Errorf("cannot read %s: %w", f.path, fs.ErrNotExist)
 	}
 	return f, ctx.Err()
-}
-
-// logFile is a file as it was listed.
-type logFile struct {
-	path string
-	stamp
-	// current marks the file that has the log's own name.
-	current bool
-}
-
-type stamp struct {
-	size     int64
-	modified time.Time
-	// closed marks a rotated file that has lain still, so that its last line is whole.
-	closed bool
-}
-
-// closeAfter is how long a writer may go on with a file that has been rotated.
-const closeAfter = time.Minute
-
-// list returns the log's files, oldest first.
-func (f *feed) list() ([]logFile, error) {
-	paths, err := f.paths()
-	if err != nil {
-		return nil, err
-	}
-	var files []logFile
-	for _, path := range paths {
-		info, err := os.Stat(path)
-		switch {
-		case errors.Is(err, fs.ErrNotExist): // it has just been rotated
-		case err != nil:
-			return nil, err
-		case info.IsDir() && path == f.path:
-			return nil, udx.Usagef("%s is a folder; name a log or a glob of logs, or use watch: for whole files", path)
-		case info.Mode().IsRegular():
-			closed := !f.glob && path != f.path && time.Since(info.ModTime()) > closeAfter
-			files = append(files, logFile{path, stamp{info.Size(), info.ModTime(), closed}, path == f.path})
-		}
-	}
-	slices.SortStableFunc(files, func(a, b logFile) int { return cmp.Compare(a.modified.UnixNano(), b.modified.UnixNano()) })
-	return files, nil
-}
-
-// paths are a glob's matches, or else a log and the names that rotation gives
-// it: fix.log.1, fix.log-20240131.gz, fix.log.2024-01-31. Names with the number
-// before the extension might be other logs, and take a glob.
-func (f *feed) paths() ([]string, error) {
-	if f.glob {
-		return doublestar.FilepathGlob(f.path, doublestar.WithFailOnIOErrors())
-	}
-	folder, name := filepath.Split(f.path)
-	entries, err := os.ReadDir(folder)
-	if err != nil {
-		return nil, err
-	}
-	if f.rotated == nil {
-		f.rotated = regexp.MustCompile(`^([-._]\d[-\d_.:T]*|\.old)(\.(gz|zst|bz2|xz|lz4|zip))?$`)
-	}
-	var paths []string
-	for _, e := range entries {
-		if suffix, ok := strings.CutPrefix(e.Name(), name); ok && f.rotated.MatchString(suffix) {
-			paths = append(paths, folder+e.Name())
-		}
-	}
-	return append(paths, f.path), nil
 }
