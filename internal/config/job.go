@@ -51,6 +51,8 @@ func (j Job) check(name string) error {
 		fault = "can have only one of cron, every and continuous"
 	case j.Every < 0 || j.Timeout < 0 || j.Retries != nil && *j.Retries < 0:
 		fault = "cannot have a negative every, timeout or retries"
+	case j.Every > 0 && j.Every < time.Millisecond:
+		fault = "cannot run more often than every 1ms; for no pause at all, use continuous"
 	case j.Continuous && j.Timeout > 0:
 		fault = "is continuous, so it cannot have a timeout"
 	default:

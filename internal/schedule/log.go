@@ -4,27 +4,32 @@ import (
 	"context"
 	"log/slog"
 
-	"github.com/prometheus/client_golang/prometheus"
+	"github.com/rowchute/rowchute/internal/follow"
 )
 
-// errorCounter counts a job's logged errors. A continuous job logs what it passes
-// over and goes on, so its outcome would never show that.
-type errorCounter struct {
+// errorWatcher tells a job's tally of the errors that it logs. A continuous job logs
+// what it cannot load and goes on, so its outcome would never show that.
+type errorWatcher struct {
 	slog.Handler
-	errors prometheus.Counter
+	tally *Tally
 }
 
-func (h errorCounter) Handle(ctx context.Context, r slog.Record) error {
+func (h errorWatcher) Handle(ctx context.Context, r slog.Record) error {
 	if r.Level >= slog.LevelError {
-		h.errors.Inc()
+		h.tally.errors.Inc()
+	}
+	for attr := range r.Attrs {
+		if attr.Equal(slog.Bool(follow.Stuck, true)) {
+			h.tally.failing.Store(true)
+		}
 	}
 	return h.Handler.Handle(ctx, r)
 }
 
-func (h errorCounter) WithAttrs(attrs []slog.Attr) slog.Handler {
-	return errorCounter{h.Handler.WithAttrs(attrs), h.errors}
+func (h errorWatcher) WithAttrs(attrs []slog.Attr) slog.Handler {
+	return errorWatcher{h.Handler.WithAttrs(attrs), h.tally}
 }
 
-func (h errorCounter) WithGroup(name string) slog.Handler {
-	return errorCounter{h.Handler.WithGroup(name), h.errors}
+func (h errorWatcher) WithGroup(name string) slog.Handler {
+	return errorWatcher{h.Handler.WithGroup(name), h.tally}
 }

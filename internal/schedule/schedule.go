@@ -7,22 +7,19 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"math/rand/v2"
 	"sync"
 	"time"
 
 	"github.com/robfig/cron/v3"
 
+	"github.com/rowchute/rowchute/internal/backoff"
 	"github.com/rowchute/rowchute/internal/config"
-	"github.com/rowchute/rowchute/internal/follow"
 	"github.com/rowchute/rowchute/internal/secret"
 )
 
-const (
-	defaultRetries = 3
-	firstBackOff   = time.Second
-	maxBackOff     = time.Minute
-)
+const defaultRetries = 3
+
+var runBackoff = backoff.Policy{First: time.Second, Max: time.Minute}
 
 // Run runs a job once, and tells the tally of each transaction.
 type Run func(ctx context.Context, log *slog.Logger, tally *Tally) error
@@ -72,7 +69,7 @@ func (s *Scheduler) Add(name string, when config.Schedule, run Run) (string, err
 		return "only by name", nil
 	}
 	j.tally = s.metrics.tally(name)
-	j.log = slog.New(errorCounter{s.log.Handler(), j.tally.errors}).With("job", name)
+	j.log = slog.New(errorWatcher{s.log.Handler(), j.tally}).With("job", name)
 	s.jobs = append(s.jobs, j)
 	return words, nil
 }
@@ -86,7 +83,7 @@ func (s *Scheduler) Run(ctx context.Context, grace time.Duration) {
 	lenient, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
 	defer context.AfterFunc(ctx, func() {
-		_ = follow.Sleep(lenient, grace) // early, if every run has ended
+		_ = backoff.Sleep(lenient, grace) // early, if every run has ended
 		cancel()
 	})()
 	var jobs sync.WaitGroup
@@ -110,10 +107,8 @@ func (j *job) repeat(ctx, lenient context.Context) {
 	}
 	for sleepUntil(ctx, due) == nil {
 		j.retry(ctx, lenient)
-		skipped := 0
-		for due = j.after(due); due.Before(time.Now()); due = j.after(due) {
-			skipped++
-		}
+		var skipped int64
+		due, skipped = j.next(due, time.Now())
 		if skipped > 0 {
 			j.tally.skipped.Add(float64(skipped))
 			j.log.Warn("runs skipped, as the last one was still going", "skipped", skipped)
@@ -121,17 +116,22 @@ func (j *job) repeat(ctx, lenient context.Context) {
 	}
 }
 
-func (j *job) after(t time.Time) time.Time {
-	if j.cron != nil {
-		return j.cron.Next(t)
+// next returns the job's first time after last that has not passed, and how many have.
+func (j *job) next(last, now time.Time) (due time.Time, skipped int64) {
+	if j.cron == nil {
+		passed := max(now.Sub(last)-1, 0) / j.Every
+		return last.Add((passed + 1) * j.Every), int64(passed)
 	}
-	return t.Add(j.Every)
+	for due = j.cron.Next(last); due.Before(now); due = j.cron.Next(due) {
+		skipped++
+	}
+	return due, skipped
 }
 
 // sleepUntil looks at the clock each minute, in case that is set or the machine sleeps.
 func sleepUntil(ctx context.Context, t time.Time) error {
 	for ctx.Err() == nil && time.Now().Before(t) {
-		_ = follow.Sleep(ctx, min(time.Until(t), time.Minute))
+		_ = backoff.Sleep(ctx, min(time.Until(t), time.Minute))
 	}
 	return ctx.Err()
 }
@@ -152,7 +152,7 @@ func (j *job) retry(ctx, lenient context.Context) {
 func (j *job) keepRunning(ctx context.Context) {
 	for failures := 0; ; failures++ {
 		started, commits := time.Now(), j.tally.commits.Load()
-		if j.attempt(ctx) == nil || j.tally.commits.Load() > commits || time.Since(started) > maxBackOff {
+		if j.attempt(ctx) == nil || j.tally.commits.Load() > commits || time.Since(started) > runBackoff.Max {
 			failures = 0
 		}
 		if !j.backOff(ctx, failures) {
@@ -161,16 +161,14 @@ func (j *job) keepRunning(ctx context.Context) {
 	}
 }
 
-// backOff waits twice as long after each failure, less a random part, so that
-// jobs which failed together do not return together.
+// backOff waits after a failure that came after so many others. It reports whether to go on.
 func (j *job) backOff(ctx context.Context, failures int) bool {
 	if ctx.Err() != nil {
 		return false
 	}
-	pause := min(firstBackOff<<min(failures, 10), maxBackOff)
-	pause = (pause - rand.N(pause/4)).Round(time.Millisecond)
+	pause := runBackoff.Pause(failures + 1).Round(time.Millisecond)
 	j.log.Info("trying again", "in", pause.String())
-	return follow.Sleep(ctx, pause) == nil
+	return backoff.Sleep(ctx, pause) == nil
 }
 
 func (j *job) attempt(stop context.Context) error {

@@ -13,6 +13,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/rowchute/rowchute/internal/backoff"
 	"github.com/rowchute/rowchute/internal/config"
 	"github.com/rowchute/rowchute/internal/follow"
 )
@@ -64,7 +65,7 @@ func TestLongRunsSkipTheirSuccessors(t *testing.T) {
 	o := play(t, config.Schedule{Every: 10 * time.Second}, 55*time.Second, func(ctx context.Context, n int, tally *Tally) error {
 		tally.Committed(5, 1)
 		if n == 2 {
-			return follow.Sleep(ctx, 25*time.Second)
+			return backoff.Sleep(ctx, 25*time.Second)
 		}
 		return nil
 	})
@@ -104,7 +105,7 @@ func TestFinalErrorsAreNotRetried(t *testing.T) {
 
 func TestTimeout(t *testing.T) {
 	o := play(t, config.Schedule{Every: time.Hour, Timeout: time.Second, Retries: new(0)}, time.Minute,
-		func(ctx context.Context, _ int, _ *Tally) error { return follow.Sleep(ctx, time.Hour) })
+		func(ctx context.Context, _ int, _ *Tally) error { return backoff.Sleep(ctx, time.Hour) })
 	if len(o.starts) != 1 || !strings.Contains(o.log, "the timeout of 1s has passed") {
 		t.Errorf("runs at %v, and the log is:\n%s", o.starts, o.log)
 	}
@@ -121,7 +122,7 @@ func TestStop(t *testing.T) {
 		{config.Schedule{Continuous: true}, 100, 5, "run stopped"},
 	} {
 		o := play(t, c.when, 5*time.Second, func(ctx context.Context, _ int, _ *Tally) error {
-			return follow.Sleep(ctx, time.Duration(c.takes)*time.Second)
+			return backoff.Sleep(ctx, time.Duration(c.takes)*time.Second)
 		})
 		if o.ended != c.ends || len(o.starts) != 1 || !strings.Contains(o.log, c.says) {
 			t.Errorf("%+v ended at %v with the log:\n%s", c, o.ended, o.log)
@@ -170,4 +171,27 @@ func TestBadCron(t *testing.T) {
 			t.Errorf("%q was accepted", spec)
 		}
 	}
+}
+
+func TestATinyIntervalSkipsAtOnce(t *testing.T) {
+	o := play(t, config.Schedule{Every: time.Nanosecond}, 150*time.Minute, func(ctx context.Context, _ int, _ *Tally) error {
+		return backoff.Sleep(ctx, time.Hour)
+	})
+	if !slices.Equal(o.starts, []float64{0, 3600, 7200}) {
+		t.Errorf("runs at %v", o.starts)
+	}
+}
+
+func TestAJobThatSaysItIsStuckIsUnhealthyUntilItCommits(t *testing.T) {
+	o := outcome{Scheduler: New(slog.New(slog.NewTextHandler(new(bytes.Buffer), nil)))}
+	if _, err := o.Add("a", config.Schedule{Continuous: true}, nil); err != nil {
+		t.Fatal(err)
+	}
+	job := o.jobs[0]
+	job.log.Error("file not loaded", follow.Stuck, false)
+	o.want(t, "/healthz/a", 200, "ok")
+	job.log.Error("file not loaded", follow.Stuck, true)
+	o.want(t, "/healthz/a", 503, "failing")
+	job.tally.Committed(1, 0)
+	o.want(t, "/healthz/a", 200, "ok")
 }
