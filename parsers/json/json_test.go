@@ -97,7 +97,7 @@ func TestCases(t *testing.T) {
 }
 
 func TestContract(t *testing.T) {
-	udxtest.Parser(t, func() udx.Parser { return &Parser{chunkSize: 64} }, []byte(strings.Repeat("{\"a\":[1,{\"b\":\"é\"}]}\nbad\n", 30)))
+	udxtest.Parser(t, func() udx.Parser { return &Parser{BadValues: "refuse", chunkSize: 64} }, []byte(strings.Repeat("{\"a\":[1,{\"b\":\"é\"}]}\nbad\n", 30)))
 }
 
 func TestFields(t *testing.T) {

@@ -270,7 +270,7 @@ func TestValuesWithNoSpellingAreRejects(t *testing.T) {
 
 func TestARejectNamesItsRowsKey(t *testing.T) {
 	eachOf(t, "sqlite", func(t *testing.T, d *database) {
-		d.create("t", "id int primary key, v text", "7, x'ff'")
+		d.create("t", "id integer primary key, v text", "7, x'ff'")
 		out := read(t, d.table("t"), udx.Request{})
 		if len(out.Rejects) != 1 || !strings.Contains(out.Rejects[0].Reason, `in the row with id = "7"`) {
 			t.Errorf("got the rejects %v", out.Rejects)
