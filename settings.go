@@ -1,6 +1,7 @@
 package rowchute
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -89,8 +90,8 @@ func (r *Registry) NewJob(s Settings) (*Job, error) {
 	if unused := given.unused(); given.err == nil && len(unused) > 0 {
 		return nil, r.misplaced(unused[0])
 	}
-	if given.err != nil {
-		return nil, given.err
+	if err := cmp.Or(given.err, onePerColumn("--type", job.Declare), onePerColumn("--rename", job.Rename)); err != nil {
+		return nil, err
 	}
 	return job, job.readShard()
 }
@@ -208,12 +209,28 @@ type givenParams struct {
 
 func (g *givenParams) set(params []udx.Param) {
 	for _, p := range params {
-		for _, text := range g.values[p.Name] {
-			if g.used[p.Name] = true; g.err == nil {
-				g.err = p.Set(text)
-			}
+		texts, given := g.values[p.Name]
+		if !given {
+			continue
+		}
+		g.used[p.Name] = true
+		if g.err == nil {
+			g.err = p.SetAll(texts)
 		}
 	}
+}
+
+// onePerColumn refuses two COLUMN=VALUE pairs that differ for one column, of which only the last would count.
+func onePerColumn(flag string, pairs []string) error {
+	values := map[string]string{}
+	for _, pair := range pairs {
+		column, value, _ := strings.Cut(pair, "=")
+		if other, seen := values[udx.FoldName(column)]; seen && other != value {
+			return udx.Usagef("%s names %s twice, as %s and as %s; keep one", flag, column, other, value)
+		}
+		values[udx.FoldName(column)] = value
+	}
+	return nil
 }
 
 func (g *givenParams) unused() []string {

@@ -11,12 +11,14 @@ import (
 	"os/signal"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/rowchute/rowchute"
+	"github.com/rowchute/rowchute/internal/config"
 	"github.com/rowchute/rowchute/internal/printable"
 	"github.com/rowchute/rowchute/internal/secret"
 	"github.com/rowchute/rowchute/udx"
@@ -38,6 +40,9 @@ type app struct {
 	stdout, stderr io.Writer
 	// configPath is the --config flag.
 	configPath string
+	// args are the command line, and config the file once it is read. Errors may echo either.
+	args   []string
+	config *config.Config
 	// running is set once the command line has been understood.
 	running bool
 	// status is the exit status of a command that returns no error.
@@ -56,7 +61,8 @@ func Main(version string, plugins ...func() udx.Plugin) int {
 		version = info.Main.Version
 	}
 	a := &app{registry: rowchute.NewRegistry(plugins...), version: version, stdout: os.Stdout, stderr: os.Stderr}
-	cmd, err := a.root(os.Args[1:]...).ExecuteContextC(ctx)
+	a.args = os.Args[1:]
+	cmd, err := a.root(a.args...).ExecuteContextC(ctx)
 	var usage *udx.UsageError
 	switch {
 	case err == nil:
@@ -67,7 +73,7 @@ func Main(version string, plugins ...func() udx.Plugin) int {
 	case !cmd.HasParent() && len(os.Args) > 1:
 		err = suggestCommand(err, os.Args[1])
 	}
-	fmt.Fprintln(a.stderr, "rowchute:", safe(strings.ReplaceAll(err.Error(), "\n\t", "\n  "))) // cobra indents its suggestions
+	fmt.Fprintln(a.stderr, "rowchute:", safe(strings.ReplaceAll(a.redact(err).Error(), "\n\t", "\n  "))) // cobra indents its suggestions
 	if a.running && !errors.As(err, &usage) {
 		return exitFailed
 	}
@@ -78,6 +84,35 @@ func Main(version string, plugins ...func() udx.Plugin) int {
 // Command returns the commands and their flags, for making man pages and completions.
 func Command(plugins ...func() udx.Plugin) *cobra.Command {
 	return (&app{registry: rowchute.NewRegistry(plugins...)}).root()
+}
+
+// redact masks the passwords of any locations that an error echoes from the
+// command line or the config file, as it may when one is in the wrong place.
+func (a *app) redact(err error) error {
+	values := slices.Clone(a.args)
+	for _, arg := range a.args {
+		if _, value, found := strings.Cut(arg, "="); found && strings.HasPrefix(arg, "-") {
+			values = append(values, value)
+		}
+	}
+	text := secret.RedactMentions(err.Error(), values)
+	if a.config != nil {
+		text = a.config.Redact(text)
+	}
+	return redactedError{text, err}
+}
+
+type redactedError struct {
+	text  string
+	cause error
+}
+
+func (e redactedError) Error() string { return e.text }
+func (e redactedError) Unwrap() error { return e.cause }
+
+func (a *app) loadConfig() (_ *config.Config, err error) {
+	a.config, err = config.Load(a.configPath)
+	return a.config, err
 }
 
 // safe makes a message fit for a terminal or a log.
@@ -95,11 +130,16 @@ func (a *app) root(args ...string) *cobra.Command {
   rowchute load 'logs/*.fix.gz' --to vertica://loader@warehouse/trading --table messages
   rowchute rows export.xml --limit 10
   rowchute ddl export.xml`,
-		Version:          a.version,
-		SilenceErrors:    true,
-		SilenceUsage:     true,
-		PersistentPreRun: func(*cobra.Command, []string) { a.running = true },
+		Version:       a.version,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			a.running = true
+			return checkRepeats(cmd)
+		},
 	}
+	defer countFlags(root)
+	root.SetHelpCommand(helpCommand())
 	root.SetFlagErrorFunc(suggestFlag)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)

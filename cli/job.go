@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rowchute/rowchute"
-	"github.com/rowchute/rowchute/internal/config"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -57,7 +56,7 @@ func (c *jobCommand) newJob(s rowchute.Settings) (*rowchute.Job, error) {
 	}
 	// A broken config file must not stop a job that does not use it.
 	if slices.ContainsFunc(append([]string{s.To}, s.Sources...), func(l string) bool { return strings.HasPrefix(l, "@") }) {
-		cfg, err := config.Load(c.configPath)
+		cfg, err := c.loadConfig()
 		if err != nil {
 			return nil, err
 		}
@@ -65,7 +64,11 @@ func (c *jobCommand) newJob(s rowchute.Settings) (*rowchute.Job, error) {
 			return nil, err
 		}
 	}
-	return c.registry.NewJob(s)
+	job, err := c.registry.NewJob(s)
+	if err != nil {
+		return nil, c.redact(err)
+	}
+	return job, nil
 }
 
 // watch runs a job with its log, and with progress on a terminal unless rows go there too.
@@ -91,5 +94,9 @@ func (c *jobCommand) watch(ctx context.Context, job *rowchute.Job, showProgress 
 			job.Log.Warn("still waiting for the destination or the reader of the rows; a second interrupt ends rowchute at once")
 		}
 	})()
-	return run(ctx)
+	summary, err := run(ctx)
+	if err != nil {
+		return summary, c.redact(err)
+	}
+	return summary, nil
 }

@@ -27,7 +27,7 @@ func (a *app) runCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		job, to, err := a.namedJob(args[0])
 		if err != nil {
-			return c.report(rowchute.Summary{}, err, "")
+			return c.report(rowchute.Summary{}, a.redact(err), "")
 		}
 		summary, err := c.watch(cmd.Context(), job, true, job.Run)
 		return c.report(summary, err, to)
@@ -36,7 +36,7 @@ func (a *app) runCommand() *cobra.Command {
 }
 
 func (a *app) checkedConfig() (*config.Config, error) {
-	cfg, err := config.Load(a.configPath)
+	cfg, err := a.loadConfig()
 	if err != nil {
 		return nil, err
 	}

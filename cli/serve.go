@@ -122,6 +122,9 @@ func (a *app) schedule(cfg *config.Config, log *slog.Logger) (_ *schedule.Schedu
 		if err == nil {
 			job, err = a.configuredJob(cfg, declared)
 		}
+		if err == nil {
+			err = checkPlugins(job)
+		}
 		if err != nil {
 			errs = append(errs, udx.Usagef("%s: line %d: job %s: %w", cfg.Path, declared.Line, name, err))
 		} else if declared.Params["mode"] == nil && (declared.Every > 0 || declared.Cron != "") && appendsAgain(job) {

@@ -6,14 +6,18 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/rowchute/rowchute"
 	"github.com/rowchute/rowchute/internal/testenv"
+	"github.com/rowchute/rowchute/internal/testenv/s3test"
 	"github.com/rowchute/rowchute/plugins"
 	"github.com/rowchute/rowchute/udx"
 )
@@ -42,18 +46,30 @@ func runService(ctx context.Context, args ...string) (output string, err error) 
 
 func TestServeCheck(t *testing.T) {
 	for job, want := range map[string]string{
-		"{from: a.xml, every: 1m}":                     "",
-		"{from: 'watch:drop', continuous: true}":       "",
-		"{from: a.xml, tabel: t}":                      `line 3: unknown key "tabel"`,
-		"{from: a.xml, cron: '61 * * * *'}":            "line 3: job a: cron",
-		"{from: a.xml, continuous: true}":              "watch:FOLDER or tail:LOG",
-		"{from: 'tail:a.log', follow: true}":           "continuous: true",
-		"{from: a.xml, to: ''}":                        `needs a "to" key`,
-		"{from: a.xml, cron: */5 * * * *}":             "starts with * or & needs quotes",
-		"{from: '@absent'}":                            "no such connection",
-		"{from: a.xml, type: {n: nonsense}}":           "nonsense",
-		"{from: a.xml, selector: x}":                   "activemq source",
-		"{from: a.xml, to: 'nowhere://me:hush@db/db'}": "no plugin takes",
+		"{from: a.xml, every: 1m}":                                  "",
+		"{from: 'watch:drop', continuous: true}":                    "",
+		"{from: a.xml, tabel: t}":                                   `line 3: unknown key "tabel"`,
+		"{from: a.xml, cron: '61 * * * *'}":                         "line 3: job a: cron",
+		"{from: a.xml, continuous: true}":                           "watch:FOLDER or tail:LOG",
+		"{from: 'tail:a.log', follow: true}":                        "continuous: true",
+		"{from: a.xml, to: ''}":                                     `needs a "to" key`,
+		"{from: a.xml, cron: */5 * * * *}":                          "starts with * or & needs quotes",
+		"{from: '@absent'}":                                         "no such connection",
+		"{from: a.xml, type: {n: nonsense}}":                        "nonsense",
+		"{from: a.xml, selector: x}":                                "activemq source",
+		"{from: a.xml, to: 'nowhere://me:hush@db/db'}":              "no plugin takes",
+		"{from: a.xml, every: 1ns}":                                 "more often",
+		"{from: a.xml, once: true, mode: replace}":                  "--once cannot be used",
+		"{from: 's3://b/k', once: true, limit: 1}":                  "limit",
+		"{from: 'watch:drop', to: a.orc}":                           "needs a load into a database",
+		"{from: 'watch:drop', settle: -1s}":                         "--settle",
+		"{from: 'tail:a.csv'}":                                      "cannot be read in parts",
+		"{from: a.xml, document: 'a[['}":                            "--document",
+		"{from: 'sqlite:b.db'}":                                     "--query",
+		"{from: 'stomp://127.0.0.1:1'}":                             "queue",
+		"{from: a.xml, to: 'postgres://me:hush@127.0.0.1:port/db'}": "URL",
+		"{from: a.xml, to: 'vertica://me:hush@127.0.0.1:port/db'}":  "URL",
+		"{from: a.xml, to: 'sqlite:'}":                              "sqlite:",
 	} {
 		if !strings.Contains(job, "to:") {
 			job = "{to: 'sqlite:a.db', " + job[1:]
@@ -125,5 +141,47 @@ jobs:
 	stop()
 	if err := <-ended; err != nil || !strings.Contains(log, `"msg":"file not loaded","job":"drops","file":"drop/bad.xml"`) {
 		t.Errorf("serve gave %v and:\n%s", err, log)
+	}
+}
+
+func TestServeCheckTouchesNothing(t *testing.T) {
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	address := listener.Addr().String()
+	s3test.Isolate(t, "http://"+address)
+	file := "version: 1\njobs:\n"
+	for i, job := range []string{
+		"from: 'postgres://me@HOST/db', query: x, to: 'vertica://me@HOST/db'",
+		"from: 'stomp://HOST/queue/q', to: 'postgres://me@HOST/db'",
+		"from: 'http://HOST/a.csv', to: 'sqlite:a.db'",
+		"from: 's3://bucket/a.csv', to: lake/a.orc",
+		"from: 'hbase://HOST/t', to: 's3://bucket/a.parquet'",
+		"from: a.csv, key: id, to: 'hbase://HOST/t'",
+	} {
+		file += fmt.Sprintf("  job%d: {%s}\n", i, strings.ReplaceAll(job, "HOST", address))
+	}
+	inServiceFolder(t, map[string]string{"rowchute.yaml": file})
+	if out, err := runService(t.Context(), "serve", "--check"); err != nil {
+		t.Fatalf("got %q and %v", out, err)
+	}
+	// Connections are accepted in order, so the test's own must be the first.
+	own, err := new(net.Dialer).DialContext(t.Context(), "tcp", address)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer own.Close()
+	first, err := listener.Accept()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer first.Close()
+	if first.RemoteAddr().String() != own.LocalAddr().String() {
+		t.Error("the check made a connection")
+	}
+	if files, _ := filepath.Glob("*"); !slices.Equal(files, []string{"drop", "rowchute.yaml"}) {
+		t.Errorf("the folder holds %q", files)
 	}
 }

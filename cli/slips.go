@@ -22,9 +22,18 @@ var otherToolsFlags = map[string]string{
 
 // suggestFlag adds the likely spellings to the error for an unknown flag.
 func suggestFlag(cmd *cobra.Command, err error) error {
+	// What is no flag's name may be a password, as in -pSECRET or --toURL.
+	if errors.As(err, new(*pflag.InvalidSyntaxError)) {
+		return errors.New("bad flag syntax: a flag starts with two dashes and a letter")
+	}
 	var unknown *pflag.NotExistError
-	if !errors.As(err, &unknown) || unknown.GetSpecifiedShortnames() != "" {
+	switch {
+	case !errors.As(err, &unknown):
 		return err
+	case unknown.GetSpecifiedShortnames() != "":
+		return fmt.Errorf("unknown shorthand flag: -%.1s", unknown.GetSpecifiedShortnames())
+	case strings.ContainsAny(unknown.GetSpecifiedName(), ":/@"):
+		return errors.New("unknown flag, which looks like a location; put a space or = between a flag and its value")
 	}
 	if advice := otherToolsFlags[unknown.GetSpecifiedName()]; advice != "" {
 		return fmt.Errorf("%w; %s", err, advice)
@@ -46,6 +55,22 @@ func suggestCommand(err error, first string) error {
 		return err
 	}
 	return fmt.Errorf("%w; to load it, run \"rowchute load %s\"", err, first)
+}
+
+// helpCommand stands in for cobra's own, which prints an unknown topic as it is and exits with 0.
+func helpCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "help [COMMAND]",
+		Short: "Help about any command",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			topic, _, err := cmd.Root().Find(args)
+			if err != nil {
+				return &udx.UsageError{Err: err}
+			}
+			topic.InitDefaultHelpFlag()
+			return topic.Help()
+		},
+	}
 }
 
 // takesArgs refuses any other number of arguments, with advice.

@@ -9,7 +9,8 @@ import (
 // Source is where data comes from.
 type Source interface {
 	Plugin
-	// Open checks the settings and connects. It moves no data.
+	// Open checks the settings and connects. It moves no data. If ctx has ended it
+	// must not connect, and should still report a UsageError: `serve --check` relies on that.
 	Open(ctx context.Context, req Request) (Feed, error)
 }
 

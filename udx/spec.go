@@ -92,6 +92,21 @@ func (p Param) Set(text string) error {
 	return nil
 }
 
+// SetAll stores each text that the parameter was given. Only a list takes several
+// that differ, since any other setting would keep the last and lose the rest.
+func (p Param) SetAll(texts []string) error {
+	differs := func(text string) bool { return text != texts[0] }
+	if p.Type() != "list" && slices.ContainsFunc(texts, differs) {
+		return Usagef("%s takes one value, but was given %d; keep one, or make a job for each", p.Flag(), len(texts))
+	}
+	for _, text := range texts {
+		if err := p.Set(text); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Flag is the parameter as the command line spells it.
 func (p Param) Flag() string { return "--" + strings.ReplaceAll(p.Name, "_", "-") }
 

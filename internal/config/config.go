@@ -10,13 +10,11 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/rowchute/rowchute/internal/secret"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -35,6 +33,9 @@ type Config struct {
 	Jobs        map[string]Job        `yaml:"jobs"`
 	// Sidecar is nil where the file has no such section.
 	Sidecar *Sidecar `yaml:"sidecar"`
+
+	// scalars are all of the file's keys and values.
+	scalars []string
 }
 
 // Load reads a config file. An empty path means the file that ROWCHUTE_CONFIG
@@ -53,7 +54,7 @@ func Load(path string) (*Config, error) {
 		return nil, udx.Usagef("cannot read the config file: %w", err)
 	}
 	if err := c.decode(data); err != nil {
-		return nil, udx.Usagef("%s: %s", path, explain(err))
+		return nil, udx.Usagef("%s: %s", path, explain(c.Redact(err.Error())))
 	}
 	return c, nil
 }
@@ -86,6 +87,11 @@ func find() string {
 }
 
 func (c *Config) decode(data []byte) error {
+	var document yaml.Node
+	if err := yaml.Unmarshal(data, &document); err != nil {
+		return err
+	}
+	c.scalars = scalars(&document)
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	decoder.KnownFields(true)
 	err := decoder.Decode(c)
@@ -118,19 +124,6 @@ func (c *Config) decode(data []byte) error {
 	return errors.Join(errs...)
 }
 
-// explain rewords the YAML library's errors, which speak of Go types.
-func explain(err error) string {
-	text := strings.NewReplacer("yaml: unmarshal errors:\n  ", "", "yaml: ", "", "\n  ", "\n",
-		"found character that cannot start any token", "a value that starts with @ needs quotes, and indents cannot be tabs",
-		"did not find expected alphabetic or numeric character", "a value that starts with * or & needs quotes",
-	).Replace(err.Error())
-	text = regexp.MustCompile(`field (.+) not found in type \S+`).ReplaceAllString(text, `unknown key "$1"`)
-	text = regexp.MustCompile("cannot unmarshal .* into time.Duration").ReplaceAllString(text, "expected a duration with its unit, such as 30s, 5m or 24h")
-	text = regexp.MustCompile(`cannot unmarshal .* into (map|config\.)\S*`).ReplaceAllString(text, "expected keys with values, as in \"name: value\", with no dash before them")
-	text = regexp.MustCompile(`cannot unmarshal .* into (\S+)`).ReplaceAllString(text, "expected a value of type $1")
-	return secret.Redact(text)
-}
-
 // CheckParams reports, with its line, each parameter of a connection or a job
 // that known does not accept.
 func (c *Config) CheckParams(known func(name string) bool) error {
@@ -138,8 +131,9 @@ func (c *Config) CheckParams(known func(name string) bool) error {
 	check := func(kind, owner, ownKeys string, p parameters) {
 		for _, name := range slices.Sorted(maps.Keys(p.Params)) {
 			if !known(name) {
-				errs = append(errs, udx.Usagef("%s: line %d: unknown key %q in %s %s; it takes %s and the parameters that \"rowchute plugins\" lists",
-					c.Path, p.lines[name], name, kind, owner, ownKeys))
+				errs = append(errs, udx.Usagef("%s: line %d: unknown key%s in %s %s; "+
+					"it takes %s and the parameters that \"rowchute plugins\" lists",
+					c.Path, p.lines[name], showKey(name), kind, owner, ownKeys))
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -176,6 +177,9 @@ func CheckPasswordFiles(params map[string][]string) error {
 func variable(name string) (string, error) {
 	if value := os.Getenv(name); value != "" {
 		return value, nil
+	}
+	if name != strings.ToUpper(name) || !regexp.MustCompile(`^\w+$`).MatchString(name) {
+		return "", errors.New("its environment variable is not set; url_env and password_env take a name, not the value")
 	}
 	return "", fmt.Errorf("the environment variable %s is not set", name)
 }

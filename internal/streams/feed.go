@@ -1,6 +1,7 @@
 package streams
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"slices"
@@ -23,7 +24,7 @@ func (o *Options) Feed(ctx context.Context, req udx.Request, name, scope string,
 	}
 	if o.Once {
 		f.history = &history{Options: o, ledger: req.Ledger, scope: scope, listing: files}
-		if err := f.history.check(req, files); err != nil {
+		if err := cmp.Or(o.Check(req), checkVersions(files)); err != nil {
 			return nil, err
 		}
 		var err error

@@ -59,7 +59,11 @@ type history struct {
 	loaded, changed int64
 }
 
-func (*history) check(req udx.Request, files []File) error {
+// Check refuses a request that the options cannot serve. It needs no listing.
+func (o *Options) Check(req udx.Request) error {
+	if !o.Once {
+		return nil
+	}
 	if req.Ledger == nil {
 		return udx.Usagef("--once needs a load into a database, where it keeps the list of files")
 	}
@@ -69,6 +73,10 @@ func (*history) check(req udx.Request, files []File) error {
 	if req.Limit > 0 {
 		return udx.Usagef("--once cannot be used with --limit, which would leave part of a file unloaded for good")
 	}
+	return nil
+}
+
+func checkVersions(files []File) error {
 	for _, f := range files {
 		if f.Version == "" {
 			return udx.Usagef("--once cannot tell whether %s has changed; save it to a file and load that", f.Name)

@@ -50,6 +50,9 @@ func (s *Source) Confine(guard udx.Guard) { s.guard = guard }
 
 // Open implements udx.Source.
 func (s *Source) Open(ctx context.Context, req udx.Request) (udx.Feed, error) {
+	if err := s.Check(req); err != nil {
+		return nil, err
+	}
 	name, files, err := s.find(ctx)
 	if err != nil {
 		return nil, err

@@ -55,6 +55,9 @@ func (s *Source) Confine(guard udx.Guard) { s.guard = guard }
 // Open implements udx.Source. It makes the one request that a download needs if
 // all goes well, since a signed URL may be good for no other.
 func (s *Source) Open(ctx context.Context, req udx.Request) (udx.Feed, error) {
+	if err := s.Check(req); err != nil {
+		return nil, err
+	}
 	target, err := s.target()
 	if err != nil {
 		return nil, err

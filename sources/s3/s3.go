@@ -59,6 +59,9 @@ func (s *Source) Confine(guard udx.Guard) { s.guard = guard }
 
 // Open implements udx.Source.
 func (s *Source) Open(ctx context.Context, req udx.Request) (udx.Feed, error) {
+	if err := s.Check(req); err != nil {
+		return nil, err
+	}
 	name, key, err := awsconfig.SplitS3(s.URL)
 	if err != nil {
 		return nil, err

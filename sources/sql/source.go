@@ -138,10 +138,22 @@ func (s *Source) check(req udx.Request) error {
 	return nil
 }
 
+// checkOffline finds the mistakes that are otherwise reported along with the login.
+func (s *Source) checkOffline(log *slog.Logger) error {
+	if s.Query == "" && len(s.tableNames()) == 0 {
+		return udx.Usagef("say what to read with --from-table or --query")
+	}
+	_, _, _, err := s.locate(log)
+	return err
+}
+
 // Open implements udx.Source.
 func (s *Source) Open(ctx context.Context, req udx.Request) (udx.Feed, error) {
-	if err := cmp.Or(s.check(req), ctx.Err()); err != nil {
+	if err := s.check(req); err != nil {
 		return nil, err
+	}
+	if ctx.Err() != nil {
+		return nil, cmp.Or(s.checkOffline(req.Log), ctx.Err())
 	}
 	for attempt := 1; ; attempt++ {
 		f := &feed{settings: *s, request: req}
