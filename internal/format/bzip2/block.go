@@ -135,11 +135,12 @@ func fill(dst []byte, value byte, count int) {
 
 // findRun returns where four equal bytes first start, or else the length.
 func findRun(text []byte) int {
-	word, i := binary.LittleEndian.Uint64, 0
+	little, i := binary.LittleEndian, 0
 	for ; i+11 <= len(text); i += 8 {
 		part := text[i : i+11]
-		first := word(part)
-		differences := (first ^ word(part[1:])) | (first ^ word(part[2:])) | (first ^ word(part[3:]))
+		first := little.Uint64(part)
+		differences := (first ^ little.Uint64(part[1:])) | (first ^ little.Uint64(part[2:])) |
+			(first ^ little.Uint64(part[3:]))
 		if zeros := (differences - eachByte) &^ differences & (0x80 * eachByte); zeros != 0 {
 			return i + bits.TrailingZeros64(zeros)/8
 		}
