@@ -92,7 +92,6 @@ func (in *inserter) insert(b *udx.Batch, rows []int) error {
 			statement, n = in.one, 1
 		}
 		in.data = in.data[:len(b.Data)]
-		lib.Xsqlite3_clear_bindings(in.tls, statement) // to NULL
 		for i, row := range rows[:n] {
 			for _, cell := range b.Row(row) {
 				if err := in.bind(statement, int32(i*len(in.kinds))+int32(cell.Field), cell); err != nil {
@@ -105,9 +104,23 @@ func (in *inserter) insert(b *udx.Batch, rows []int) error {
 		}
 		in.accepted += lib.Xsqlite3_changes64(in.tls, in.db)
 		lib.Xsqlite3_reset(in.tls, statement)
+		in.unbind(statement, b, rows[:n])
 		rows = rows[n:]
 	}
 	return nil
+}
+
+// unbind makes a statement's values NULL again: singly, if a wide row has few.
+func (in *inserter) unbind(statement uintptr, b *udx.Batch, rows []int) {
+	const sparse = 8
+	cells := b.Row(rows[0])
+	if len(rows) > 1 || sparse*len(cells) > len(in.kinds) {
+		lib.Xsqlite3_clear_bindings(in.tls, statement)
+		return
+	}
+	for _, cell := range cells {
+		lib.Xsqlite3_bind_null(in.tls, statement, int32(cell.Field))
+	}
 }
 
 func (in *inserter) bind(statement uintptr, place int32, cell udx.Cell) error {
