@@ -1,5 +1,5 @@
-// Package activemq reads an ActiveMQ Classic queue, or a durable subscription to
-// a topic, over STOMP.
+// Package activemq reads a queue, or a durable subscription to a topic, from
+// ActiveMQ Classic or Artemis over STOMP.
 //
 // Each transaction takes one bounded batch. Its message ids enter the ledger with
 // its rows, and only then is the broker told; a message that comes again is
@@ -8,6 +8,7 @@ package activemq
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/rowchute/rowchute/internal/follow"
@@ -122,7 +123,7 @@ func (s *Source) Open(ctx context.Context, req udx.Request) (udx.Feed, error) {
 	if req.Limit > 0 && (in.limit == 0 || req.Limit < in.limit) {
 		in.limit = req.Limit
 	}
-	if in.conn, err = b.dial(ctx, in.clientID()); err != nil {
+	if err := in.open(ctx); err != nil {
 		return nil, err
 	}
 	if req.Browse {
@@ -130,6 +131,8 @@ func (s *Source) Open(ctx context.Context, req udx.Request) (udx.Feed, error) {
 	}
 	// The broker itself shares a queue among its consumers, so shards need no care.
 	d := &drain{inbox: in, progress: &s.progress}
-	d.begin(ctx, req.Ledger)
+	if err := d.begin(ctx, req.Ledger); err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
 	return d, nil
 }

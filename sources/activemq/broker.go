@@ -26,6 +26,8 @@ type broker struct {
 	timeout        time.Duration
 	// failover has a lost connection made again, to any of the hosts.
 	failover bool
+	// product is empty until a host has answered.
+	product string
 
 	destination string // /queue/NAME or /topic/NAME
 	name        string

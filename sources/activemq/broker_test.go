@@ -69,29 +69,33 @@ func TestConfinedSourceAsksForEachHostAndTakesNoPassword(t *testing.T) {
 }
 
 func TestLoginOverTLS(t *testing.T) {
-	b := testBroker(t)
-	filled(t, 2)
-	s := source("stomp+ssl://" + url.UserPassword(amqtest.User, amqtest.Password).String() + "@" + b.StompTLS + "/queue/" + t.Name())
-	s.CAFile = b.Certificate
-	var db store
-	must(t, db.drain(t.Context(), s))
-	db.want(t, numbered(2))
+	on(t, brokers, func(t *testing.T) {
+		b := testBroker(t)
+		filled(t, 2)
+		s := source("stomp+ssl://" + url.UserPassword(amqtest.User, amqtest.Password).String() + "@" + b.StompTLS + "/queue/" + t.Name())
+		s.CAFile = b.Certificate
+		var db store
+		must(t, db.drain(t.Context(), s))
+		db.want(t, numbered(2))
+	})
 }
 
 func TestFailuresSayWhatToDo(t *testing.T) {
-	b := testBroker(t)
-	for url, want := range map[string]string{
-		"tcp://" + b.OpenWire + "/q":              `<transportConnector name="stomp"`,
-		"stomp://" + b.StompTLS + "/q":            "want TLS",
-		"stomp+ssl://" + b.StompTLS + "/q":        "--broker-ca-file",
-		"stomp://tester:hush@" + b.Stomp + "/q":   "password is invalid",
-		"stomp://" + b.Stomp + "/topic/t":         "--subscription",
-		"stomp://" + b.Stomp + "/queue/selecting": "colour = = 1",
-	} {
-		s := source(url)
-		s.Selector = "colour = = 1"
-		if err := new(store).drain(t.Context(), s); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hush") {
-			t.Errorf("%s gave %v, want %q", url, err, want)
+	on(t, classics, func(t *testing.T) {
+		b := testBroker(t)
+		for url, want := range map[string]string{
+			"tcp://" + b.OpenWire + "/q":              `<transportConnector name="stomp"`,
+			"stomp://" + b.StompTLS + "/q":            "want TLS",
+			"stomp+ssl://" + b.StompTLS + "/q":        "--broker-ca-file",
+			"stomp://tester:hush@" + b.Stomp + "/q":   "password is invalid",
+			"stomp://" + b.Stomp + "/topic/t":         "--subscription",
+			"stomp://" + b.Stomp + "/queue/selecting": "colour = = 1",
+		} {
+			s := source(url)
+			s.Selector = "colour = = 1"
+			if err := new(store).drain(t.Context(), s); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hush") {
+				t.Errorf("%s gave %v, want %q", url, err, want)
+			}
 		}
-	}
+	})
 }

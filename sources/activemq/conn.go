@@ -3,8 +3,6 @@ package activemq
 import (
 	"bytes"
 	"context"
-	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
@@ -21,9 +19,18 @@ import (
 // readAhead bounds the bodies that wait in memory for the next batch.
 const readAhead = 8 << 20
 
-var errLost = errors.New("lost the connection to the broker")
+// provokeAfter is the silence after a message at which the broker is made to show where it ends.
+const provokeAfter = 2 * time.Millisecond
 
-// conn is a STOMP connection. It is built on go-stomp's frames and not on its
+// mainSubscription names the subscription that the messages to load come by.
+const mainSubscription = "main"
+
+var (
+	errLost    = errors.New("lost the connection to the broker")
+	errRefused = errors.New("the broker says")
+)
+
+// conn is a STOMP connection. It is not built on go-stomp's
 // client, which cannot wait for a receipt while messages go unread, nor give up
 // such a wait. One goroutine may use it at a time.
 type conn struct {
@@ -31,10 +38,19 @@ type conn struct {
 	timeout time.Duration
 	socket  net.Conn
 	workers sync.WaitGroup
+	// product is the kind of broker, and session its name for this connection.
+	product, session string
+	// mark begins each subscription and receipt id; see frameReader.
+	mark string
+	// consuming is set once the main subscription has been asked for.
+	consuming bool
 
 	// Receipts are numbered, and the broker gives them in order.
 	asked     int64
 	receipted atomic.Int64
+	// mayHaveErred is set once a message may have swallowed an error. A receipt
+	// then no longer proves that what came before it was carried out.
+	mayHaveErred atomic.Bool
 
 	mu       sync.Mutex
 	messages []*frame.Frame
@@ -48,90 +64,6 @@ type conn struct {
 	fail  context.CancelCauseFunc
 }
 
-func (b *broker) connect(ctx context.Context, h host, clientID string) (*conn, error) {
-	ctx, cancel := context.WithTimeout(ctx, b.timeout/time.Duration(len(b.hosts)))
-	defer cancel()
-	dial := new(net.Dialer).DialContext
-	if h.tls {
-		dial = (&tls.Dialer{Config: b.tls}).DialContext
-	}
-	socket, err := dial(ctx, "tcp", h.address)
-	if err != nil {
-		if errors.As(err, new(x509.UnknownAuthorityError)) {
-			err = fmt.Errorf("%w; name its certificate authority with --broker-ca-file", err)
-		}
-		return nil, err
-	}
-	c := &conn{
-		host: h, timeout: b.timeout, socket: socket,
-		arrived: make(chan struct{}, 1), room: make(chan struct{}, 1),
-	}
-	c.alive, c.fail = context.WithCancelCause(context.Background())
-	watched := &watchedReader{Conn: socket}
-	reader := frame.NewReaderSize(watched, 64<<10)
-	stop := context.AfterFunc(ctx, func() { socket.Close() })
-	beats, err := c.greet(reader, b, clientID)
-	if !stop() {
-		err = errors.New("it does not answer")
-	}
-	if err != nil {
-		socket.Close()
-		return nil, err
-	}
-	if beats > 0 {
-		watched.timeout = max(b.timeout, 3*beats) // the first beat may take two intervals
-	}
-	c.workers.Go(func() { c.fail(c.read(reader)) })
-	c.workers.Go(c.beat)
-	return c, nil
-}
-
-// greet logs in, and returns the interval of the broker's heart-beats.
-func (c *conn) greet(reader *frame.Reader, b *broker, clientID string) (time.Duration, error) {
-	name, _, _ := net.SplitHostPort(c.host.address) // it was joined from these parts
-	headers := []string{
-		frame.AcceptVersion, "1.2", frame.Host, name,
-		frame.HeartBeat, fmt.Sprintf("%d,%d", c.timeout.Milliseconds(), c.timeout.Milliseconds()/3),
-	}
-	if b.user != "" {
-		headers = append(headers, frame.Login, b.user, frame.Passcode, b.password)
-	}
-	if clientID != "" {
-		headers = append(headers, "client-id", clientID)
-	}
-	c.send(frame.CONNECT, headers...)
-	reply, err := reader.Read()
-	switch {
-	case err != nil || reply == nil:
-		return 0, errors.New(`the port does not speak STOMP: it may be OpenWire (usually 61616), or want TLS or a client certificate; ` +
-			`use the STOMP port, which <transportConnector name="stomp" uri="stomp://0.0.0.0:61613"/> in activemq.xml enables`)
-	case reply.Command != frame.CONNECTED:
-		return 0, refusal(reply)
-	case !strings.HasPrefix(reply.Header.Get(frame.Server), "ActiveMQ/"):
-		// Another broker would take a request to browse for one to consume.
-		return 0, fmt.Errorf("it is %q, and only ActiveMQ Classic can be drained safely", reply.Header.Get(frame.Server))
-	}
-	beats, _, err := frame.ParseHeartBeat(reply.Header.Get(frame.HeartBeat))
-	return beats, err
-}
-
-func refusal(f *frame.Frame) error {
-	return fmt.Errorf("the broker says %.300q", f.Header.Get(frame.Message))
-}
-
-// watchedReader fails once not even a heart-beat has come for timeout.
-type watchedReader struct {
-	net.Conn
-	timeout time.Duration
-}
-
-func (r *watchedReader) Read(p []byte) (int, error) {
-	if r.timeout > 0 {
-		_ = r.SetReadDeadline(time.Now().Add(r.timeout)) // on a closed socket, Read fails too
-	}
-	return r.Conn.Read(p)
-}
-
 func (c *conn) lost(cause error) error {
 	if errors.Is(cause, os.ErrDeadlineExceeded) {
 		cause = fmt.Errorf("it has not answered for %v", c.timeout)
@@ -139,21 +71,24 @@ func (c *conn) lost(cause error) error {
 	return fmt.Errorf("%w at %s: %s", errLost, c.host.address, cause.Error())
 }
 
-func (c *conn) read(reader *frame.Reader) error {
+func (c *conn) read(reader *frameReader) error {
 	for {
-		f, err := reader.Read()
+		f, err := reader.next()
 		switch {
 		case err != nil:
 			return c.lost(err)
-		case f == nil: // a heart-beat
-			continue
 		case f.Command == frame.ERROR:
 			return refusal(f)
 		case f.Command == frame.RECEIPT:
-			n, _ := strconv.ParseInt(f.Header.Get(frame.ReceiptId), 10, 64) // it is a number of ours
-			c.receipted.Store(n)
-			wake(c.arrived)
+			n, err := strconv.ParseInt(strings.TrimPrefix(f.Header.Get(frame.ReceiptId), c.mark), 10, 64)
+			if err == nil { // provoke's has no number
+				c.receipted.Store(n)
+				wake(c.arrived)
+			}
 			continue
+		}
+		if mayHoldError(f) {
+			c.mayHaveErred.Store(true)
 		}
 		c.mu.Lock()
 		c.messages = append(c.messages, f)
@@ -198,16 +133,42 @@ func (c *conn) write(frames ...*frame.Frame) {
 	for _, f := range frames {
 		_ = writer.Write(f)
 	}
+	c.writeBytes(data.Bytes())
+}
+
+func (c *conn) writeBytes(data []byte) {
 	_ = c.socket.SetWriteDeadline(time.Now().Add(c.timeout))
-	_, _ = c.socket.Write(data.Bytes())
+	_, _ = c.socket.Write(data)
 }
 
 func (c *conn) send(command string, headers ...string) { c.write(frame.New(command, headers...)) }
 
+func (c *conn) subscribe(name, destination string, headers ...string) {
+	c.consuming = c.consuming || name == mainSubscription
+	c.send(frame.SUBSCRIBE, append(headers, frame.Id, c.mark+name, frame.Destination, destination)...)
+}
+
+func (c *conn) unsubscribe(name string) { c.send(frame.UNSUBSCRIBE, frame.Id, c.mark+name) }
+
+// provoke asks for a receipt in a moment, unless it is stopped.
+func (c *conn) provoke() (stop func() bool) {
+	return time.AfterFunc(provokeAfter, func() {
+		c.write(inTransaction(frame.BEGIN), inTransaction(frame.ABORT, frame.Receipt, c.mark))
+	}).Stop
+}
+
+func acks(ids []string) []*frame.Frame {
+	frames := make([]*frame.Frame, len(ids))
+	for i, id := range ids {
+		frames[i] = frame.New(frame.ACK, frame.Id, id)
+	}
+	return frames
+}
+
 // ask sends frames, and returns the number of the last one's receipt.
 func (c *conn) ask(frames ...*frame.Frame) int64 {
 	c.asked++
-	frames[len(frames)-1].Header.Add(frame.Receipt, strconv.FormatInt(c.asked, 10))
+	frames[len(frames)-1].Header.Add(frame.Receipt, c.mark+strconv.FormatInt(c.asked, 10))
 	c.write(frames...)
 	return c.asked
 }
@@ -229,8 +190,10 @@ func (c *conn) await(ctx context.Context) error {
 }
 
 // stalled gives up on a broker that owes an answer.
-func (c *conn) stalled() error {
-	c.fail(c.lost(os.ErrDeadlineExceeded))
+func (c *conn) stalled() error { return c.giveUp(os.ErrDeadlineExceeded) }
+
+func (c *conn) giveUp(cause error) error {
+	c.fail(c.lost(cause))
 	return context.Cause(c.alive)
 }
 
@@ -244,7 +207,13 @@ func (c *conn) hurry(urgent bool) {
 // roundTrip proves that the broker has handled all that was sent, and that this
 // connection still holds the messages that it was given.
 func (c *conn) roundTrip(ctx context.Context) error {
-	c.ask(inTransaction(frame.BEGIN), inTransaction(frame.ABORT))
+	if c.product == productArtemis {
+		// There a transaction has a session of its own, whose receipt could overtake
+		// the others. A message that asks the manager nothing has no effect either.
+		c.ask(frame.New(frame.SEND, frame.Destination, managementAddress))
+	} else {
+		c.ask(inTransaction(frame.BEGIN), inTransaction(frame.ABORT))
+	}
 	return c.await(ctx)
 }
 
@@ -270,49 +239,62 @@ func (c *conn) wait(ctx context.Context, patience time.Duration, ready func() bo
 	return true, nil
 }
 
-// peek returns the next message, or nil if none comes within patience.
-func (c *conn) peek(ctx context.Context, patience time.Duration) (next *frame.Frame, err error) {
+// awaitMessage reports whether there is a message to take within patience.
+func (c *conn) awaitMessage(ctx context.Context, patience time.Duration) (bool, error) {
 	// What a dead connection holds is on its way to another consumer.
 	if err := context.Cause(c.alive); err != nil {
-		return nil, err
+		return false, err
 	}
-	_, err = c.wait(ctx, patience, func() bool {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		if len(c.messages) > 0 {
-			next = c.messages[0]
-		}
-		return next != nil
-	})
-	return next, err
+	return c.wait(ctx, patience, c.hasMessage)
 }
 
-// pop drops the message that peek returned.
-func (c *conn) pop() {
+func (c *conn) hasMessage() bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.buffered -= len(c.messages[0].Body)
-	c.messages[0], c.messages = nil, c.messages[1:]
-	wake(c.room)
+	return len(c.messages) > 0
 }
 
-// reply takes a message that the broker owes.
-func (c *conn) reply(ctx context.Context) (*frame.Frame, error) {
-	f, err := c.peek(ctx, c.timeout)
-	if err != nil {
+// take returns the next message, or nil if none comes within patience.
+func (c *conn) take(ctx context.Context, patience time.Duration) (*frame.Frame, error) {
+	came, err := c.awaitMessage(ctx, patience)
+	if !came {
 		return nil, err
 	}
-	if f == nil {
+	return c.pop(), nil
+}
+
+func (c *conn) pop() *frame.Frame {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	f := c.messages[0]
+	c.buffered -= len(f.Body)
+	c.messages[0], c.messages = nil, c.messages[1:]
+	wake(c.room)
+	return f
+}
+
+// reply takes a message that the broker owes, even if the connection has died since.
+func (c *conn) reply(ctx context.Context) (*frame.Frame, error) {
+	came, err := c.wait(ctx, c.timeout, c.hasMessage)
+	switch {
+	case err != nil:
+		return nil, err
+	case !came:
 		return nil, c.stalled()
 	}
-	c.pop()
-	return f, nil
+	return c.pop(), nil
 }
 
 // close returns all unacknowledged messages to the broker. It waits a moment for
 // the broker to agree, after which the client id is free again.
 func (c *conn) close() {
-	defer time.AfterFunc(2*time.Second, func() { c.socket.Close() }).Stop()
+	defer time.AfterFunc(min(c.timeout, 5*time.Second), func() { c.socket.Close() }).Stop()
+	if c.alive.Err() == nil && c.consuming && c.product == productArtemis {
+		// If a connection ends with its subscription open, Artemis counts a failed
+		// delivery of the first message that it held. The tenth would dead-letter it.
+		c.ask(frame.New(frame.UNSUBSCRIBE, frame.Id, c.mark+mainSubscription))
+		_ = c.await(c.alive) // nothing more can be done for it
+	}
 	if c.alive.Err() == nil {
 		c.ask(frame.New(frame.DISCONNECT))
 		_ = c.await(c.alive) // closing the socket does as well

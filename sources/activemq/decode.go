@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 	"unicode/utf16"
@@ -16,21 +17,9 @@ import (
 	"github.com/rowchute/rowchute/udx"
 )
 
-// The reasons for which a message may not be whole.
-var (
-	errUntransformed = errors.New("it may be a map or an object")
-	errEmpty         = errors.New("it has no body, and over STOMP an empty message cannot be told from a stream message, whose body no broker delivers")
-	errGarbled       = errors.New("the broker's STOMP connector has replaced an emoji or a zero byte in a map value or a property, where only text and bytes bodies keep them")
-)
-
-// garbled is what the broker makes of such a character in a Java string.
-const garbled = "\uFFFD\uFFFD"
-
 // decoder turns frames into streams.
 type decoder struct {
-	source *Source
-	// transforming says that the broker turns maps and objects into XML.
-	transforming bool
+	source       *Source
 	headers      []udx.Field
 	text, binary udx.Field
 	// declaration matches an XML declaration that names an encoding.
@@ -60,64 +49,35 @@ func newDecoder(s *Source) *decoder {
 	return d
 }
 
-// identity tells a message from all others. Ids in ActiveMQ's own form do that. One
-// that a producer chose, over AMQP or in a property of that name, may be used again.
-func identity(f *frame.Frame) string {
-	id := f.Header.Get(frame.MessageId)
-	if strings.HasPrefix(id, "ID:") && strings.Count(id, ":") >= 5 { // ID:HOST:CONNECTION:SESSION:PRODUCER:NUMBER
-		return id
-	}
+// uniqueIdentity tells a message from all others, where its id alone may be used again.
+func uniqueIdentity(id string, f *frame.Frame) string {
 	return fmt.Sprintf("%.80s %d %016x", id, timestamp(f), xxhash.Sum64(fromJava(f.Body)))
 }
 
-// decode returns the reason for which a message may not be whole, if there is one.
-func (d *decoder) decode(f *frame.Frame) (udx.Stream, error) {
-	m := &udx.Message{Body: f.Body}
-	s := udx.Stream{Name: identity(f), Message: m}
-	var doubt error
+// timestamp is when the producer sent a message, in milliseconds; 0 if it does not say.
+func timestamp(f *frame.Frame) int64 {
+	ms, _ := strconv.ParseInt(f.Header.Get("timestamp"), 10, 64)
+	return ms
+}
+
+func hasTextType(f *frame.Frame) bool {
+	return strings.HasPrefix(f.Header.Get(frame.ContentType), "text/")
+}
+
+// start makes a stream of a frame's body and of the headers that are wanted.
+func (d *decoder) start(f *frame.Frame, identity string) udx.Stream {
+	s := udx.Stream{Name: identity, Message: &udx.Message{Body: f.Body}}
 	for i, name := range d.source.Headers {
 		value, present := f.Header.Contains(name)
 		if name == "timestamp" {
 			sent := timestamp(f)
 			value, present = time.UnixMilli(sent).UTC().Format("2006-01-02 15:04:05.000Z"), sent > 0 && sent < 1e14
 		}
-		if !present {
-			continue
-		}
-		if strings.Contains(value, garbled) {
-			doubt = errGarbled
-		}
-		s.Constants = append(s.Constants, udx.Constant{Field: d.headers[i], Value: []byte(value)})
-	}
-	// Only a bytes message has a length, unless a STOMP producer gave one to text.
-	_, isBytes := f.Header.Contains(frame.ContentLength)
-	isBytes = isBytes && !strings.EqualFold(f.Header.Get("amq-msg-type"), "text")
-	switch {
-	case isBytes:
-		d.place(&s, strings.HasPrefix(f.Header.Get(frame.ContentType), "text/"))
-	case len(f.Body) == 0 && !d.transforming:
-		return s, errUntransformed
-	case d.transforming && f.Header.Get("transformation") == "jms-map-xml":
-		var entries []udx.Constant
-		entries, m.Err = decodeMap(f.Body)
-		m.Decoded, s.Constants = true, append(s.Constants, entries...)
-		if bytes.Contains(f.Body, []byte(garbled)) {
-			doubt = errGarbled
-		}
-	default:
-		if len(f.Body) == 0 {
-			doubt = errEmpty
-		}
-		m.Body = fromJava(f.Body)
-		d.place(&s, true)
-		if !m.Decoded && d.misdeclared(m.Body) {
-			m.Body = append([]byte("\uFEFF"), m.Body...)
+		if present {
+			s.Constants = append(s.Constants, udx.Constant{Field: d.headers[i], Value: []byte(value)})
 		}
 	}
-	if d.source.LoadIncomplete {
-		return s, nil
-	}
-	return s, doubt
+	return s
 }
 
 // place sends the body to a parser or to a column.
@@ -141,9 +101,14 @@ func (d *decoder) place(s *udx.Stream, isText bool) {
 	}
 }
 
-// misdeclared reports whether text, which JMS carries as Unicode, is XML that
-// still names the encoding of the file that it came from. A byte-order mark
-// outranks that.
+// markAsUnicode is for text, which JMS carries as Unicode. XML may still name the
+// encoding of the file that it came from, and a byte-order mark outranks that.
+func (d *decoder) markAsUnicode(m *udx.Message) {
+	if !m.Decoded && d.misdeclared(m.Body) {
+		m.Body = append([]byte("\uFEFF"), m.Body...)
+	}
+}
+
 func (d *decoder) misdeclared(text []byte) bool {
 	if !bytes.HasPrefix(text, []byte("<?xml")) || bytes.HasPrefix(text, []byte(`<?xml version="1.0" encoding="UTF-8"`)) {
 		return false

@@ -27,23 +27,19 @@ type drain struct {
 	stuckSince time.Time
 	swept      time.Time
 
-	session
+	// largestBatch is the subscription's, and zero while there is none.
+	largestBatch int64
 }
 
-// session is what a new connection starts without.
-type session struct {
-	subscribed, nudging bool
-	sinceNudge          int
-}
-
-func (d *drain) begin(ctx context.Context, ledger udx.Ledger) {
+func (d *drain) begin(ctx context.Context, ledger udx.Ledger) (err error) {
 	scope := "activemq " + d.broker.destination
 	if d.broker.topic {
 		scope += " " + d.clientID() + " " + d.source.Subscription
 	}
 	d.ids.ledger, d.ids.scope, d.ids.dropping = ledger, scope, 0
-	d.began = d.brokerTime(ctx)
 	d.finished = d.limit > 0 && d.taken >= d.limit
+	d.began, err = d.dialect.begin(ctx)
+	return err
 }
 
 func (d *drain) Read(ctx context.Context, _ string, out udx.Output) error {
@@ -55,15 +51,14 @@ func (d *drain) Read(ctx context.Context, _ string, out udx.Output) error {
 	if err := d.ids.inherit(ctx); err != nil {
 		return err
 	}
-	if d.broker.topic && !d.subscribed {
+	if d.broker.topic && d.largestBatch == 0 {
 		if err := d.ids.keepSelector(ctx, d.source.Selector); err != nil {
 			return err
 		}
 	}
 	fresh, err := d.takeFresh(ctx)
-	for start := time.Now(); d.failsOver(err) && time.Since(start) < d.source.Timeout; {
-		d.log.Warn("connecting again", "error", err)
-		if err = d.reconnect(ctx); err == nil {
+	for start := time.Now(); d.survives(err) && time.Since(start) < d.source.Timeout; {
+		if err = d.recover(ctx, err); err == nil {
 			fresh, err = d.takeFresh(ctx)
 		}
 	}
@@ -91,10 +86,25 @@ func (d *drain) takeFresh(ctx context.Context) (fresh []udx.Stream, err error) {
 	return d.ids.admit(ctx, d.conn, d.batch)
 }
 
-func (d *drain) failsOver(err error) bool { return d.broker.failover && errors.Is(err, errLost) }
+// survives reports whether the drain goes on after an error, on a new connection.
+func (d *drain) survives(err error) bool {
+	return errors.Is(err, errLost) && (d.broker.failover || d.dialect.mayHaveHungUp())
+}
+
+func (d *drain) recover(ctx context.Context, cause error) error {
+	hungUp := d.dialect.mayHaveHungUp()
+	if !hungUp {
+		d.log.Warn("connecting again", "error", cause)
+	}
+	err := d.reconnect(ctx)
+	if err == nil && hungUp {
+		err = d.dialect.avoidHangUp(ctx)
+	}
+	return err
+}
 
 func (d *drain) reconnect(ctx context.Context) error {
-	d.session = session{}
+	d.largestBatch = 0
 	return d.inbox.reconnect(ctx)
 }
 
@@ -102,19 +112,22 @@ func (d *drain) reconnect(ctx context.Context) error {
 // transaction is open meanwhile.
 func (d *drain) Committed(ctx context.Context) (more bool, err error) {
 	d.ids.committed()
-	if d.batch.streams = nil; len(d.batch.ids) > 0 {
-		d.ids.acknowledged(d.conn, d.conn.acknowledge(d.batch), d.batch.ids)
+	d.batch.streams = nil
+	if len(d.batch.ids) > 0 {
+		d.ids.acknowledged(d.conn, d.dialect.acknowledge(d.batch.ackIDs), d.batch.ids)
 		d.taken += int64(len(d.batch.ids))
 	}
 	if !d.finished {
-		switch more, err = d.hasMore(ctx); {
-		case more || d.failsOver(err) && (d.limit == 0 || d.taken < d.limit):
+		more, err = d.hasMore(ctx)
+		switch {
+		case more || d.survives(err) && (d.limit == 0 || d.taken < d.limit):
 			return true, nil
 		case err != nil:
 			return false, err
 		}
-		d.conn.close()
-		if d.finished = true; d.ids.countGone() > 0 {
+		d.disconnect()
+		d.finished = true
+		if d.ids.countGone() > 0 {
 			return true, nil
 		}
 	}
@@ -124,28 +137,21 @@ func (d *drain) Committed(ctx context.Context) (more bool, err error) {
 
 // hasMore reports false only once the broker has confirmed every acknowledgement.
 func (d *drain) hasMore(ctx context.Context) (bool, error) {
-	b := d.batch
 	switch {
 	case d.limit > 0 && d.taken >= d.limit:
 		return false, d.conn.await(ctx)
-	case b.old && (b.full || d.broker.topic):
+	case d.stale || d.dialect.owesMore(d.batch):
 		d.stuck = ""
 		return true, nil
 	case d.source.Follow:
 		err := d.idle(ctx)
 		return err == nil, err
-	case d.broker.topic:
-		// Messages come in order, so the old ones are over, if they have timestamps.
-		if b.full && !b.stamped {
-			return true, nil
-		}
-		return false, d.conn.await(ctx)
 	}
 	for {
 		if err := d.conn.await(ctx); err != nil {
 			return false, err
 		}
-		waiting, err := d.firstWaiting(ctx, d.began)
+		waiting, err := d.dialect.firstWaiting(ctx)
 		if err != nil {
 			return false, err
 		}
@@ -155,11 +161,11 @@ func (d *drain) hasMore(ctx context.Context) (bool, error) {
 		if waiting != d.stuck {
 			d.stuck, d.stuckSince = waiting, time.Now()
 		} else if time.Since(d.stuckSince) > d.source.Timeout {
-			return false, fmt.Errorf("%s is not empty, but for %v the broker has not sent its message %q; "+
+			return false, fmt.Errorf("%s is not empty, but for %v the broker has not sent %s; "+
 				"another consumer may be holding it, or the queue may be paused", d.broker.destination, d.source.Timeout, waiting)
 		}
-		if f, err := d.conn.peek(ctx, 100*time.Millisecond); f != nil || err != nil {
-			return err == nil, err
+		if came, err := d.conn.awaitMessage(ctx, 100*time.Millisecond); came || err != nil {
+			return came, err
 		}
 	}
 }
@@ -175,7 +181,7 @@ func (d *drain) idle(ctx context.Context) error {
 		if d.ids.pruneDue() {
 			return nil
 		}
-		if f, err := d.conn.peek(ctx, time.Second); f != nil || err != nil {
+		if came, err := d.conn.awaitMessage(ctx, time.Second); came || err != nil {
 			return err
 		}
 	}
@@ -184,25 +190,17 @@ func (d *drain) idle(ctx context.Context) error {
 // sweep finds the ids that earlier runs left in the ledger, and whose messages
 // are no longer in the queue.
 func (d *drain) sweep(ctx context.Context) error {
-	if d.swept = time.Now(); len(d.ids.inherited) == 0 || d.broker.topic {
+	d.swept = time.Now()
+	if len(d.ids.inherited) == 0 {
 		return nil
 	}
 	if err := d.conn.await(ctx); err != nil {
 		return err
 	}
-	present, err := d.census(ctx)
+	present, err := d.dialect.census(ctx)
 	if present == nil {
 		return err
 	}
-	// The broker may not have stored another consumer's acknowledgements yet.
-	if err := d.conn.flush(ctx); err != nil {
-		return err
-	}
 	d.ids.keepOnly(d.conn.host, present)
-	return nil
-}
-
-func (d *drain) Close() error {
-	d.conn.close()
 	return nil
 }

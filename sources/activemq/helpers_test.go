@@ -7,7 +7,7 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"sync"
+	"strings"
 	"testing"
 
 	"github.com/rowchute/rowchute/internal/testenv/amqtest"
@@ -15,27 +15,43 @@ import (
 	"github.com/rowchute/rowchute/udx/udxtest"
 )
 
-var shared struct {
-	once   sync.Once
-	broker *amqtest.Broker
-	err    error
-}
+var (
+	classics  = []amqtest.Kind{amqtest.Classic5, amqtest.Classic6}
+	brokers   = []amqtest.Kind{amqtest.Classic5, amqtest.Classic6, amqtest.Artemis}
+	artemises = []amqtest.Kind{amqtest.Artemis}
+
+	// running are the package's brokers, on which each test has queues of its own.
+	running = map[amqtest.Kind]*amqtest.Broker{}
+)
 
 func TestMain(m *testing.M) {
 	code := m.Run()
-	if shared.broker != nil {
-		shared.broker.Stop()
+	for _, b := range running {
+		b.Stop()
 	}
 	os.Exit(code)
 }
 
-// testBroker is the package's broker, on which each test has queues of its own.
+// on runs a test once for each kind of broker.
+func on(t *testing.T, kinds []amqtest.Kind, test func(t *testing.T)) {
+	for _, kind := range kinds {
+		t.Run(string(kind), test)
+	}
+}
+
+// kindOf returns the kind that on has named the test after.
+func kindOf(t *testing.T) amqtest.Kind { return amqtest.Kind(strings.Split(t.Name(), "/")[1]) }
+
 func testBroker(t *testing.T) *amqtest.Broker {
 	t.Helper()
-	amqtest.Need(t)
-	shared.once.Do(func() { shared.broker, shared.err = amqtest.Start(amqtest.Options{Transform: true, TLS: true}) })
-	must(t, shared.err)
-	return shared.broker
+	kind := kindOf(t)
+	kind.Need(t)
+	if running[kind] == nil {
+		b, err := amqtest.Start(amqtest.Options{Kind: kind, Transform: true, TLS: true})
+		must(t, err)
+		running[kind] = b
+	}
+	return running[kind]
 }
 
 func must(t *testing.T, err error) {

@@ -1,41 +1,73 @@
 package activemq
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
-	"strings"
+	"slices"
 
 	"github.com/go-stomp/stomp/v3/frame"
 
 	"github.com/rowchute/rowchute/udx"
 )
 
-// maxLeft bounds the messages that are left in a queue. A broker looks at only
+// maxLeft bounds the messages that are left in a queue. Classic looks at only
 // 200 at a time for one that a consumer wants.
 const maxLeft = 100
 
-// inbox is what draining and browsing share: a connection, and the means to get
-// past messages that STOMP does not deliver whole.
+// inbox is what draining and browsing share: a connection, and the record of the
+// messages that stay in the queue because STOMP does not deliver them whole.
 type inbox struct {
 	source  *Source
 	broker  *broker
 	conn    *conn
+	dialect dialect
 	log     *slog.Logger
 	decoder *decoder
-	limit   int64
+	// limit, unless it is zero, is the most messages to read.
+	limit int64
 
-	// left are the quoted ids of the messages to leave in the queue, and
-	// whyLeft is what is wrong with the first.
-	left    []string
-	whyLeft error
+	// stale is set once the subscription has to be made anew, on a new connection.
+	stale bool
+	left  []leftMessage
+}
+
+type leftMessage struct {
+	// key tells the message from others, whatever form its body is sent in.
+	key string
+	why error
+}
+
+func (in *inbox) open(ctx context.Context) (err error) {
+	in.conn, err = in.broker.dial(ctx, in.clientID())
+	if err != nil {
+		return err
+	}
+	if in.conn.product == productArtemis {
+		in.dialect = &artemis{inbox: in}
+	} else {
+		in.dialect = &classic{inbox: in}
+	}
+	// Another host of the same URL must not be read in the wrong dialect.
+	in.broker.product = in.conn.product
+	return nil
 }
 
 func (in *inbox) Describe() udx.Description { return udx.Description{Name: in.broker.name} }
 
-// clientID names the topic by default, since a broker empties a subscription that
+// Close returns all unacknowledged messages to the broker.
+func (in *inbox) Close() error {
+	in.disconnect()
+	return nil
+}
+
+func (in *inbox) disconnect() {
+	in.conn.close()
+	in.dialect.reset()
+}
+
+// clientID names the topic by default, since Classic empties a subscription that
 // is asked for on another one.
 func (in *inbox) clientID() string {
 	if in.source.ClientID != "" || !in.broker.topic {
@@ -44,59 +76,45 @@ func (in *inbox) clientID() string {
 	return in.source.Subscription + "@" + in.broker.name
 }
 
-// selector picks the messages that are wanted, and meet the conditions.
-func (in *inbox) selector(conditions ...string) string {
-	if len(in.left) > 0 {
-		conditions = append(conditions, "JMSMessageID NOT IN ("+strings.Join(in.left, ",")+")")
+// reconnect starts afresh, and the broker takes back what was not acknowledged.
+func (in *inbox) reconnect(ctx context.Context) error {
+	in.disconnect()
+	c, err := in.broker.redial(ctx, in.clientID())
+	if err == nil {
+		in.conn, in.stale = c, false
 	}
-	if len(conditions) == 0 {
-		// A durable subscription loses its messages if its selector changes at all.
-		return in.source.Selector
-	}
-	if in.source.Selector != "" {
-		conditions = append(conditions, "("+in.source.Selector+")")
-	}
-	return strings.Join(conditions, " AND ")
+	return err
 }
 
-// subscribe asks for the wanted messages. The broker is asked to transform them
-// only once one needs it, since a broker that cannot do so hangs up.
-func (in *inbox) subscribe(ctx context.Context, headers ...string) error {
-	headers = append(headers, frame.Id, "main", frame.Destination, in.broker.destination)
-	if selector := in.selector(); selector != "" {
-		headers = append(headers, "selector", selector)
+// aside opens a second connection, for a question that no message gets in the way of.
+func (in *inbox) aside(ctx context.Context) (*conn, error) {
+	c, err := in.broker.connect(ctx, in.conn.host, "")
+	if err == nil {
+		return c, nil
 	}
-	if in.decoder.transforming {
-		headers = append(headers, "transformation", "jms-xml")
+	// If the first is lost too, the drain can fail over.
+	if lost := in.conn.roundTrip(ctx); lost != nil {
+		return nil, lost
 	}
-	in.conn.send(frame.SUBSCRIBE, headers...)
-	return in.explain(in.conn.roundTrip(ctx))
+	return nil, fmt.Errorf("cannot make a second connection to the broker at %s: %w", in.conn.host.address, err)
 }
 
-// explain adds what a broker leaves unsaid when it hangs up on a transformation.
-func (in *inbox) explain(err error) error {
-	if !errors.Is(err, errLost) || !in.decoder.transforming {
-		return err
-	}
-	return fmt.Errorf("%w; it does that when it cannot transform a map or object message, which stays in the queue: "+
-		"the broker needs xstream.jar and jettison.jar in its lib folder (on Debian, from libxstream-java and libjettison-java), "+
-		"and for objects their classes, listed in org.apache.activemq.SERIALIZABLE_PACKAGES", err)
+// deliveryOf pairs a stream with what its frame says of it.
+func deliveryOf(f *frame.Frame, stream udx.Stream) delivery {
+	return delivery{stream: stream, ackID: f.Header.Get(frame.Ack), sent: timestamp(f)}
 }
 
-// avoid changes the subscription to come so that it gets past an incomplete
-// message: by having it transformed, or else by leaving it in the queue.
-func (in *inbox) avoid(f *frame.Frame, why error) error {
-	if errors.Is(why, errUntransformed) {
-		in.decoder.transforming = true
+// leave notes that a message stays in the queue. It fails once too many do.
+func (in *inbox) leave(key, id string, why error) error {
+	if in.hasLeft(key) {
 		return nil
 	}
-	id := f.Header.Get(frame.MessageId)
-	why = fmt.Errorf("message %q stays in %s: %w; --load-incomplete loads it as it arrives", id, in.broker.destination, why)
-	if in.broker.topic {
-		return why
+	advice := "; --load-incomplete loads it as it arrives"
+	if errors.Is(why, errUntransformable) || errors.Is(why, errNotSent) {
+		advice = ""
 	}
-	in.left = append(in.left, "'"+strings.ReplaceAll(id, "'", "''")+"'")
-	in.whyLeft = cmp.Or(in.whyLeft, why)
+	why = fmt.Errorf("message %.200q stays in %s: %w%s", id, in.broker.destination, why, advice)
+	in.left = append(in.left, leftMessage{key, why})
 	if len(in.left) > maxLeft {
 		return in.leftError()
 	}
@@ -106,20 +124,42 @@ func (in *inbox) avoid(f *frame.Frame, why error) error {
 	return nil
 }
 
-// leftError reports the messages that were left, if any.
-func (in *inbox) leftError() error {
-	if len(in.left) > 1 {
-		return fmt.Errorf("%w (and %d more like it)", in.whyLeft, len(in.left)-1)
-	}
-	return in.whyLeft
+func (in *inbox) hasLeft(key string) bool {
+	return slices.ContainsFunc(in.left, func(m leftMessage) bool { return m.key == key })
 }
 
-// reconnect starts afresh, and the broker takes back what was not acknowledged.
-func (in *inbox) reconnect(ctx context.Context) error {
-	in.conn.close()
-	c, err := in.broker.redial(ctx, in.clientID())
-	if err == nil {
-		in.conn = c
+// unleave forgets a message that was left, and has come after all.
+func (in *inbox) unleave(key string) {
+	in.left = slices.DeleteFunc(in.left, func(m leftMessage) bool { return m.key == key })
+}
+
+// leftError reports the messages that were left, if any.
+func (in *inbox) leftError() error {
+	switch len(in.left) {
+	case 0:
+		return nil
+	case 1:
+		return in.left[0].why
 	}
-	return err
+	return fmt.Errorf("%w (and %d more like it)", in.left[0].why, len(in.left)-1)
+}
+
+// browser lists a queue and consumes nothing.
+type browser struct {
+	*inbox
+	owned bool
+}
+
+func (b *browser) Read(ctx context.Context, _ string, out udx.Output) error {
+	if !b.owned {
+		return nil
+	}
+	err := b.dialect.browse(ctx, func(s udx.Stream) error { return out.Parse(ctx, s) })
+	if err != nil {
+		return err
+	}
+	if err := b.leftError(); err != nil {
+		return out.Reject(&udx.DataError{Reason: err.Error()})
+	}
+	return nil
 }

@@ -66,6 +66,7 @@ func (l *idLedger) inherit(ctx context.Context) error {
 		l.inherited = map[string]string{}
 		maps.Copy(l.inherited, entries)
 		delete(l.inherited, fenceKey)
+		delete(l.inherited, selectorKey)
 	}
 	return err
 }
@@ -139,11 +140,11 @@ func (l *idLedger) addGone(ids ...string) {
 func (l *idLedger) countGone() int {
 	l.unconfirmed = slices.DeleteFunc(l.unconfirmed, func(a acknowledgement) bool {
 		dead := a.conn.alive.Err() != nil
-		confirmed := a.conn.receipted.Load() >= a.receipt
+		confirmed := a.conn.receipted.Load() >= a.receipt && !a.conn.mayHaveErred.Load()
 		if confirmed {
 			l.addGone(a.ids...)
 		}
-		return confirmed || dead
+		return confirmed || dead || a.conn.mayHaveErred.Load()
 	})
 	return len(l.gone)
 }

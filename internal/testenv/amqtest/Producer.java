@@ -12,14 +12,16 @@ public class Producer {
             MessageProducer producer = session.createProducer(null);
             int sent = 0;
             for (JsonNode spec : new ObjectMapper().readTree(System.in)) {
-                Queue queue = session.createQueue(spec.get("Queue").asText());
+                String target = spec.get("Queue").asText();
+                Destination destination = spec.get("Topic").asBoolean() ? session.createTopic(target) : session.createQueue(target);
+                compress(connection, spec.get("Compressed").asBoolean());
                 for (int n = 0; n < Math.max(1, spec.get("Copies").asInt()); n++) {
                     Message message = build(session, spec, n);
                     for (var names = spec.get("Properties").fieldNames(); names.hasNext(); ) {
                         String name = names.next();
                         message.setStringProperty(name, spec.get("Properties").get(name).asText());
                     }
-                    producer.send(queue, message);
+                    producer.send(destination, message);
                     if (++sent % 1000 == 0) {
                         session.commit();
                     }
@@ -28,6 +30,13 @@ public class Producer {
             session.commit();
         } finally {
             connection.close();
+        }
+    }
+
+    /** Only Classic's connection has the setting, and this file is compiled for Artemis's too. */
+    static void compress(Connection connection, boolean on) throws Exception {
+        if (!connection.getClass().getName().contains("artemis")) {
+            connection.getClass().getMethod("setUseCompression", boolean.class).invoke(connection, on);
         }
     }
 

@@ -1,10 +1,10 @@
-// Package amqtest runs a private ActiveMQ broker from Debian's package on
+// Package amqtest runs a private ActiveMQ broker, Classic or Artemis, on
 // loopback, and sends it messages from a real JMS producer.
 package amqtest
 
 import (
+	"cmp"
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"os"
@@ -30,18 +30,15 @@ const (
 	Password = "amq:s3cret"
 )
 
-//go:embed broker.xml
-var settings string
-
-// Need ends the test if the broker is not installed.
+// Need ends the test if the default broker is not installed.
 func Need(t testing.TB) {
 	t.Helper()
-	testenv.Need(t, home+"/bin/activemq.jar")
-	testenv.Need(t, "javac")
+	Classic5.Need(t)
 }
 
 // Options vary a broker. The zero value is the broker as Debian ships it.
 type Options struct {
+	Kind Kind
 	// Transform adds the libraries that turn map and object messages into XML.
 	Transform bool
 	// TLS adds a stomp+ssl connector.
@@ -53,7 +50,8 @@ type Options struct {
 // Broker is a running broker with a persistent store. Queues named "policy.*"
 // have a policy entry, which limits how much of them can be browsed.
 type Broker struct {
-	// Stomp, OpenWire and StompTLS are the connectors' hosts and ports.
+	// Stomp, OpenWire and StompTLS are the connectors' hosts and ports. Artemis
+	// speaks its own protocol on OpenWire's.
 	Stomp, OpenWire, StompTLS string
 	// Certificate is the PEM file that vouches for StompTLS.
 	Certificate string
@@ -69,6 +67,7 @@ func Start(options Options) (*Broker, error) {
 	if err != nil {
 		return nil, err
 	}
+	options.Kind = cmp.Or(options.Kind, Classic5)
 	b := &Broker{dir: dir, options: options}
 	if err = b.prepare(); err == nil {
 		err = b.Restart()
@@ -82,7 +81,7 @@ func Start(options Options) (*Broker, error) {
 // New runs a broker until the test ends.
 func New(t testing.TB, options Options) *Broker {
 	t.Helper()
-	Need(t)
+	cmp.Or(options.Kind, Classic5).Need(t)
 	b, err := Start(options)
 	if err != nil {
 		t.Fatal(err)
@@ -106,7 +105,12 @@ func (b *Broker) prepare() error {
 		}
 		*address = fmt.Sprint("127.0.0.1:", port)
 	}
-	if b.options.Transform {
+	if b.Kind() != Classic5 {
+		launcher := embedded(string(b.Kind()) + "/Launcher.java")
+		if err := os.WriteFile(filepath.Join(b.dir, "Launcher.java"), []byte(launcher), 0o600); err != nil {
+			return err
+		}
+	} else if b.options.Transform {
 		lib := filepath.Join(b.dir, "lib")
 		err := errors.Join(os.Mkdir(lib, 0o700),
 			os.Symlink("/usr/share/java/xstream.jar", filepath.Join(lib, "xstream.jar")),
@@ -120,7 +124,7 @@ func (b *Broker) prepare() error {
 		return err
 	}
 	values := map[string]any{"Broker": b, "User": User, "Password": Password, "Dir": b.dir}
-	return errors.Join(template.Must(template.New("").Parse(settings)).Execute(file, values), file.Close())
+	return errors.Join(template.Must(template.New("").Parse(b.Kind().settings())).Execute(file, values), file.Close())
 }
 
 func (b *Broker) makeCertificate() error {
@@ -145,9 +149,12 @@ func (b *Broker) command(name string, args ...string) *exec.Cmd {
 // Restart kills the broker if it runs, and starts it on the same store and ports.
 func (b *Broker) Restart() (err error) {
 	b.Kill()
-	args := []string{
-		"-Xmx1g", "-XX:+UseSerialGC", "-Dactivemq.home=" + home, "-Dactivemq.base=" + b.dir,
-		"-jar", home + "/bin/activemq.jar", "start", "xbean:file:" + filepath.Join(b.dir, "broker.xml"),
+	args := []string{"-Xmx1g", "-XX:+UseSerialGC"}
+	if b.Kind() == Classic5 {
+		args = append(args, "-Dactivemq.home="+home, "-Dactivemq.base="+b.dir,
+			"-jar", home+"/bin/activemq.jar", "start", "xbean:file:"+filepath.Join(b.dir, "broker.xml"))
+	} else {
+		args = append(args, "-cp", b.Kind().classPath(b.options.Transform), "Launcher.java", User, Password)
 	}
 	if !b.options.FullSpeed {
 		args = append([]string{"-XX:TieredStopAtLevel=1"}, args...)
@@ -161,6 +168,12 @@ func (b *Broker) Restart() (err error) {
 	})
 	return err
 }
+
+// Kind says which broker this is.
+func (b *Broker) Kind() Kind { return b.options.Kind }
+
+// Log returns all that the broker has printed.
+func (b *Broker) Log() string { return b.process.Log() }
 
 // Kill ends the broker at once, as a crash would.
 func (b *Broker) Kill() {

@@ -2,23 +2,25 @@ package amqtest
 
 import (
 	"bytes"
-	_ "embed"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/go-stomp/stomp/v3"
 	"github.com/go-stomp/stomp/v3/frame"
 )
 
-//go:embed Producer.java
-var producer []byte
-
 // Message is a persistent JMS message.
 type Message struct {
 	Queue string
+	// Topic says that Queue names a topic.
+	Topic bool
+	// Compressed has Classic's client compress the body.
+	Compressed bool
 	// Kind is text (the default), bytes, map, object, stream, or untrusted: an
 	// object of a class that the broker will not load.
 	Kind string
@@ -41,10 +43,10 @@ func (b *Broker) Produce(messages ...Message) error {
 	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(filepath.Join(b.dir, "Producer.java"), producer, 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(b.dir, "Producer.java"), []byte(b.Kind().producer()), 0o600); err != nil {
 		return err
 	}
-	cmd := b.command("java", "-XX:TieredStopAtLevel=1", "-cp", ClassPath, "Producer.java", b.OpenWire)
+	cmd := b.command("java", "-XX:TieredStopAtLevel=1", "-cp", b.Kind().classPath(false), "Producer.java", b.OpenWire)
 	cmd.Stdin = bytes.NewReader(list)
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("the JMS producer: %w\n%s", err, out)
@@ -60,6 +62,13 @@ func (b *Broker) Send(destination string, bodies []string, headers ...string) er
 		return err
 	}
 	defer func() { _ = conn.Disconnect() }() // the commit has its own receipt
+	if b.Kind() == Artemis {
+		if topic, isTopic := strings.CutPrefix(destination, "/topic/"); isTopic {
+			destination, headers = topic, append(headers, "destination-type", "MULTICAST")
+		} else {
+			destination, headers = strings.TrimPrefix(destination, "/queue/"), append(headers, "destination-type", "ANYCAST")
+		}
+	}
 	tx := conn.Begin()
 	for _, body := range bodies {
 		err := tx.Send(destination, "", []byte(body), stomp.SendOpt.NoContentLength, func(f *frame.Frame) error {
@@ -80,6 +89,10 @@ func (b *Broker) Depth(queue string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
+	if b.Kind() == Artemis {
+		n, err := askForDepth(conn, queue)
+		return n, errors.Join(err, conn.MustDisconnect())
+	}
 	sub, err := conn.Subscribe("/queue/"+queue, stomp.AckAuto, stomp.SubscribeOpt.Header("browser", "true"))
 	if err != nil {
 		return 0, errors.Join(err, conn.MustDisconnect())
@@ -94,6 +107,30 @@ func (b *Broker) Depth(queue string) (int, error) {
 			return n, conn.MustDisconnect()
 		}
 	}
+}
+
+// askForDepth puts the question to Artemis's management address.
+func askForDepth(conn *stomp.Conn, queue string) (int, error) {
+	replies := "rowchute.replies." + rand.Text()
+	sub, err := conn.Subscribe(replies, stomp.AckAuto)
+	if err != nil {
+		return 0, err
+	}
+	header := stomp.SendOpt.Header
+	err = conn.Send("activemq.management", "", nil, stomp.SendOpt.NoContentLength,
+		header("reply-to", replies), header("_AMQ_ResourceName", "queue."+queue), header("_AMQ_Attribute", "messageCount"))
+	if err != nil {
+		return 0, err
+	}
+	answer, err := sub.Read()
+	if err != nil {
+		return 0, err
+	}
+	var depth [1]int
+	if err := json.Unmarshal(answer.Body, &depth); err != nil {
+		return 0, fmt.Errorf("the broker answers %s", answer.Body)
+	}
+	return depth[0], nil
 }
 
 // silent keeps go-stomp from logging a hang-up as a fault.

@@ -1,7 +1,7 @@
 // Package faulttest drains a real broker into a real PostgreSQL with two rowchute
 // processes, while it breaks all three.
 //
-//	go test ./sources/activemq/faulttest -v -timeout 30m -messages 100000 -faults 100 -seed 7
+//	go test ./sources/activemq/faulttest -v -timeout 30m -messages 100000 -faults 100 -seed 7 -broker artemis
 package faulttest
 
 import (
@@ -30,6 +30,7 @@ import (
 var (
 	messages = flag.Int("messages", 9000, "how many messages to send")
 	faults   = flag.Int("faults", 9, "how many faults to cause")
+	only     = flag.String("broker", "", "the one broker to run on: classic5, classic6 or artemis")
 	seed     = flag.Uint64("seed", 1, "the seed for the order and the moments of the faults")
 )
 
@@ -69,7 +70,13 @@ var kinds = []struct {
 		w.must(w.broker.Restart())
 		w.toBroker.Drop()
 	}},
-	{"lose the acknowledgement's receipt", func(w *world) { w.strike(w.toBroker, faultproxy.Fault{Match: "COMMIT\n", Deliver: true}) }},
+	{"lose the acknowledgement's receipt", func(w *world) {
+		last := "COMMIT\n"
+		if w.broker.Kind() == amqtest.Artemis {
+			last = "ACK\n"
+		}
+		w.strike(w.toBroker, faultproxy.Fault{Match: last, Deliver: true})
+	}},
 	{"freeze a drainer while the other takes its messages", func(w *world) {
 		w.midway()
 		w.drainers[0].signal(syscall.SIGSTOP)
@@ -138,7 +145,18 @@ func bodies(from, to int) (list []string) {
 }
 
 func TestEachMessageLoadsOnceWhateverBreaks(t *testing.T) {
-	w := &world{T: t, random: rand.New(rand.NewPCG(*seed, 0)), broker: amqtest.New(t, amqtest.Options{})}
+	// Classic 6 differs from 5 in nothing that a fault meets, so it runs only by name.
+	brokers := []amqtest.Kind{amqtest.Classic5, amqtest.Artemis}
+	if *only != "" {
+		brokers = []amqtest.Kind{amqtest.Kind(*only)}
+	}
+	for _, kind := range brokers {
+		t.Run(string(kind), func(t *testing.T) { breakThings(t, kind) })
+	}
+}
+
+func breakThings(t *testing.T, broker amqtest.Kind) {
+	w := &world{T: t, random: rand.New(rand.NewPCG(*seed, 0)), broker: amqtest.New(t, amqtest.Options{Kind: broker})}
 	binary, database := filepath.Join(t.TempDir(), "rowchute"), pgtest.URL(t)
 	if out, err := exec.CommandContext(t.Context(), "go", "build", "-o", binary, filepath.Join(testenv.Root(), "cmd", "rowchute")).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
@@ -186,7 +204,7 @@ func TestEachMessageLoadsOnceWhateverBreaks(t *testing.T) {
 		{"distinct good rows", fmt.Sprintf("select count(distinct n) from orders where note = 'message ' || n and n < %d and n %% %d > 0", *messages, brokenEvery), *messages - broken},
 		{"rejects", "select count(*) from orders_rejects", broken},
 		{"distinct rejects", "select count(distinct body) from orders_rejects", broken},
-		{"ids in the ledger", "select count(*) from rowchute_ledger where entry like '%ID:%'", 0},
+		{"ids in the ledger", "select count(*) from rowchute_ledger where entry ~ 'ID:|^\"[0-9]+ [0-9]+ '", 0},
 	} {
 		got := pgtest.Query(t, database, c.query)
 		if t.Log(c.what, got); !reflect.DeepEqual(got, [][]any{{fmt.Sprint(c.want)}}) {
