@@ -190,6 +190,10 @@ func (j *job) Parse(ctx context.Context, in udx.Input) error {
 	// A footer that is given may be as long as its rows are.
 	size := cmp.Or(j.endingSize, endingBytes*(1+max(j.footerRows, 0)))
 	j.part, j.settled = part{}, part{}
+	if whole && j.endsInData(head) {
+		j.part.footer = &noFooter
+		return j.runner.Run(ctx, bytes.NewReader(head))
+	}
 	ending := head
 	if !whole || len(head) > size+max(j.layout.start, j.layout.subheads) {
 		// The body has all of the header, and is cut wherever the ending begins.

@@ -53,12 +53,34 @@ type footer struct {
 	rows int
 }
 
+var noFooter = footer{start: math.MaxInt, certain: math.MaxInt}
+
+// endsInData is a short cut for a stream that is all in the head, and whose last line is
+// an ordinary row. Most are like that.
+func (j *job) endsInData(head []byte) bool {
+	if j.footerRows >= 0 {
+		return j.footerRows == 0
+	}
+	start := bytes.LastIndexByte(bytes.TrimRight(head, "\r\n"), '\n') + 1
+	if start <= j.layout.start {
+		return false
+	}
+	before := bytes.LastIndexByte(head[:start-1], '\n') + 1
+	r := &j.finder.reader
+	r.reset(j.layout.dialect, slices.Clip(head[before:]), true)
+	if end, err := r.read(0); err != nil || end != start-before || r.isEmpty() {
+		return false
+	}
+	last := row{start: start - before, end: len(head) - before}
+	return !j.mayBeFooter(&last, len(head)-before) && last.filled > 0 && !j.layout.repeatsHeader(head[start:])
+}
+
 // findFooter looks at the records of a stream's ending, which begin at start.
 func (j *job) findFooter(ending []byte, start int) footer {
 	r, l := &j.finder.reader, &j.layout
 	found := footer{start: len(ending), certain: len(ending)}
 	if j.footerRows == 0 {
-		return found
+		return noFooter
 	}
 	r.reset(l.dialect, slices.Clip(ending), true)
 	rows := j.lastRows[:0]
@@ -157,12 +179,15 @@ func saysTotal(first []byte) bool {
 func (j *job) addsUp(w *row, end int, odd bool) bool {
 	r, sums := &j.finder.reader, 0
 	figures := w.figures & j.layout.body.figures
+	head := j.finder.head
+	hasCommas := j.layout.delimiter != ',' || bytes.IndexByte(head, '"') >= 0
+	j.adder.reset(j.layout.dialect, head[:end:end], true)
 	for _, field := range r.spans {
 		if figures&(firstColumn<<field.column) == 0 {
 			continue
 		}
-		isSum := func(mark value.Mark) bool { return j.isSum(r.value(field), field.column, end, mark, odd) }
-		if slices.ContainsFunc(value.Marks[:], isSum) {
+		claim := r.value(field)
+		if j.isSum(claim, field.column, end, value.Point, odd) || hasCommas && j.isSum(claim, field.column, end, value.Comma, odd) {
 			sums++
 		}
 	}
@@ -182,7 +207,6 @@ func (j *job) isSum(claim []byte, column uint16, end int, mark value.Mark, odd b
 		return false
 	}
 	r := &j.adder
-	r.reset(j.layout.dialect, j.finder.head[:end:end], true)
 	var sum, size, last float64
 	terms := 0
 	for p := j.layout.start; p < end; {

@@ -30,6 +30,7 @@ func TestWhatIsWrittenIsRead(t *testing.T) {
 		w.Flush()
 		p := parser(t, 1+seed%97, "")
 		p.endingSize = seed % 61
+		text.WriteString(strings.Repeat(" \n", seed%2)) // so that a footer is searched for
 		out, err := udxtest.Parse(t.Context(), p, text.Bytes())
 		var got [][]string
 		for _, r := range out.Records {
@@ -93,6 +94,7 @@ func BenchmarkParse(b *testing.B) {
 	const plain = "1234567,2030-01-02T03:04:05Z,Zoë Example,false,129.95,Leave it with the neighbour\n"
 	for name, rows := range map[string]string{
 		"message": plain,
+		"file":    strings.Repeat("Zoë,2030-01-02T03:04:05Z,Example,false,129,Leave it\n", 500),
 		"plain":   strings.Repeat(plain, 500_000),
 		"commas":  strings.Repeat(strings.Replace(plain, "Zoë Example", `"Example, Zoë"`, 1), 500_000),
 		"escaped": strings.Repeat(strings.Replace(plain, "Zoë Example", "\"Zoë \"\"Z\"\"\nExample\"", 1), 500_000),

@@ -45,19 +45,19 @@ func (s *scanner) Scan(c chunk.Chunk) int {
 	l, part := &s.job.layout, &s.job.part
 	s.rejects, s.skipped, s.done, s.lines = s.rejects[:0], [len(skipNames)]int64{}, 0, 0
 	// Rows before usual are subheads, and those from end.start on are the footer.
-	p, usual, end := 0, 0, footer{start: c.Size, certain: c.Size}
+	p, usual, end := 0, 0, noFooter
 	if c.First && part.offset == 0 {
 		p, usual = l.start, l.subheads
 	}
 	if part.footer != nil {
 		end = *part.footer
 	}
-	if max(p, usual) > c.Size || part.footer != nil && !c.Last {
+	if max(p, usual) > c.Size || end != noFooter && !c.Last {
 		return 0 // places are known only from the start of the part
 	}
 	line := part.lines + int64(bytes.Count(c.Data[:p], []byte{'\n'}))
 	s.bind()
-	s.reset(l.dialect, c.Data[:c.Size], part.footer != nil)
+	s.reset(l.dialect, c.Data[:c.Size], part.footer != nil && c.Last)
 	valid := utf8.Valid(s.text)
 	key := bits.TrailingZeros64(uint64(l.body.figures & l.body.filled))
 	for p < c.Size {
@@ -214,7 +214,7 @@ func (s *scanner) Settle(c chunk.Chunk, line int64) error {
 	}
 	s.job.settled.offset += s.done
 	s.job.settled.lines += s.lines
-	if c.Last {
+	if c.Last && s.job.part.footer == nil {
 		s.job.settled.unfinished = bytes.Clone(c.Data[s.done:c.Size])
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math/bits"
 	"slices"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -48,16 +49,21 @@ func describe(r *reader, w row) row {
 			continue
 		}
 		w.filled, w.endsEmpty = w.filled+1, int(field.column) < r.width-1
-		switch letters, digits := census(v); {
-		case digits && (!letters && bytes.IndexAny(v, notInFigures) < 0 || isWordyFigure(v)):
+		switch has := census(v); {
+		case has&digit == 0:
+			if has&letter != 0 && !standsForNumber(v) {
+				w.words |= column
+			}
+		case has&(letter|foreign) == 0 || has&foreign == 0 && isWordyFigure(v, has):
 			w.figures, w.hasFigure = w.figures|column, true
 			if isYear(v) {
 				w.years |= column
-			} else {
-				w.hasData = w.hasData || isBare(v) || letters
+			} else if !w.hasData {
+				// Figures such as <5 and 10% may well name a column.
+				w.hasData = has&symbol == 0 || len(value.Currency(v)) > 0
 			}
-		case !letters && !digits || standsForNumber(v):
-		case digits && bytes.IndexByte(v, ' ') < 0:
+		case standsForNumber(v):
+		case has&space == 0:
 			w.codes |= column
 		default:
 			w.words |= column
@@ -66,42 +72,72 @@ func describe(r *reader, w row) row {
 	return w
 }
 
-const notInFigures = "\t\r\n\";|_[]{}"
+// characters is a set of the kinds of character in a value.
+type characters uint8
 
-func census(v []byte) (letters, digits bool) {
-	for i, c := range v {
+const (
+	digit characters = 1 << iota
+	letter
+	space
+	symbol  // such as $, % and brackets, which a figure may have
+	foreign // to figures
+	wide    // outside ASCII
+)
+
+var characterKinds = func() (kinds [256]characters) {
+	for c := range rune(len(kinds)) {
 		switch {
-		case c-'0' <= 9:
-			digits = true
-		case letters:
-		case c < utf8.RuneSelf:
-			letters = c|0x20-'a' < 26
-		default:
-			r, _ := utf8.DecodeRune(v[i:])
-			letters = unicode.IsLetter(r)
+		case c >= utf8.RuneSelf:
+			kinds[c] = wide
+		case unicode.IsDigit(c):
+			kinds[c] = digit
+		case unicode.IsLetter(c):
+			kinds[c] = letter
+		case c == ' ':
+			kinds[c] = space
+		case c < ' ' || strings.ContainsRune(`";|_[]{}`, c):
+			kinds[c] = foreign
+		case !strings.ContainsRune("+-.,:/", c):
+			kinds[c] = symbol
 		}
 	}
-	return letters, digits
+	return kinds
+}()
+
+func census(v []byte) (has characters) {
+	for _, c := range v {
+		has |= characterKinds[c]
+	}
+	switch {
+	case has&wide == 0 || has&letter != 0:
+		return has
+	case bytes.ContainsFunc(v, unicode.IsLetter):
+		return has | letter
+	}
+	return has | symbol
 }
 
 // isWordyFigure knows the figures that have letters, such as 31 Jan 2026, 1e5 and 5 EUR.
-func isWordyFigure(v []byte) bool {
-	if len(v) > 40 || v[0]-'0' > 9 && v[0] != '-' && bytes.IndexByte(v, ' ') < 0 {
+func isWordyFigure(v []byte, has characters) bool {
+	const longest = 40
+	startsLikeOne := characterKinds[v[0]]&letter == 0
+	if len(v) > longest || !startsLikeOne && (has&space == 0 || v[len(v)-1]-'0' > 9 && v[len(v)-1] != 'M') {
 		return false
 	}
+	var moment value.Moment
 	var date value.LocalDate
-	return date.Scan(v) || value.IsExponentForm(v) || len(value.Currency(v)) > 0
-}
-
-// isBare is false for the figures that may well name a column, such as <5 and 10%.
-func isBare(v []byte) bool {
-	return len(bytes.Trim(v, "0123456789+-.,:/ ")) == 0 || len(value.Currency(v)) > 0
+	return moment.Parse(v) || date.Scan(v) || value.IsExponentForm(v) || len(value.Currency(v)) > 0
 }
 
 // standsForNumber knows what programs write where they have none, such as NA and #DIV/0!.
 func standsForNumber(v []byte) bool {
-	return v[0] == '#' && bytes.IndexByte(v, ' ') < 0 || isOneOf(v, value.UsualNullWords...) ||
-		isOneOf(v, "nan", "inf", "-inf", "infinity", "none")
+	switch v[0] | 0x20 {
+	case '#':
+		return bytes.IndexByte(v, ' ') < 0
+	case 'n', 'i', '-', '\\' | 0x20:
+		return isOneOf(v, value.UsualNullWords...) || isOneOf(v, "nan", "inf", "-inf", "infinity", "none")
+	}
+	return false
 }
 
 func isOneOf(v []byte, words ...string) bool {

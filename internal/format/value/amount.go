@@ -163,15 +163,15 @@ type amount struct {
 
 // splitAmount takes one sign and one currency off a number, from either side.
 func splitAmount(v []byte) (a amount, ok bool) {
+	if len(v) > 0 && v[0]-'0' <= 9 && v[len(v)-1]-'0' <= 9 {
+		return amount{digits: v}, true
+	}
 	first := bytes.IndexAny(v, "0123456789.,")
 	if first < 0 {
 		return amount{}, false
 	}
 	end := bytes.LastIndexAny(v, "0123456789.,") + 1
 	a.digits = v[first:end]
-	if len(a.digits) == len(v) {
-		return a, true
-	}
 	var signs [2]string
 	for side, text := range [...][]byte{v[:first], v[end:]} {
 		for _, sign := range [...]string{"-", minusSign, "+", "(", ")"} {
