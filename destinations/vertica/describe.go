@@ -142,18 +142,21 @@ func (c *conn) describeKeys(ctx context.Context, table *sqlload.Table, schema, n
 		return err
 	}
 	table.Key = slices.Concat(primary...)
-	fixed := slices.Concat(table.Key, slices.Concat(foreign...))
-	// An expression looks like hash(orders.id, orders."ship to").
-	qualified := regexp.MustCompile(`\.(?:"((?:[^"]|"")+)"|([^\s",.()]+))`)
-	for _, match := range qualified.FindAllStringSubmatch(strings.Join(slices.Concat(segments...), " "), -1) {
-		fixed = append(fixed, strings.ReplaceAll(match[1], `""`, `"`)+match[2])
-	}
-	for _, name := range fixed {
+	for _, name := range slices.Concat(table.Key, slices.Concat(foreign...), hashedColumns(segments)) {
 		if column := table.Column(name); column != nil && column.Type.Length > 0 {
 			column.Fixed = true
 		}
 	}
 	return nil
+}
+
+// hashedColumns returns the columns in expressions such as hash(orders.id, orders."ship to").
+func hashedColumns(segments [][]string) (columns []string) {
+	qualified := regexp.MustCompile(`\.(?:"((?:[^"]|"")+)"|([^\s",.()]+))`)
+	for _, match := range qualified.FindAllStringSubmatch(strings.Join(slices.Concat(segments...), " "), -1) {
+		columns = append(columns, strings.ReplaceAll(match[1], `""`, `"`)+match[2])
+	}
+	return columns
 }
 
 // describeType reads a type as the catalog spells it, such as numeric(9,2).

@@ -22,6 +22,8 @@ type Connection struct {
 	conn Conn
 
 	catalog catalog
+	// revision is the number of the last one that a load has seen.
+	revision int
 	// family has the name of each table that the job has asked for, in lower case and
 	// with no schema.
 	family map[string]bool

@@ -27,6 +27,9 @@ func (l *Load) lineageScope(family string) string {
 
 // ReadLineage implements udx.LineageStore.
 func (l *Load) ReadLineage(ctx context.Context, family string) (udx.Lineage, error) {
+	if err := l.noteRevision(ctx); err != nil {
+		return nil, err
+	}
 	entries, err := l.ReadLedger(ctx, l.lineageScope(family), nil)
 	lineage := udx.Lineage{}
 	for key, content := range entries {
@@ -38,6 +41,9 @@ func (l *Load) ReadLineage(ctx context.Context, family string) (udx.Lineage, err
 
 // WriteLineage implements udx.LineageStore.
 func (l *Load) WriteLineage(ctx context.Context, family string, update func(udx.Lineage) error) error {
+	if err := l.noteRevision(ctx); err != nil {
+		return err
+	}
 	return l.undoable(ctx, func() error { return l.writeLineage(ctx, family, update) })
 }
 
@@ -65,6 +71,7 @@ func (l *Load) writeLineage(ctx context.Context, family string, update func(udx.
 			change.Delete = append(change.Delete, key)
 		}
 	}
+	l.lineage = append(l.lineage, change)
 	return l.WriteLedger(ctx, change)
 }
 

@@ -48,6 +48,13 @@ type Load struct {
 	ledger string
 	usable bool
 	absent map[entry]bool
+
+	// revision is the one that the load was planned under. It is nil until it has been
+	// asked for, and if it cannot be read.
+	revision      *revision
+	revisionAsked bool
+	// lineage is what WriteLineage has written so far.
+	lineage []udx.LedgerChange
 }
 
 var (
@@ -64,6 +71,9 @@ func (l *Load) Table(ctx context.Context, name string) (*udx.Table, error) {
 	}
 	if name == "" || strings.ContainsFunc(name, unicode.IsControl) {
 		return nil, udx.Usagef("%q cannot be a table's name; choose another with --table", name)
+	}
+	if err := l.noteRevision(ctx); err != nil {
+		return nil, err
 	}
 	l.connection.family[strings.ToLower(table)] = true
 	t, err := l.lookUp(ctx, name)
@@ -190,7 +200,7 @@ func (l *Load) finish(ctx context.Context) error {
 		}
 	}
 	if l.flavor.ddlCommits() { // no lock is proof there, and the server parses the rows itself
-		return nil
+		return l.checkRevision(ctx)
 	}
 	return l.checkFilled(ctx, l.tables)
 }

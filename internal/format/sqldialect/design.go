@@ -25,9 +25,6 @@ func (d *Dialect) WithDesign(design Design) *Dialect {
 	return &designed
 }
 
-// verticaLayout is layout with no choice by the user.
-func verticaLayout(t udx.Table) (udx.Table, string) { return Design{}.layout(t) }
-
 // layout returns the table as it is to be declared, and the clauses that follow its columns.
 // They are always spelled out: Vertica's own choice is to hash the first eight columns.
 func (design Design) layout(t udx.Table) (udx.Table, string) {

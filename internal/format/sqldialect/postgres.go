@@ -11,7 +11,7 @@ import (
 var Postgres = &Dialect{
 	Name: "PostgreSQL",
 	limits: udx.Limits{
-		NameBytes: 63, Columns: 1600, LowerCase: true, NoNUL: true,
+		NameBytes: 63, Columns: 1600, LowerCase: true, NoNUL: true, Alters: true,
 		Reserved: []string{"tableoid", "xmin", "cmin", "xmax", "cmax", "ctid"},
 	},
 	store:    postgresStore,

@@ -10,7 +10,7 @@ import (
 var SQLite = &Dialect{
 	Name: "SQLite",
 	// A merge needs one of SQLite's 2000 columns. NaN would become NULL.
-	limits:   udx.Limits{Columns: 1999, NoOddDecimals: true, NoOddFloats: true},
+	limits:   udx.Limits{Columns: 1999, NoOddDecimals: true, NoOddFloats: true, Alters: true},
 	store:    sqliteStore,
 	typeName: sqliteTypeName,
 	create:   plainCreate,

@@ -14,7 +14,7 @@ var Vertica = &Dialect{
 	Name: "Vertica",
 	limits: udx.Limits{
 		NameBytes: 128, Columns: 9800, NoMinInt: true, NoOddDecimals: true, NoOddDates: true,
-		Profiles: true, DDLCommits: true,
+		Profiles: true, DDLCommits: true, Alters: true,
 		Reserved: []string{"epoch"}, // every table has it, hidden
 	},
 	store:      verticaStore,

@@ -18,6 +18,8 @@ type table struct {
 	fleeting bool
 	// number is the catalog's table_id.
 	number int
+	// partitioned marks a table with a PARTITION BY clause.
+	partitioned bool
 }
 
 type column struct {
@@ -107,12 +109,15 @@ func (s *session) findSchema(name string) string {
 }
 
 const catalogDDL = `
-CREATE TABLE v_catalog.tables (table_schema VARCHAR(128), table_name VARCHAR(128), is_flextable BOOLEAN, is_temp_table BOOLEAN);
+CREATE TABLE v_catalog.tables (table_schema VARCHAR(128), table_name VARCHAR(128), is_flextable BOOLEAN, is_temp_table BOOLEAN,
+  owner_name VARCHAR(128), partition_expression VARCHAR(8192));
 CREATE TABLE v_catalog.columns (table_schema VARCHAR(128), table_name VARCHAR(128), column_name VARCHAR(128), data_type VARCHAR(128),
-  data_type_id INT, ordinal_position INT, is_nullable BOOLEAN, column_default VARCHAR(65000), is_identity BOOLEAN, table_id INT);
+  data_type_id INT, ordinal_position INT, is_nullable BOOLEAN, column_default VARCHAR(65000), is_identity BOOLEAN, table_id INT,
+  column_set_using VARCHAR(65000));
 CREATE TABLE v_catalog.primary_keys (table_schema VARCHAR(128), table_name VARCHAR(128), column_name VARCHAR(128), ordinal_position INT);
 CREATE TABLE v_catalog.foreign_keys (table_schema VARCHAR(128), table_name VARCHAR(128), column_name VARCHAR(128));
-CREATE TABLE v_catalog.projections (projection_schema VARCHAR(128), anchor_table_name VARCHAR(128), segment_expression VARCHAR(8192))`
+CREATE TABLE v_catalog.projections (projection_schema VARCHAR(128), anchor_table_name VARCHAR(128), segment_expression VARCHAR(8192),
+  projection_name VARCHAR(128), create_type VARCHAR(128));` + dependentsDDL
 
 func (s *Server) createCatalog() error {
 	if r := attempt(func() {
@@ -131,7 +136,7 @@ func catalog(name string) string { return storedName(tableID("v_catalog", name))
 
 // forget takes a table out of the catalog's rows.
 func (s *session) forget(t *table) {
-	for _, name := range []string{"tables", "columns", "primary_keys"} {
+	for _, name := range []string{"tables", "columns", "primary_keys", "constraint_columns"} {
 		s.exec("DELETE FROM "+catalog(name)+" WHERE table_schema = ? AND table_name = ?", t.schema, t.name)
 	}
 	s.exec("DELETE FROM "+catalog("projections")+" WHERE projection_schema = ? AND anchor_table_name = ?", t.schema, t.name)
@@ -157,23 +162,24 @@ func (s *session) publish(t *table) {
 	add := func(name string, values ...any) {
 		s.exec(fmt.Sprintf("INSERT INTO %s VALUES (?, ?%s)", catalog(name), strings.Repeat(", ?", len(values))), append([]any{t.schema, t.name}, values...)...)
 	}
-	add("tables", t.flex, false)
+	add("tables", t.flex, false, User, map[bool]string{true: "an expression"}[t.partitioned])
 	for i, c := range t.columns {
 		fallback := ""
 		if c.fallback != nil {
 			fallback = storedText(*c.fallback)
 		}
-		add("columns", c.name, c.String(), c.oid(), i+1, !c.notNull, fallback, false, t.number)
+		add("columns", c.name, c.String(), c.oid(), i+1, !c.notNull, fallback, false, t.number, "")
 	}
 	for place, i := range t.key {
 		add("primary_keys", t.columns[i].name, place+1)
+		add("constraint_columns", t.columns[i].name, "C_PRIMARY", "p", t.enforced, nil, nil)
 	}
 	var hashed []string
 	for _, i := range t.segments {
 		hashed = append(hashed, printedName(t.name)+"."+printedName(t.columns[i].name))
 	}
 	if len(hashed) > 0 {
-		add("projections", "hash("+strings.Join(hashed, ", ")+")")
+		add("projections", "hash("+strings.Join(hashed, ", ")+")", t.name+"_super", "CREATE TABLE WITH PROJ CLAUSE")
 	}
 }
 

@@ -27,6 +27,10 @@ func (s *session) create(p *parser) {
 		s.server.schemas[fold(name)] = name
 		return
 	}
+	if p.accept("VIEW") {
+		s.createView(p)
+		return
+	}
 	temporary := p.accept("LOCAL TEMPORARY")
 	t := &table{flex: p.accept("FLEX")}
 	p.expect("TABLE")
@@ -52,9 +56,15 @@ func (s *session) create(p *parser) {
 	}
 	if p.accept("PARTITION BY") {
 		t.partition(p)
+		t.partitioned = true
 	}
 	p.end()
+	s.makeTable(t)
+}
 
+// makeTable creates a table in the store and in the catalog.
+func (s *session) makeTable(t *table) {
+	temporary := t.schema == temporarySchema
 	var parts, key []string
 	for _, i := range t.key {
 		t.columns[i].notNull = true
@@ -74,7 +84,7 @@ func (s *session) create(p *parser) {
 func (t *table) element(p *parser) {
 	if p.accept("PRIMARY KEY") {
 		p.list(func() { t.key = append(t.key, t.sortable(p.name())...) })
-		t.enforced = p.accept("ENABLED")
+		t.enforced = !p.accept("DISABLED") && p.accept("ENABLED")
 		return
 	}
 	c := column{name: p.name(), dataType: p.dataType()}
@@ -177,6 +187,10 @@ func (c column) definition() string {
 func (s *session) alter(p *parser) {
 	t := *s.find(p.tableName())
 	t.columns = slices.Clone(t.columns)
+	if p.peek().is(",") || p.peek().is("RENAME") {
+		s.rename(&t, p)
+		return
+	}
 	if p.accept("ADD COLUMN") {
 		t.element(p)
 		p.end()
@@ -186,6 +200,10 @@ func (s *session) alter(p *parser) {
 	}
 	p.expect("ALTER COLUMN")
 	i := t.indexes(p.name())[0]
+	if p.accept("DROP NOT NULL") {
+		s.allowNulls(&t, i)
+		return
+	}
 	p.expect("SET DATA TYPE")
 	c, to := &t.columns[i], p.dataType()
 	p.end()
@@ -226,10 +244,12 @@ func (s *session) drop(p *parser) {
 		if t := find(p.tableName()); t != nil {
 			doomed = append(doomed, t)
 		}
+		p.accept("CASCADE")
 	}
 	for _, t := range doomed {
 		s.exec("DROP TABLE " + t.stored())
 		s.forget(t)
+		s.moveDependents(t, "")
 		delete(s.temporary, t.id())
 		s.server.mu.Lock()
 		delete(s.server.tables, t.id())

@@ -30,6 +30,7 @@ var functions = map[string]func(args []driver.Value) driver.Value{
 }
 
 func addFunctions() {
+	addConversions()
 	for name, function := range functions {
 		sqlite.MustRegisterDeterministicScalarFunction("vertica_"+name, -1, func(_ *sqlite.FunctionContext, args []driver.Value) (driver.Value, error) {
 			if args[0] == nil {
@@ -68,9 +69,13 @@ func (s *session) translate(p *parser) (sql string, tables []*table) {
 			out = append(out, storedText(s.findSchema("")))
 		case p.accept("CURRENT_USER ( )"):
 			out = append(out, storedText(User))
-		case previous.is("AS") && (t.is("VARCHAR") || t.is("LONG")):
-			p.dataType() // values are stored as they print
+		case previous.is("AS") && slices.ContainsFunc(castTargets, t.is):
+			p.dataType() // values are stored as they print, and an INSERT reads them into its column's type
 			out = append(out, "TEXT")
+		case p.accept("AT TIME ZONE"): // TO_CHAR gives UTC anyway
+			if p.take(literal) != "UTC" {
+				refuse("0A000", "the stand-in keeps to UTC")
+			}
 		default:
 			text := p.take(t.kind)
 			switch {
@@ -78,7 +83,7 @@ func (s *session) translate(p *parser) (sql string, tables []*table) {
 				text = storedText(text)
 			case t.kind == quotedName:
 				text = storedName(text)
-			case t.kind == word && p.peek().is("(") && functions[fold(text)] != nil:
+			case t.kind == word && p.peek().is("(") && (functions[fold(text)] != nil || conversions[fold(text)] != nil):
 				text = "vertica_" + text
 			case t.kind == word:
 				text = fold(text)
@@ -143,6 +148,10 @@ func (s *session) change(p *parser) {
 	s.atomically(func() {
 		if p.peek().is("INSERT") && slices.ContainsFunc(p.tokens, func(t token) bool { return t.is("VALUES") }) {
 			count = s.insertValues(p)
+			return
+		}
+		if p.peek().is("INSERT") {
+			count = s.insertSelected(p)
 			return
 		}
 		sql, _ := s.translate(p)

@@ -161,6 +161,10 @@ func (s *session) run(p *parser) {
 		s.define(func() { s.create(p) })
 	case p.accept("ALTER TABLE"):
 		s.define(func() { s.alter(p) })
+	case p.accept("GRANT"):
+		s.define(func() { s.grant(p) })
+	case p.accept("COMMENT ON"):
+		s.define(func() { s.comment(p) })
 	case p.accept("DROP"):
 		s.define(func() { s.drop(p) })
 	case p.accept("TRUNCATE TABLE"):

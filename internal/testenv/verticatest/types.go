@@ -185,6 +185,9 @@ func (t dataType) convertTime(text string) (string, bool) {
 	layout := map[string]string{"date": time.DateOnly, "time": time.TimeOnly, "timetz": time.TimeOnly}[t.base]
 	if layout == "" {
 		layout, text = time.DateTime, strings.Replace(text, "T", " ", 1)
+		if len(text) == len(time.DateOnly) {
+			text += " 00:00:00"
+		}
 	}
 	for _, zone := range []string{"", "Z07", "Z07:00"} {
 		moment, err := time.Parse(layout+zone, text)

@@ -5,7 +5,7 @@
 // strict where Vertica's manual says that Vertica is: lengths in bytes, rounding,
 // DDL that commits, what ALTER refuses, and how COPY reads its input. SQLite runs
 // its queries, so it does not judge their syntax, checks no value that an UPDATE
-// or an INSERT … SELECT computes, and lets one session write at a time.
+// computes, and lets one session write at a time.
 package verticatest
 
 import (
