@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/rowchute/rowchute/internal/secret"
+	"github.com/rowchute/rowchute/internal/streams"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -81,7 +82,7 @@ func (r *Registry) NewJob(s Settings) (*Job, error) {
 	for _, f := range job.Filters {
 		given.set(f.Spec().Params)
 	}
-	if job.Parsers, err = r.parsers(chosen.parser, given.unused()); err != nil {
+	if job.Parsers, err = r.parsers(chosen.parser, given.unused(), s.Sources); err != nil {
 		return nil, err
 	}
 	for _, p := range job.Parsers {
@@ -168,7 +169,7 @@ func (r *Registry) filters(names []string) ([]udx.Filter, error) {
 
 // parsers returns the named parser, or else all that take the given parameters:
 // --document alone says that the input is XML.
-func (r *Registry) parsers(name string, params []string) ([]udx.Parser, error) {
+func (r *Registry) parsers(name string, params, sources []string) ([]udx.Parser, error) {
 	if name != "" {
 		p, err := Plugin[udx.Parser](r, name)
 		if err != nil {
@@ -177,27 +178,65 @@ func (r *Registry) parsers(name string, params []string) ([]udx.Parser, error) {
 		return []udx.Parser{p}, nil
 	}
 	parsers := pluginsOf[udx.Parser](r.Plugins())
+	all, narrowedBy := parsers, ""
 	for _, param := range params {
-		takers := slices.DeleteFunc(slices.Clone(parsers), func(p udx.Parser) bool { return !declares(p.Spec().Params, param) })
-		if len(takers) > 0 {
-			parsers = takers
+		lacks := func(p udx.Parser) bool { return !declares(p.Spec().Params, param) }
+		if !slices.ContainsFunc(all, func(p udx.Parser) bool { return !lacks(p) }) {
+			continue
+		}
+		takers := slices.DeleteFunc(slices.Clone(parsers), lacks)
+		if len(takers) == 0 {
+			return nil, r.conflict(param, narrowedBy, all, sources)
+		}
+		if len(takers) < len(parsers) {
+			parsers, narrowedBy = takers, param
 		}
 	}
 	return parsers, nil
 }
 
-func (r *Registry) misplaced(name string) error {
-	var owners []string
-	for _, p := range r.Plugins() {
-		if _, derived := p.(*toJSON); !derived && declares(p.Spec().Params, name) {
-			owners = append(owners, "the "+p.Spec().Name+" "+KindOf(p))
+// conflict explains two parameters that no one parser takes. It blames the one
+// that does not suit the sources' names, if those tell.
+func (r *Registry) conflict(param, other string, parsers []udx.Parser, sources []string) error {
+	for _, p := range parsers {
+		spec := p.Spec()
+		suits := slices.ContainsFunc(sources, func(source string) bool {
+			return slices.Contains(spec.Extensions, strings.ToLower(filepath.Ext(streams.Uncompressed(source))))
+		})
+		if suits && declares(spec.Params, param) {
+			return r.misplaced(other)
+		}
+		if suits && declares(spec.Params, other) {
+			return r.misplaced(param)
 		}
 	}
-	flag := udx.Param{Name: name}.Flag()
-	if len(owners) == 0 {
+	return udx.Usagef("%s is for %s, but %s for %s; a job with either reads one format, so drop the other",
+		udx.Param{Name: param}.Flag(), r.ownersOf(param), udx.Param{Name: other}.Flag(), r.ownersOf(other))
+}
+
+// ownersOf names the plugins that take a parameter, the source of plain files first.
+func (r *Registry) ownersOf(param string) string {
+	var owners []string
+	for _, p := range r.Plugins() {
+		spec := p.Spec()
+		if _, derived := p.(*toJSON); derived || !declares(spec.Params, param) {
+			continue
+		}
+		at := len(owners)
+		if slices.Contains(spec.Schemes, "") {
+			at = 0
+		}
+		owners = slices.Insert(owners, at, "the "+spec.Name+" "+KindOf(p))
+	}
+	return strings.Join(owners, " or ")
+}
+
+func (r *Registry) misplaced(name string) error {
+	flag, owners := udx.Param{Name: name}.Flag(), r.ownersOf(name)
+	if owners == "" {
 		return udx.Usagef("there is no parameter %s; \"rowchute plugins\" lists them", flag)
 	}
-	return udx.Usagef("%s is for %s, which this job does not use", flag, strings.Join(owners, " or "))
+	return udx.Usagef("%s is for %s, which this job does not use", flag, owners)
 }
 
 // givenParams hands parameters out, and keeps the first error.

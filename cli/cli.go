@@ -140,7 +140,7 @@ func (a *app) root(args ...string) *cobra.Command {
 	}
 	defer countFlags(root)
 	root.SetHelpCommand(helpCommand())
-	root.SetFlagErrorFunc(suggestFlag)
+	root.SetFlagErrorFunc(a.suggestFlag)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	root.PersistentFlags().StringVar(&a.configPath, "config", "",

@@ -18,6 +18,9 @@ type paramFlags struct {
 	cmd    *cobra.Command
 	given  map[string][]string
 	groups []flagGroup
+	// pluginsWithFlags has their names by kind, for the help.
+	pluginsWithFlags map[string][]string
+	helpAll          bool
 }
 
 type flagGroup struct {
@@ -59,22 +62,47 @@ func shownDefault(p udx.Param) string {
 // newParamFlags gives cmd a flag for each of the job's parameters but the
 // omitted, and for those of the plugins that wanted picks.
 func (a *app) newParamFlags(cmd *cobra.Command, wanted func(udx.Plugin) bool, omitted ...string) *paramFlags {
-	f := &paramFlags{cmd: cmd, given: map[string][]string{}}
+	f := &paramFlags{cmd: cmd, given: map[string][]string{}, pluginsWithFlags: map[string][]string{}}
 	cmd.Flags().SortFlags = false
 	f.add("Columns and tables", slices.DeleteFunc(rowchute.JobParams(), func(p udx.Param) bool { return slices.Contains(omitted, p.Name) }))
 	var parsers []string
-	for _, p := range a.registry.Plugins() {
+	for _, p := range filesFirst(a.registry.Plugins()) {
 		spec, kind := p.Spec(), rowchute.KindOf(p)
-		if wanted(p) {
-			f.add(fmt.Sprintf("For the %s %s", spec.Name, kind), spec.Params)
+		title := fmt.Sprintf("For the %s %s", spec.Name, kind)
+		if takesPaths(spec) {
+			title = "For files, folders and globs"
+		}
+		if wanted(p) && len(spec.Params) > 0 && !strings.HasSuffix(spec.Name, "-to-json") {
+			f.add(title, spec.Params)
+			f.pluginsWithFlags[kind] = append(f.pluginsWithFlags[kind], spec.Name)
 		}
 		if kind == "parser" {
 			parsers = append(parsers, spec.Name)
 		}
 	}
 	complete(cmd, "parser", parsers)
+	f.addHelpAll()
 	cmd.SetUsageFunc(f.usage)
 	return f
+}
+
+func takesPaths(spec udx.Spec) bool { return slices.Contains(spec.Schemes, "") }
+
+// filesFirst puts the source of files first, and then the parsers. A flag that
+// several plugins share is listed under the first of them.
+func filesFirst(plugins []udx.Plugin) []udx.Plugin {
+	var files, parsers, others []udx.Plugin
+	for _, p := range plugins {
+		switch {
+		case rowchute.KindOf(p) == "parser":
+			parsers = append(parsers, p)
+		case takesPaths(p.Spec()):
+			files = append(files, p)
+		default:
+			others = append(others, p)
+		}
+	}
+	return slices.Concat(files, parsers, others)
 }
 
 func (f *paramFlags) add(title string, params []udx.Param) {
@@ -105,23 +133,6 @@ func complete(cmd *cobra.Command, flag string, choices []string) {
 		// It fails only for a flag that does not exist.
 		_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 	}
-}
-
-// usage prints the flags in their groups, since there are many.
-func (f *paramFlags) usage(cmd *cobra.Command) error {
-	own := pflag.NewFlagSet("", pflag.ContinueOnError)
-	own.SortFlags = false
-	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
-		if _, ok := flag.Value.(paramValue); !ok {
-			own.AddFlag(flag)
-		}
-	})
-	w := cmd.OutOrStderr()
-	fmt.Fprintf(w, "Usage:\n  %s\n\nExamples:\n%s\n", cmd.UseLine(), cmd.Example)
-	for _, group := range append([]flagGroup{{"Flags", own}}, f.groups...) {
-		fmt.Fprintf(w, "\n%s:\n%s", group.title, group.flags.FlagUsagesWrapped(110))
-	}
-	return nil
 }
 
 func notPrinter(p udx.Plugin) bool {

@@ -21,6 +21,8 @@ type jobCommand struct {
 	*app
 	flags       *paramFlags
 	json, quiet bool
+	// jobName is that of the config file's job that is being run, if any.
+	jobName string
 }
 
 func (a *app) newJobCommand(cmd *cobra.Command, wanted func(udx.Plugin) bool, omitted ...string) *jobCommand {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -12,6 +11,7 @@ import (
 	"github.com/rowchute/rowchute"
 	"github.com/rowchute/rowchute/destinations/text"
 	"github.com/rowchute/rowchute/internal/format/sqldialect"
+	"github.com/rowchute/rowchute/internal/secret"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -70,12 +70,13 @@ func (c *jobCommand) show(ctx context.Context, database string, table rowchute.T
 	if file := c.flags.given["password_file"]; file != nil {
 		params["source_password_file"] = file
 	}
-	if err := os.Setenv("ROWCHUTE_SOURCE_PASSWORD", os.Getenv("ROWCHUTE_PASSWORD")); err != nil {
+	job, err := c.newJob(rowchute.Settings{Sources: []string{database}, Destination: out, Params: params})
+	if err != nil {
 		return err
 	}
-	job, err := c.newJob(rowchute.Settings{Sources: []string{database}, Destination: out, Params: params})
-	if err == nil {
-		_, err = job.Run(ctx)
+	if source, ok := job.Sources[0].(interface{ SetPasswordVariable(name string) }); ok {
+		source.SetPasswordVariable(secret.DestinationVariable)
 	}
+	_, err = job.Run(ctx)
 	return err
 }

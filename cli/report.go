@@ -44,12 +44,13 @@ func (c *jobCommand) report(s rowchute.Summary, err error, destination string) e
 
 func (c *jobCommand) printJSON(s rowchute.Summary, err error) {
 	line := struct {
+		Job   string `json:"job,omitempty"`
 		OK    bool   `json:"ok"`
 		Error string `json:"error,omitempty"`
 		// Partial marks a failure that may have stored rows besides those counted.
 		Partial bool `json:"partial,omitempty"`
 		rowchute.Summary
-	}{OK: err == nil, Partial: errors.Is(err, udx.ErrPartlyLoaded), Summary: s}
+	}{Job: c.jobName, OK: err == nil, Partial: errors.Is(err, udx.ErrPartlyLoaded), Summary: s}
 	if err != nil {
 		line.Error = safe(err.Error())
 	}

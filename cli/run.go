@@ -1,9 +1,12 @@
 package cli
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -15,24 +18,69 @@ import (
 
 func (a *app) runCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "run JOB",
-		Short: "Run one of the config file's jobs once",
+		Use:   "run JOB...",
+		Short: "Run some of the config file's jobs once",
 		Long: "Run is load with a job's settings. It pays no heed to the schedule or the retries, and a continuous job\n" +
-			"takes what is there and ends.",
-		Example: "  rowchute run orders",
-		Args:    takesArgs(1, `name one job; "rowchute serve --check" lists them`),
+			"takes what is there and ends. Several jobs run one after another, and one that fails stops no other.",
+		Example: "  rowchute run orders\n  rowchute run customers orders\n  rowchute run --all",
+	}
+	all := cmd.Flags().Bool("all", false, "run every job, in the order of the config file")
+	cmd.Args = func(_ *cobra.Command, names []string) error {
+		if *all == (len(names) > 0) {
+			return errors.New(`name one job or more, or give --all; "rowchute serve --check" lists them`)
+		}
+		return nil
 	}
 	c := &jobCommand{app: a}
 	c.addReportFlags(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		job, to, err := a.namedJob(args[0])
+	cmd.RunE = func(cmd *cobra.Command, names []string) error {
+		jobs, err := a.namedJobs(names)
 		if err != nil {
 			return c.report(rowchute.Summary{}, a.redact(err), "")
 		}
-		summary, err := c.watch(cmd.Context(), job, true, job.Run)
-		return c.report(summary, err, to)
+		if len(names) == 1 {
+			return c.runJob(cmd.Context(), jobs[0])
+		}
+		return c.runJobs(cmd.Context(), jobs)
 	}
 	return cmd
+}
+
+// namedJob is one of the config file's jobs, ready to run.
+type namedJob struct {
+	*rowchute.Job
+	// to is the destination as the file names it.
+	name, to string
+}
+
+func (c *jobCommand) runJob(ctx context.Context, job namedJob) error {
+	c.jobName = job.name
+	summary, err := c.watch(ctx, job.Job, true, job.Run)
+	return c.report(summary, err, job.to)
+}
+
+func (c *jobCommand) runJobs(ctx context.Context, jobs []namedJob) error {
+	var failed []string
+	for _, job := range jobs {
+		if !c.json && !c.quiet {
+			fmt.Fprintln(c.stderr, "job", safe(job.name))
+		}
+		err := c.runJob(ctx, job)
+		if err == nil {
+			continue
+		}
+		if ctx.Err() != nil {
+			return err
+		}
+		failed = append(failed, job.name)
+		if !c.json {
+			fmt.Fprintln(c.stderr, "rowchute:", safe("job "+job.name+": "+err.Error()))
+		}
+	}
+	if len(failed) > 0 {
+		return fmt.Errorf("%d of %d jobs failed: %s", len(failed), len(jobs), strings.Join(failed, ", "))
+	}
+	return nil
 }
 
 func (a *app) checkedConfig() (*config.Config, error) {
@@ -46,19 +94,36 @@ func (a *app) checkedConfig() (*config.Config, error) {
 	return cfg, cfg.CheckParams(a.registry.HasParam)
 }
 
-// namedJob also returns the destination as the config file names it.
-func (a *app) namedJob(name string) (*rowchute.Job, string, error) {
+// namedJobs builds all the jobs before any runs. No names stand for all of the file's.
+func (a *app) namedJobs(names []string) (jobs []namedJob, _ error) {
 	cfg, err := a.checkedConfig()
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
-	declared, found := cfg.Jobs[name]
-	if !found {
-		return nil, "", udx.Usagef("%s has no job %q; it has %q", cfg.Path, name, slices.Sorted(maps.Keys(cfg.Jobs)))
+	known := slices.Sorted(maps.Keys(cfg.Jobs))
+	if len(known) == 0 {
+		return nil, udx.Usagef("%s has no jobs", cfg.Path)
 	}
-	declared.Continuous = false
-	job, err := a.configuredJob(cfg, declared)
-	return job, declared.To, err
+	if len(names) == 0 {
+		names = slices.Clone(known)
+		slices.SortStableFunc(names, func(a, b string) int { return cfg.Jobs[a].Line - cfg.Jobs[b].Line })
+	}
+	for i, name := range names {
+		declared, found := cfg.Jobs[name]
+		if !found {
+			return nil, udx.Usagef("%s has no job %q; it has %q", cfg.Path, name, known)
+		}
+		if slices.Contains(names[:i], name) {
+			return nil, udx.Usagef("the job %s is named twice, and might load its rows twice", name)
+		}
+		declared.Continuous = false
+		job, err := a.configuredJob(cfg, declared)
+		if err != nil {
+			return nil, fmt.Errorf("%s: line %d: job %s: %w", cfg.Path, declared.Line, name, err)
+		}
+		jobs = append(jobs, namedJob{job, name, declared.To})
+	}
+	return jobs, nil
 }
 
 func (a *app) configuredJob(cfg *config.Config, declared config.Job) (*rowchute.Job, error) {

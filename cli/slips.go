@@ -21,7 +21,7 @@ var otherToolsFlags = map[string]string{
 }
 
 // suggestFlag adds the likely spellings to the error for an unknown flag.
-func suggestFlag(cmd *cobra.Command, err error) error {
+func (a *app) suggestFlag(cmd *cobra.Command, err error) error {
 	// What is no flag's name may be a password, as in -pSECRET or --toURL.
 	if errors.As(err, new(*pflag.InvalidSyntaxError)) {
 		return errors.New("bad flag syntax: a flag starts with two dashes and a letter")
@@ -37,6 +37,11 @@ func suggestFlag(cmd *cobra.Command, err error) error {
 	}
 	if advice := otherToolsFlags[unknown.GetSpecifiedName()]; advice != "" {
 		return fmt.Errorf("%w; %s", err, advice)
+	}
+	for _, other := range a.root().Commands() {
+		if other.Flags().Lookup(unknown.GetSpecifiedName()) != nil {
+			return fmt.Errorf("--%s is for %q, not for %q", unknown.GetSpecifiedName(), other.CommandPath(), cmd.CommandPath())
+		}
 	}
 	// Cobra suggests only commands, so the flags pose as such.
 	flags := &cobra.Command{SuggestionsMinimumDistance: 2}
@@ -55,22 +60,6 @@ func suggestCommand(err error, first string) error {
 		return err
 	}
 	return fmt.Errorf("%w; to load it, run \"rowchute load %s\"", err, first)
-}
-
-// helpCommand stands in for cobra's own, which prints an unknown topic as it is and exits with 0.
-func helpCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "help [COMMAND]",
-		Short: "Help about any command",
-		RunE: func(cmd *cobra.Command, args []string) error {
-			topic, _, err := cmd.Root().Find(args)
-			if err != nil {
-				return &udx.UsageError{Err: err}
-			}
-			topic.InitDefaultHelpFlag()
-			return topic.Help()
-		},
-	}
 }
 
 // takesArgs refuses any other number of arguments, with advice.

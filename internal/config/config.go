@@ -87,14 +87,9 @@ func find() string {
 }
 
 func (c *Config) decode(data []byte) error {
-	var document yaml.Node
-	if err := yaml.Unmarshal(data, &document); err != nil {
-		return err
-	}
-	c.scalars = scalars(&document)
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	decoder.KnownFields(true)
-	err := decoder.Decode(c)
+	err := decoder.Decode(&document{c})
 	// A newer format is the cause of whatever else is wrong.
 	if c.Version > Version {
 		return fmt.Errorf("the file has version %d, and this rowchute reads version %d; upgrade rowchute", c.Version, Version)

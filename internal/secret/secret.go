@@ -109,6 +109,9 @@ const Advice = "percent-encode any punctuation in a password, and write any late
 // SourceVariable holds the password of a source whose URL has none.
 const SourceVariable = "ROWCHUTE_SOURCE_PASSWORD"
 
+// DestinationVariable holds the password of a destination whose URL has none.
+const DestinationVariable = "ROWCHUTE_PASSWORD"
+
 // SourceParam binds the name of the file that holds a source's password.
 func SourceParam(file *string) udx.Param {
 	return udx.Param{

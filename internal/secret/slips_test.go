@@ -4,6 +4,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/rowchute/rowchute/internal/testenv/pgtest"
 )
 
 // misplaced are locations that Redact could not mask in a line of text.
@@ -64,5 +66,16 @@ func TestAMistakeInTheConfigFileShowsNoPassword(t *testing.T) {
 		if status != 2 {
 			t.Errorf("%s ended with %d:\n%s", file, status, output)
 		}
+	}
+}
+
+func TestShowLogsInWithTheDestinationsPassword(t *testing.T) {
+	bare := strings.Replace(pgtest.URL(t), ":"+pgtest.Password, "", 1)
+	isolate(t)
+	t.Setenv("ROWCHUTE_SOURCE_PASSWORD", "another")
+	t.Setenv("ROWCHUTE_PASSWORD", pgtest.Password)
+	output, status := command(t, "load", "in.csv", "--to", bare, "--show", "1", "--quiet")
+	if status != 0 || strings.Contains(output, "warning") || !strings.Contains(output, "name") {
+		t.Errorf("the load ended with %d:\n%s", status, output)
 	}
 }

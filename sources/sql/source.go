@@ -47,7 +47,8 @@ type Source struct {
 	IfRestarted     string
 	PasswordFile    string
 
-	guard udx.Guard
+	guard            udx.Guard
+	passwordVariable string
 }
 
 // New returns a source with the default settings.
@@ -138,6 +139,10 @@ func (s *Source) check(req udx.Request) error {
 	return nil
 }
 
+// SetPasswordVariable names the environment variable that holds the password, for a
+// caller that reads back from its destination.
+func (s *Source) SetPasswordVariable(name string) { s.passwordVariable = name }
+
 // checkOffline finds the mistakes that are otherwise reported along with the login.
 func (s *Source) checkOffline(log *slog.Logger) error {
 	if s.Query == "" && len(s.tableNames()) == 0 {
@@ -177,7 +182,7 @@ func (s *Source) locate(log *slog.Logger) (*dbms.Location, *dbms.Dialect, dbms.C
 		return nil, nil, nil, err
 	}
 	if l.Guard = s.guard; s.PasswordFile != "" || l.Password == "" && s.guard == nil {
-		if l.Password, err = secret.Password(s.PasswordFile, secret.SourceVariable); err != nil {
+		if l.Password, err = secret.Password(s.PasswordFile, cmp.Or(s.passwordVariable, secret.SourceVariable)); err != nil {
 			return nil, nil, nil, err
 		}
 	}
