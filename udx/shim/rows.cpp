@@ -10,7 +10,7 @@ void RowWriter::describe(const Vertica::SizedColumnTypes &types, Payload &call) 
     for (size_t i = 0; i < types.getColumnCount(); i++) {
         const Vertica::VerticaType &t = types.getColumnType(i);
         auto add = [&](Storage storage, const std::string &type, int32_t size, int32_t scale) {
-            columns.push_back(Column{storage, size, scale, 0});
+            columns.push_back(Column{storage, size, scale});
             call.text(types.getColumnName(i));
             call.text(type);
             call.number(size);
@@ -73,7 +73,11 @@ __attribute__((always_inline)) inline void RowWriter::writeValue(size_t index, B
         if (sent.size() != (column.precision / 19 + 1) * sizeof *words || sent.size() > sizeof words) {
             throw Failure("the sidecar sent a malformed number");
         }
-        std::memcpy(words, sent.data(), sent.size());
+        if (sent.size() == sizeof *words) { // the usual size, which then needs no call
+            std::memcpy(words, sent.data(), sizeof *words);
+        } else {
+            std::memcpy(words, sent.data(), sent.size());
+        }
         const Vertica::VNumeric number(words, column.precision, column.scale);
         return writer.getNumericRef(index).copy(&number);
     }
@@ -94,29 +98,44 @@ __attribute__((always_inline)) inline void RowWriter::writeValue(size_t index, B
     }
 }
 
-size_t RowWriter::write(Bytes rows, Vertica::StreamWriter &writer) {
-    const uint64_t before = row;
-    const size_t width = columns.size();
-    while (!rows.empty()) {
-        row++;
-        __builtin_prefetch(rows.data() + 1024); // another core wrote them
-        const size_t values = rows.number<uint16_t>();
-        for (size_t n = 0; n < values; n++) {
-            const size_t index = rows.number<uint16_t>();
-            if (index >= width || columns[index].lastRow == row) {
-                throw Failure("the sidecar sent a malformed row");
-            }
-            columns[index].lastRow = row;
-            writeValue(index, rows, writer);
-        }
-        for (size_t index = 0; values < width && index < width; index++) {
-            if (columns[index].lastRow != row) {
+// Vertica wants each NULL written, and a wide table's row is mostly those. So they
+// are written in runs, with no test for each, between the columns that have a value.
+void RowWriter::writeNulls(Vertica::StreamWriter &writer) const {
+    size_t index = 0;
+    for (size_t word = 0; word < filled.size(); word++) {
+        for (uint64_t bits = filled[word]; bits != 0; bits &= bits - 1, index++) {
+            for (const size_t next = 64 * word + __builtin_ctzll(bits); index < next; index++) {
                 writer.setNull(index);
             }
         }
+    }
+    for (const size_t width = columns.size(); index < width; index++) {
+        writer.setNull(index);
+    }
+}
+
+size_t RowWriter::write(Bytes rows, Vertica::StreamWriter &writer) {
+    const size_t width = columns.size();
+    size_t written = 0;
+    for (; !rows.empty(); written++) {
+        __builtin_prefetch(rows.data() + 1024); // another core wrote them
+        filled.assign((width + 63) / 64, 0);
+        const size_t values = rows.number<uint16_t>();
+        for (size_t n = 0; n < values; n++) {
+            const size_t index = rows.number<uint16_t>();
+            const uint64_t bit = uint64_t(1) << index % 64;
+            if (index >= width || (filled[index / 64] & bit) != 0) {
+                throw Failure("the sidecar sent a malformed row");
+            }
+            filled[index / 64] |= bit;
+            writeValue(index, rows, writer);
+        }
+        if (values < width) {
+            writeNulls(writer);
+        }
         writer.next();
     }
-    return row - before;
+    return written;
 }
 
 } // namespace rowchute

@@ -21,13 +21,13 @@ private:
     struct Column {
         Storage storage;
         int32_t precision, scale; // of a NUMERIC
-        uint64_t lastRow; // the last row that had a value here
     };
 
     void writeValue(size_t index, Bytes &rows, Vertica::StreamWriter &writer) const;
+    void writeNulls(Vertica::StreamWriter &writer) const;
 
     std::vector<Column> columns;
-    uint64_t row = 0;
+    std::vector<uint64_t> filled; // a bit for each column that has a value in this row
 };
 
 } // namespace rowchute

@@ -190,7 +190,7 @@ func (f *Fitter) fitInPlace(b *udx.Batch) bool {
 	f.respelled = f.respelled[:0]
 	for i := range cells {
 		cell := &cells[i]
-		if isSafe(safe, *cell) {
+		if isSafe(safe, *cell) || f.shortcuts[cell.Field-1].keepsShortNumber(b.Data, *cell) {
 			continue
 		}
 		start, end := cell.Start, cell.End

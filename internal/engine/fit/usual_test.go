@@ -15,7 +15,7 @@ func TestShortcutsAgreeWithTheFullCheck(t *testing.T) {
 		{Kind: udx.Decimal, Precision: 3, Scale: udx.AnyScale}, {Kind: udx.Date}, {Kind: udx.Time, Scale: 1},
 		{Kind: udx.Timestamp}, {Kind: udx.TimestampTZ, Scale: 1}, {Kind: udx.Text}, {Kind: udx.Text, Length: 3}, {Kind: udx.Text, Chars: 2},
 	})
-	values := rapid.SliceOfN(rapid.StringMatching(`-?[019]{1,4}(\.[05]{1,3})?|-?9{18,19}|20240229|`+
+	values := rapid.SliceOfN(rapid.StringMatching(`-?[019]{1,4}(\.[05]{1,3})?|-?9{18,19}|20240229|[-.09é/:]{0,5}|-?[0-9]{1,17}\.[0-9]{0,9}|`+
 		`((0001|2024|9999)-02-(01|29)[ T]?)?(00:00:00(\.[05]{1,2})?(Z|\+01)?)?`), 200, 200)
 	taken := 0
 	rapid.Check(t, func(t *rapid.T) {
@@ -30,7 +30,10 @@ func TestShortcutsAgreeWithTheFullCheck(t *testing.T) {
 		safe := []uint32{0, f.safeLength(&c)}
 		for _, v := range values.Draw(t, "values") {
 			b := new(udx.Batch)
-			if b.Add(1, []byte(v)); !isSafe(safe, b.Cells[0]) && !f.fitQuickly(b, &b.Cells[0]) {
+			b.Add(1, []byte(v))
+			b.Data = append(b.Data, "1.2-3é4567890123456"...) // what follows a value is another's
+			cell := &b.Cells[0]
+			if !isSafe(safe, *cell) && !f.shortcuts[0].keepsShortNumber(b.Data, *cell) && !f.fitQuickly(b, cell) {
 				continue
 			}
 			taken++

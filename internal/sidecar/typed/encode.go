@@ -123,7 +123,11 @@ func putUsual(out, data []byte, cells []udx.Cell, slots []slot) (done, n int) {
 			at = 6
 			fallthrough
 		case asInteger:
-			word, ok = usualNumber((*[9]byte)(v[:]), size, int(s.scale))
+			if size <= 8 || size == 9 && v[0] == '-' {
+				word, ok = usualNumber((*[9]byte)(v[:]), size, int(s.scale))
+			} else {
+				word, ok = longerNumber(v, size, int(s.scale))
+			}
 		case asTimestamp:
 			word, ok = usualTimestamp(v, size)
 		}

@@ -129,3 +129,26 @@ func TestShortCutsAgreeWithTheLongWay(t *testing.T) {
 		})
 	}
 }
+
+func TestLongerNumbersAgreeWithTheLongWay(t *testing.T) {
+	taken := 0
+	rapid.Check(t, func(t *rapid.T) {
+		for _, text := range rapid.SliceOfN(rapid.StringMatching(`-?[0-9]{1,18}(\.[0-9]{1,10})?`), 100, 100).Draw(t, "numbers") {
+			var v [short]byte
+			copy(v[:], text+".9.9.9.9") // what follows a value is another's
+			for scale := 0; scale <= maxUsualScale && len(text) > 8; scale++ {
+				got, ok := longerNumber(&v, uint32(len(text)), scale)
+				if !ok {
+					continue
+				}
+				taken++
+				if want, fits := scaled([]byte(text), scale); got != want || !fits {
+					t.Fatalf("%s at scale %d gave %d, want %d", text, scale, got, want)
+				}
+			}
+		}
+	})
+	if taken == 0 {
+		t.Error("no number took the short cut")
+	}
+}

@@ -1,6 +1,7 @@
 package typed
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math/bits"
 )
@@ -34,6 +35,32 @@ func usualNumber(v *[9]byte, size uint32, scale int) (int64, bool) {
 	word = word * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
 	word = word * (10000<<32 + 1) >> 32
 	return int64(word) * powersOfTen[scale] * (1 - 2*int64(negative)), true
+}
+
+// longerNumber is usualNumber for a plain number of over eight bytes, such as a
+// coordinate or a long id. It reads two runs of up to eight digits: those before
+// and after the point, or else the last eight digits and those before them.
+func longerNumber(v *[short]byte, size uint32, scale int) (int64, bool) {
+	const ones = 0x0101010101010101
+	// The lowest byte that is zero here is the first point after the first byte.
+	word := binary.LittleEndian.Uint64(v[1:]) ^ '.'*ones
+	point := uint32(1 + bits.TrailingZeros64((word-ones)&^word&(0x80*ones))/8)
+	firstEnd, lastStart, firstScale, lastScale := point, point+1, scale, scale-int(size-point-1)
+	if point > 8 || point >= size {
+		firstEnd, lastStart, firstScale, lastScale = size-8, size-8, scale+8, scale
+	}
+	if lastScale < 0 || firstScale > maxUsualScale || size > 17 || v[lastStart] == '-' {
+		return 0, false
+	}
+	if firstEnd == lastStart && bytes.IndexByte(v[lastStart:size], '.') >= 0 {
+		return 0, false
+	}
+	first, firstOK := usualNumber((*[9]byte)(v[:]), firstEnd, firstScale)
+	last, lastOK := usualNumber((*[9]byte)(v[lastStart:]), size-lastStart, lastScale)
+	if v[0] == '-' {
+		last = -last
+	}
+	return first + last, firstOK && lastOK
 }
 
 // usualTimestamp reads v[:size], which is known to be a timestamp, if its year has
