@@ -51,7 +51,8 @@ func checkDestination(ended context.Context, job *rowchute.Job, log *slog.Logger
 		}
 		return connection.Close()
 	}
-	load, err := job.Destination.Begin(ended, udx.LoadOptions{Table: cmp.Or(job.Table, "data"), Mode: job.Mode, Log: log})
+	options := udx.LoadOptions{Table: cmp.Or(job.Table, "data"), Mode: job.Mode, Log: log}
+	load, err := job.Destination.Begin(ended, options)
 	if err != nil {
 		return err
 	}

@@ -73,7 +73,8 @@ func Main(version string, plugins ...func() udx.Plugin) int {
 	case !cmd.HasParent() && len(os.Args) > 1:
 		err = suggestCommand(err, os.Args[1])
 	}
-	fmt.Fprintln(a.stderr, "rowchute:", safe(strings.ReplaceAll(a.redact(err).Error(), "\n\t", "\n  "))) // cobra indents its suggestions
+	message := strings.ReplaceAll(a.redact(err).Error(), "\n\t", "\n  ") // cobra indents its suggestions
+	fmt.Fprintln(a.stderr, "rowchute:", safe(message))
 	if a.running && !errors.As(err, &usage) {
 		return exitFailed
 	}

@@ -22,7 +22,7 @@ var commonFlags = []string{
 
 // addHelpAll gives a command a flag that works as --help does, and shows every flag.
 func (f *paramFlags) addHelpAll() {
-	f.cmd.Flags().BoolFunc("help-all", "help with every flag of every source, parser and destination", func(string) error {
+	f.cmd.Flags().BoolFunc("help-all", "help with the flags of every plugin", func(string) error {
 		f.helpAll = true
 		return f.cmd.Flags().Set("help", "true")
 	})
@@ -44,8 +44,8 @@ func (f *paramFlags) usage(cmd *cobra.Command) error {
 	if f.helpAll {
 		return nil
 	}
-	fmt.Fprintf(w, "\nMore flags: \"%s --help-all\" has them all, and \"rowchute plugins NAME\" those of one of these.\n",
-		cmd.CommandPath())
+	fmt.Fprintf(w, "\nMore flags: \"%s --help-all\" has them all, "+
+		"and \"rowchute plugins NAME\" has those of:\n", cmd.CommandPath())
 	for _, kind := range pluginKinds {
 		if names := f.pluginsWithFlags[kind]; len(names) > 0 {
 			fmt.Fprintf(w, "  %-14s%s\n", kind+"s:", strings.Join(names, ", "))

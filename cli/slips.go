@@ -40,7 +40,8 @@ func (a *app) suggestFlag(cmd *cobra.Command, err error) error {
 	}
 	for _, other := range a.root().Commands() {
 		if other.Flags().Lookup(unknown.GetSpecifiedName()) != nil {
-			return fmt.Errorf("--%s is for %q, not for %q", unknown.GetSpecifiedName(), other.CommandPath(), cmd.CommandPath())
+			return fmt.Errorf("--%s is for %q, not for %q",
+				unknown.GetSpecifiedName(), other.CommandPath(), cmd.CommandPath())
 		}
 	}
 	// Cobra suggests only commands, so the flags pose as such.

@@ -13,8 +13,10 @@ import (
 var rewordings = [][2]string{
 	{`yaml: (unmarshal errors:\n  )?`, ""},
 	{`\n  `, "\n"},
-	{`found character that cannot start any token`, "a value that starts with @ needs quotes, and indents cannot be tabs"},
-	{`did not find expected alphabetic or numeric character|unknown anchor '.*' referenced|anchor '.*' value contains itself`,
+	{`found character that cannot start any token`,
+		"a value that starts with @ needs quotes, and indents cannot be tabs"},
+	{`did not find expected alphabetic or numeric character|` +
+		`unknown anchor '.*' referenced|anchor '.*' value contains itself`,
 		"a value that starts with * or & needs quotes"},
 	{`field (` + plainName + `) not found in type \S+`, `unknown key "$1"`},
 	{`field (?s:.*?) not found in type \S+`, "unknown key" + notAName},
@@ -22,7 +24,8 @@ var rewordings = [][2]string{
 	{`mapping key ".*" already defined`, "the key is already defined"},
 	{`cannot unmarshal (?s:.*?) into time.Duration`, "expected a duration with its unit, such as 30s, 5m or 24h"},
 	{`cannot unmarshal !!(seq|map) into (string|int|bool)`, "expected one value, not a list or keys"},
-	{`cannot unmarshal (?s:.*?) into (map|config\.|struct)\S*.*`, `expected keys with values, as in "name: value", with no dash before them`},
+	{`cannot unmarshal (?s:.*?) into (map|config\.|struct)\S*.*`,
+		`expected keys with values, as in "name: value", with no dash before them`},
 	{`cannot unmarshal (?s:.*?) into (\S+)`, "expected a value of type $1"},
 	{`cannot decode (?s:.*) as a (\S+)`, "a value does not fit its tag $1"},
 	{`invalid map key: (?s:.*)`, "a value that starts with { or [ needs quotes"},

@@ -138,7 +138,8 @@ func (l *listing) addResolved(ctx context.Context, path, resolved string, info f
 	}
 	l.seen[resolved] = true
 	if info.Mode().IsRegular() {
-		l.files = append(l.files, streams.LocalFile(path, l.relative(path), resolved, info.Size(), info.ModTime().UnixNano()))
+		file := streams.LocalFile(path, l.relative(path), resolved, info.Size(), info.ModTime().UnixNano())
+		l.files = append(l.files, file)
 	}
 	if !info.IsDir() {
 		return nil
