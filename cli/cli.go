@@ -155,6 +155,7 @@ func (a *app) root(args ...string) *cobra.Command {
 		a.loadCommand(),
 		a.rowsCommand(),
 		a.ddlCommand(),
+		a.checkCommand(),
 		a.serveCommand(),
 		a.runCommand(),
 		a.sqlCommand(),

@@ -204,7 +204,8 @@ func (c *conn) run(sql string) (rows [][]string, err error) {
 		}
 		row := make([]string, lib.Xsqlite3_column_count(c.tls, statement))
 		for i := range row {
-			row[i] = libc.GoString(lib.Xsqlite3_column_text(c.tls, statement, int32(i)))
+			text := lib.Xsqlite3_column_text(c.tls, statement, int32(i))
+			row[i] = string(libc.GoBytes(text, int(lib.Xsqlite3_column_bytes(c.tls, statement, int32(i)))))
 		}
 		rows = append(rows, row)
 	}

@@ -29,13 +29,13 @@ FROM pragma_table_list(%[1]s) t, pragma_table_xinfo(t.name, 'main') c
 WHERE t.schema = 'main' AND c.hidden <> 1 ORDER BY c.cid`
 
 // absent reports whether there is no file, which a query would create.
-func (c *conn) absent() bool {
-	_, err := os.Stat(c.path)
+func absent(path string) bool {
+	_, err := os.Stat(path)
 	return errors.Is(err, fs.ErrNotExist)
 }
 
 func (c *conn) Stamps(ctx context.Context, names []string) ([]string, error) {
-	if len(names) == 0 || c.absent() {
+	if len(names) == 0 || absent(c.path) {
 		return make([]string, len(names)), nil
 	}
 	stamps := make([]string, len(names))
@@ -47,7 +47,7 @@ func (c *conn) Stamps(ctx context.Context, names []string) ([]string, error) {
 }
 
 func (c *conn) Describe(ctx context.Context, name string) (*sqlload.Table, error) {
-	if c.absent() {
+	if absent(c.path) {
 		return nil, nil
 	}
 	rows, err := c.Query(ctx, fmt.Sprintf(describeSQL, sqldialect.SQLite.Literal(name)))

@@ -81,22 +81,34 @@ func (d *Destination) Begin(ctx context.Context, opts udx.LoadOptions) (udx.Load
 
 // Connect implements udx.Connector. A new file is not made until there are rows for it.
 func (d *Destination) Connect(context.Context) (udx.Connection, error) {
+	path, err := d.path()
+	if err != nil {
+		return nil, err
+	}
+	return d.connection(path), nil
+}
+
+func (d *Destination) connection(path string) *sqlload.Connection {
+	return sqlload.NewConnection(&flavor, func(_ context.Context, opts udx.LoadOptions) (sqlload.Conn, error) {
+		return &conn{path: path, patience: d.BusyTimeout, log: opts.Log}, nil
+	})
+}
+
+func (d *Destination) path() (string, error) {
 	path := d.Location
 	if scheme, rest, ok := strings.Cut(path, ":"); ok && strings.EqualFold(scheme, "sqlite") {
 		path = strings.TrimPrefix(rest, "//")
 	}
 	if path == "" || path == ":memory:" {
-		return nil, udx.Usagef("an SQLite destination needs a file, as in sqlite:shop.db")
+		return "", udx.Usagef("an SQLite destination needs a file, as in sqlite:shop.db")
 	}
 	// To SQLite an absolute path is never a URI.
 	path, err := filepath.Abs(path)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	if _, err := os.Stat(filepath.Dir(path)); err != nil {
-		return nil, fmt.Errorf("there is no folder for the SQLite file: %w", err)
+		return "", fmt.Errorf("there is no folder for the SQLite file: %w", err)
 	}
-	return sqlload.NewConnection(&flavor, func(_ context.Context, opts udx.LoadOptions) (sqlload.Conn, error) {
-		return &conn{path: path, patience: d.BusyTimeout, log: opts.Log}, nil
-	}), nil
+	return path, nil
 }

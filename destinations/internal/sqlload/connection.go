@@ -16,8 +16,12 @@ import (
 
 // Connection runs one load after another in one session.
 type Connection struct {
+	// Login starts a session.
+	Login func(context.Context, udx.LoadOptions) (Conn, error)
+	// LedgerName is [LedgerName], but for a check, which has a ledger of its own.
+	LedgerName string
+
 	flavor *Flavor
-	login  func(context.Context, udx.LoadOptions) (Conn, error)
 	// conn is nil before the first load, and once the session has ended.
 	conn Conn
 
@@ -37,7 +41,7 @@ var _ udx.Connection = (*Connection)(nil)
 
 // NewConnection returns a connection that logs in when its first load begins.
 func NewConnection(flavor *Flavor, login func(context.Context, udx.LoadOptions) (Conn, error)) *Connection {
-	return &Connection{flavor: flavor, login: login, family: map[string]bool{}}
+	return &Connection{Login: login, LedgerName: LedgerName, flavor: flavor, family: map[string]bool{}}
 }
 
 // BeginAlone is a destination's own Begin: it starts a load that has a connection to itself.
@@ -69,7 +73,7 @@ func (c *Connection) Begin(ctx context.Context, opts udx.LoadOptions) (udx.Load,
 		}
 	}
 	if c.conn == nil {
-		conn, err := c.login(ctx, opts)
+		conn, err := c.Login(ctx, opts)
 		if err != nil {
 			return nil, err
 		}

@@ -11,10 +11,10 @@ import (
 	"testing"
 
 	"github.com/rowchute/rowchute/cli"
+	"github.com/rowchute/rowchute/destinations/internal/sqlcheck"
 	"github.com/rowchute/rowchute/destinations/postgres"
 	"github.com/rowchute/rowchute/destinations/sqlite"
 	"github.com/rowchute/rowchute/destinations/vertica"
-	"github.com/rowchute/rowchute/internal/format/sqldialect"
 	"github.com/rowchute/rowchute/internal/testenv/pgtest"
 	"github.com/rowchute/rowchute/internal/testenv/verticatest"
 	"github.com/rowchute/rowchute/plugins"
@@ -184,22 +184,7 @@ func (db database) describe(load udx.Load, name string) *udx.Table {
 
 // asText selects a column in the database's own spelling.
 func (db database) asText(c udx.Column) string {
-	name := sqldialect.Quote(c.Name)
-	switch {
-	case c.Type.Kind == udx.Binary && db.kind == "postgres":
-		return "encode(" + name + ", 'hex')"
-	case c.Type.Kind == udx.Binary && db.kind == "vertica":
-		return "TO_HEX(" + name + ")"
-	case db.kind == "vertica" && c.Type.Kind != udx.Boolean && c.Type.Kind != udx.Float:
-		return "CAST(" + name + " AS VARCHAR(2000))"
-	case c.Type.Kind == udx.Binary:
-		return "CASE WHEN " + name + " IS NOT NULL THEN lower(hex(" + name + ")) END"
-	case db.kind == "sqlite" && c.Type.Kind == udx.Decimal:
-		return "CASE typeof(" + name + ") WHEN 'real' THEN format('%.15g', " + name + ") ELSE " + name + " END"
-	case db.kind == "sqlite" && c.Type.Kind != udx.Float:
-		return "CAST(" + name + " AS TEXT)"
-	}
-	return name
+	return map[string]sqlcheck.Kind{"vertica": sqlcheck.Vertica, "postgres": sqlcheck.Postgres, "sqlite": sqlcheck.SQLite}[db.kind].AsText(c)
 }
 
 // numbered returns n rows for the table notes.

@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strconv"
@@ -21,7 +20,8 @@ import (
 )
 
 const (
-	ledgerName = "rowchute_ledger"
+	// LedgerName is the table in each schema that holds what loads remember.
+	LedgerName = "rowchute_ledger"
 	// The ledger's format is the content of the row whose id is zero.
 	// Every later format must keep that row where this one looks for it.
 	ledgerFormat = "1"
@@ -38,7 +38,7 @@ type entry struct{ scope, key string }
 // Its text is quoted as in Go, since a file's name may be any bytes.
 func ledgerTable() udx.Table {
 	id, text := udx.Type{Kind: udx.UUID}, udx.Type{Kind: udx.Text, Length: ledgerBytes}
-	return udx.Table{Name: ledgerName, Key: []string{"id"}, Columns: []udx.Column{
+	return udx.Table{Name: LedgerName, Key: []string{"id"}, Columns: []udx.Column{
 		{Name: "id", Type: id},
 		{Name: "scope_id", Type: id},
 		{Name: "scope", Type: text},
@@ -86,9 +86,9 @@ func (l *Load) placeLedger(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	l.ledger = l.flavor.Dialect.Join(schema, ledgerName)
+	l.ledger = l.flavor.Dialect.Join(schema, l.connection.LedgerName)
 	if spelled, _ := l.flavor.Dialect.Split(l.ledger); spelled != schema { // as with a dot in PostgreSQL
-		l.ledger = ledgerName
+		l.ledger = l.connection.LedgerName
 	}
 	return nil
 }
@@ -122,7 +122,7 @@ func (l *Load) inLedger(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("the ledger table %s: %w", cmp.Or(l.ledger, ledgerName), err)
+	return fmt.Errorf("the ledger table %s: %w", cmp.Or(l.ledger, l.connection.LedgerName), err)
 }
 
 // CreateLedger implements udx.LedgerStore. Where DDL is part of the transaction it
@@ -178,13 +178,14 @@ func (l *Load) createLedger(ctx context.Context) error {
 	table.Name = l.ledger
 	statements := l.flavor.Dialect.WithDesign(sqldialect.Design{}).DDL(udx.Change{Table: table, Create: true})
 	if l.flavor.Indexes {
-		statements = append(statements, fmt.Sprintf("CREATE INDEX %s_scope ON %s (scope_id)", ledgerName, l.flavor.Dialect.QuoteTable(table.Name)))
+		index := fmt.Sprintf("CREATE INDEX %s_scope ON %s (scope_id)", l.connection.LedgerName, l.flavor.Dialect.QuoteTable(table.Name))
+		statements = append(statements, index)
 	}
 	if err := l.exec(ctx, statements...); err != nil {
 		return err
 	}
-	var format entries
-	format.add(formatID, formatID, "rowchute", "format", ledgerFormat, timestamp(time.Now()))
+	var format HeldRows
+	format.Add(formatID, formatID, "rowchute", "format", ledgerFormat, timestamp(time.Now()))
 	return l.insertEntries(ctx, table.Name, &format)
 }
 
@@ -237,17 +238,17 @@ func (l *Load) WriteLedger(ctx context.Context, change udx.LedgerChange) error {
 	if err := l.exec(ctx, l.withIDs("DELETE"+l.fromLedger(), entryIDs(change.Scope, old))...); err != nil {
 		return l.inLedger(err)
 	}
-	var put entries
+	var put HeldRows
 	scopeID, scope, written := ledgerID(change.Scope), strconv.Quote(change.Scope), timestamp(time.Now())
 	for i, id := range entryIDs(change.Scope, keys) {
 		delete(l.absent, entry{change.Scope, keys[i]})
-		put.add(id, scopeID, scope, strconv.Quote(keys[i]), strconv.Quote(change.Put[keys[i]]), written)
+		put.Add(id, scopeID, scope, strconv.Quote(keys[i]), strconv.Quote(change.Put[keys[i]]), written)
 	}
 	return l.inLedger(l.insertEntries(ctx, l.ledger, &put))
 }
 
-func (l *Load) insertEntries(ctx context.Context, table string, e *entries) error {
-	if e.count == 0 {
+func (l *Load) insertEntries(ctx context.Context, table string, e *HeldRows) error {
+	if e.Count == 0 {
 		return nil
 	}
 	into := Table{Name: table}
@@ -255,9 +256,10 @@ func (l *Load) insertEntries(ctx context.Context, table string, e *entries) erro
 		c.Type = l.flavor.Dialect.Store(c.Type)
 		into.Columns = append(into.Columns, Column{Column: c})
 	}
+	e.Columns = into.Plain().Columns
 	n, err := l.conn.Copy(ctx, into, e)
-	if err == nil && n != e.count {
-		return fmt.Errorf("the database accepted %d of %d entries", n, e.count)
+	if err == nil && n != e.Count {
+		return fmt.Errorf("the database accepted %d of %d entries", n, e.Count)
 	}
 	return err
 }
@@ -276,37 +278,3 @@ func (l *Load) withIDs(statement string, ids []string) (statements []string) {
 	}
 	return statements
 }
-
-// entries are the ledger's new rows, as a udx.Rows.
-type entries struct {
-	batches []*udx.Batch
-	count   int64
-}
-
-func (e *entries) add(values ...string) {
-	if len(e.batches) == 0 || e.batches[len(e.batches)-1].Full() {
-		e.batches = append(e.batches, new(udx.Batch))
-	}
-	b := e.batches[len(e.batches)-1]
-	for i, v := range values {
-		b.Add(udx.FieldID(i+1), []byte(v))
-	}
-	b.EndRow(0)
-	e.count++
-}
-
-func (e *entries) Each(_ context.Context, fn func(*udx.Batch) error) error {
-	for _, b := range e.batches {
-		if err := fn(b); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (e *entries) Encode(ctx context.Context, w io.Writer, newEncoder func() udx.Encoder) error {
-	return EncodeInOrder(ctx, e, w, newEncoder())
-}
-
-func (e *entries) Column(id udx.FieldID) udx.Column               { return ledgerTable().Columns[id-1] }
-func (e *entries) Reject(_ *udx.Batch, _ int, reason error) error { return reason }

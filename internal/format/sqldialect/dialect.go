@@ -163,11 +163,18 @@ func (d *Dialect) Join(schema, table string) string {
 // QuoteTable quotes a table's name, which may start with a schema and a dot.
 func (d *Dialect) QuoteTable(name string) string {
 	schema, table := d.Split(name)
-	quoted := ""
-	for part := range strings.FieldsFuncSeq(schema, func(r rune) bool { return r == '.' }) {
-		quoted += Quote(part) + "."
+	if schema == "" {
+		return Quote(table)
 	}
-	return quoted + Quote(table)
+	return d.QuoteSchema(schema) + "." + Quote(table)
+}
+
+// QuoteSchema quotes a schema's name, which may start with a namespace and a dot.
+func (d *Dialect) QuoteSchema(name string) string {
+	if namespace, schema, nested := strings.Cut(name, "."); nested && d.namespaces {
+		return Quote(namespace) + "." + Quote(schema)
+	}
+	return Quote(name)
 }
 
 // Literal spells text as a string constant.

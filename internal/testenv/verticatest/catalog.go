@@ -115,6 +115,8 @@ CREATE TABLE v_catalog.columns (table_schema VARCHAR(128), table_name VARCHAR(12
   data_type_id INT, ordinal_position INT, is_nullable BOOLEAN, column_default VARCHAR(65000), is_identity BOOLEAN, table_id INT,
   column_set_using VARCHAR(65000));
 CREATE TABLE v_catalog.primary_keys (table_schema VARCHAR(128), table_name VARCHAR(128), column_name VARCHAR(128), ordinal_position INT);
+CREATE TABLE v_catalog.user_functions (schema_name VARCHAR(128), function_name VARCHAR(128));
+CREATE TABLE v_monitor.locks (object_name VARCHAR(128), lock_mode VARCHAR(128));
 CREATE TABLE v_catalog.foreign_keys (table_schema VARCHAR(128), table_name VARCHAR(128), column_name VARCHAR(128));
 CREATE TABLE v_catalog.projections (projection_schema VARCHAR(128), anchor_table_name VARCHAR(128), segment_expression VARCHAR(8192),
   projection_name VARCHAR(128), create_type VARCHAR(128));` + dependentsDDL
@@ -155,7 +157,7 @@ func (s *session) publish(t *table) {
 	}
 	s.server.tables[t.id()] = t
 	s.server.mu.Unlock()
-	if t.schema == "v_catalog" {
+	if t.schema == "v_catalog" || t.schema == "v_monitor" {
 		return
 	}
 	s.forget(t)

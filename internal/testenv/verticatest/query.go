@@ -59,7 +59,15 @@ func (s *session) translate(p *parser) (sql string, tables []*table) {
 			tables = append(tables, s.find(p.tableName()))
 			out = append(out, tables[len(tables)-1].stored())
 		case p.accept("FOR UPDATE"):
-			s.beginWriting()
+			for _, t := range tables {
+				s.lock(t)
+			}
+		case p.accept("public . MAPLOOKUP"):
+			out = append(out, "vertica_maplookup")
+		case p.accept("VERSION ( )"):
+			out = append(out, storedText("Vertica Analytic Database v"+s.server.version()))
+		case p.accept("CURRENT_DATABASE ( )"):
+			out = append(out, storedText(Database))
 		case t.is("epoch") && previous.is("."): // both grow with each commit
 			p.take(word)
 			out = append(out, "rowid")
@@ -141,6 +149,9 @@ func (s *session) query(p *parser) {
 	s.sendRows(columns, rows)
 }
 
+// countColumn is the result of a statement that changes rows.
+var countColumn = []column{{name: "OUTPUT", dataType: dataType{base: "int"}}}
+
 // change runs an INSERT, an UPDATE or a DELETE.
 func (s *session) change(p *parser) {
 	var count int64
@@ -162,7 +173,7 @@ func (s *session) change(p *parser) {
 		s.server.rewritten += count
 		s.server.mu.Unlock()
 	}
-	s.sendRows([]column{{name: "OUTPUT", dataType: dataType{base: "int"}}}, [][]any{{count}})
+	s.sendRows(countColumn, [][]any{{count}})
 }
 
 func (s *session) insertValues(p *parser) (count int64) {

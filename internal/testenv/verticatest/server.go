@@ -45,6 +45,8 @@ type Fault struct {
 	Match string
 	// Refuse, if set, is the SQLSTATE that the statement fails with.
 	Refuse string
+	// Message, if set, is the text of that failure.
+	Message string
 	// RollsBack has that failure undo the whole transaction, and not only its statement.
 	RollsBack bool
 	// LoseRows makes a COPY drop that many rows with no error.
@@ -61,6 +63,8 @@ type Server struct {
 	options Options
 	tls     *tls.Config
 	store   *sql.DB
+
+	withheld sync.Map // of privileges
 
 	mu         sync.Mutex
 	schemas    map[string]string // as written, by folded name
@@ -85,7 +89,7 @@ func Start(t testing.TB, options Options) *Server {
 	dir := t.TempDir()
 	s := &Server{
 		options: options, CAFile: filepath.Join(dir, "ca.pem"),
-		schemas: map[string]string{"public": "public", "v_catalog": "v_catalog"}, tables: map[string]*table{},
+		schemas: map[string]string{"public": "public", "v_catalog": "v_catalog", "v_monitor": "v_monitor"}, tables: map[string]*table{},
 	}
 	must(s.makeCertificate())
 	registerFunctions.Do(addFunctions)
@@ -138,6 +142,13 @@ func (s *Server) makeCertificate() error {
 	}
 	s.tls = &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{der}, PrivateKey: key}}}
 	return os.WriteFile(s.CAFile, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}), 0o600)
+}
+
+func (s *Server) version() string {
+	if s.options.Old {
+		return "11.1.1-0"
+	}
+	return "24.4.0-0"
 }
 
 // Inject adds a fault, which strikes once.

@@ -1,6 +1,7 @@
 package verticatest
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"strings"
@@ -10,12 +11,15 @@ import (
 // session is one client's state.
 type session struct {
 	wire
+	prepared
 	server     *Server
 	store      *sql.Conn
 	autocommit bool
 	// writing is set while the session has the store's write lock. Until then
 	// each query sees all that is committed, as under READ COMMITTED.
-	writing    bool
+	writing bool
+	// locking is set while v_monitor.locks has rows of this session.
+	locking    bool
 	searchPath []string
 	temporary  map[string]*table
 	accepted   int
@@ -28,7 +32,11 @@ type session struct {
 func (s *Server) newSession(w wire) *session {
 	store, err := s.store.Conn(context.Background())
 	check(err)
-	return &session{wire: w, server: s, store: store, searchPath: []string{"$user", "public"}, temporary: map[string]*table{}, serializable: s.options.Serializable}
+	return &session{
+		wire: w, prepared: prepared{statements: map[string]string{}, portals: map[string]string{}},
+		server: s, store: store, searchPath: []string{"$user", "public"}, temporary: map[string]*table{},
+		serializable: s.options.Serializable,
+	}
 }
 
 // check refuses a statement that the store failed on.
@@ -74,7 +82,10 @@ func (s *session) finish(how string) {
 			s.exec("DELETE FROM " + t.stored())
 		}
 	}
-	s.writing = false
+	if s.locking {
+		s.exec("DELETE FROM " + storedName(tableID("v_monitor", "locks")))
+	}
+	s.writing, s.locking = false, false
 	s.exec(how)
 }
 
@@ -111,7 +122,7 @@ func (s *session) useSavepoint(verb, name string) {
 func (s *session) runAll(text string) {
 	s.fault = s.server.record(text)
 	if s.fault.Refuse != "" {
-		panic(refusal{state: s.fault.Refuse, message: "an injected fault", rollsBack: s.fault.RollsBack})
+		panic(refusal{state: s.fault.Refuse, message: cmp.Or(s.fault.Message, "an injected fault"), rollsBack: s.fault.RollsBack})
 	}
 	statements := scan(text)
 	if len(statements) == 0 {
@@ -119,6 +130,7 @@ func (s *session) runAll(text string) {
 	}
 	for _, p := range statements {
 		tag := strings.ToUpper(p.peek().text)
+		s.authorize(*p)
 		s.run(p)
 		if s.autocommit {
 			s.finish("COMMIT")
@@ -133,6 +145,8 @@ func (s *session) run(p *parser) {
 	case p.accept("SELECT NOW ( ) :: TIMESTAMPTZ"):
 		now := time.Now().UTC().Format("2006-01-02 15:04:05.000000-07")
 		s.sendRows([]column{{name: "now", dataType: dataType{base: "timestamptz", size: 6}}}, [][]any{{now}})
+	case p.accept("SELECT HAS_TABLE_PRIVILEGE"):
+		s.hasTablePrivilege(p)
 	case first.is("SELECT"), first.is("WITH"):
 		s.query(p)
 	case first.is("INSERT"), first.is("UPDATE"), first.is("DELETE"):
@@ -154,9 +168,8 @@ func (s *session) run(p *parser) {
 		p.accept("WORK")
 		s.serializable = s.serializable && !s.readCommitted
 	case !s.server.options.Old && p.accept("LOCK TABLE"):
-		s.find(p.tableName())
+		s.lock(s.find(p.tableName()))
 		p.expect("IN EXCLUSIVE MODE")
-		s.beginWriting()
 	case p.accept("CREATE"):
 		s.define(func() { s.create(p) })
 	case p.accept("ALTER TABLE"):
@@ -182,6 +195,10 @@ func (s *session) run(p *parser) {
 		if pool := p.name(); fold(pool) != "general" {
 			refuse("42704", "Resource pool %q does not exist", pool)
 		}
+	case p.accept("SET SESSION AUTOCOMMIT TO"):
+		setting := fold(p.take(word))
+		s.autocommit = setting == "on"
+		s.send('S', "auto_commit", setting)
 	case p.accept("SET TIME ZONE TO"):
 		if p.take(literal) != "UTC" {
 			refuse("0A000", "the stand-in keeps to UTC")

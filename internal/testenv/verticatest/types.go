@@ -41,7 +41,8 @@ var baseTypes = []baseType{
 	{"time", nil, 11, 6, 6},
 	{"timestamptz", []string{"timestamp with time zone"}, 13, 6, 6},
 	{"timestamp", []string{"datetime"}, 12, 6, 6},
-	{"interval", nil, 14, 0, 0},
+	{"interval year to month", nil, 114, 0, 0},
+	{"interval", []string{"interval day to second"}, 14, 6, 6},
 	{"numeric", []string{"decimal"}, 16, 37, 1024},
 	{"varbinary", []string{"bytea"}, 17, 80, 65000},
 	{"uuid", nil, 20, 0, 0},
@@ -75,7 +76,7 @@ func (p *parser) dataType() (t dataType) {
 			t.scale = p.integer()
 		}
 		p.expect(")")
-		if t.size > base.most || t.size == 0 && !t.isTime() || t.scale > t.size {
+		if t.size > base.most || t.size == 0 && !t.hasFraction() || t.scale > t.size {
 			refuse("22023", "Size of type %s must be between 1 and %d", t.base, base.most)
 		}
 	}
@@ -87,11 +88,14 @@ func (t dataType) isBinary() bool { return strings.HasSuffix(t.base, "binary") }
 func (t dataType) isLong() bool   { return strings.HasPrefix(t.base, "long") }
 func (t dataType) isTime() bool   { return strings.HasPrefix(t.base, "time") }
 
+// hasFraction reports whether the size is the digits of a second.
+func (t dataType) hasFraction() bool { return t.isTime() || t.base == "interval" }
+
 func (t dataType) String() string {
 	switch {
 	case t.base == "numeric":
 		return fmt.Sprintf("numeric(%d,%d)", t.size, t.scale)
-	case t.isText(), t.isBinary(), t.isTime() && t.size < 6:
+	case t.isText(), t.isBinary(), t.hasFraction() && t.size < 6:
 		return fmt.Sprintf("%s(%d)", t.base, t.size)
 	}
 	return t.base
@@ -104,6 +108,12 @@ func (t dataType) oid() uint32 {
 	return baseTypes[slices.IndexFunc(baseTypes, func(b baseType) bool { return b.name == t.base })].oid
 }
 
+// An interval's modifier has a bit for each of its fields.
+const (
+	yearToMonth = 1<<18 | 1<<17
+	dayToSecond = 1<<19 | 1<<26 | 1<<27 | 1<<28
+)
+
 func (t dataType) modifier() int32 {
 	switch {
 	case t.base == "numeric":
@@ -112,6 +122,10 @@ func (t dataType) modifier() int32 {
 		return int32(t.size + 4)
 	case t.isTime():
 		return int32(t.size)
+	case t.base == "interval":
+		return dayToSecond | int32(t.size)
+	case t.base == "interval year to month":
+		return yearToMonth
 	}
 	return -1
 }
@@ -151,7 +165,7 @@ func (t dataType) convert(text string, how reading) (v any, ok bool) {
 	case "uuid":
 		id, err := uuid.Parse(text)
 		return id.String(), err == nil
-	case "interval":
+	case "interval", "interval year to month":
 		return text, strings.Trim(text, "0123456789-:. ") == ""
 	}
 	if t.isTime() || t.base == "date" {
@@ -213,6 +227,9 @@ func (t dataType) convertTime(text string) (string, bool) {
 func (t dataType) spell(v any) string {
 	if t.base == "boolean" {
 		return map[any]string{int64(0): "f", int64(1): "t"}[v]
+	}
+	if f, err := strconv.ParseFloat(fmt.Sprint(v), 64); t.base == "float" && err == nil && !math.IsInf(f, 0) {
+		return strconv.FormatFloat(f, 'g', 15, 64)
 	}
 	data, ok := v.([]byte)
 	if !ok {

@@ -1,7 +1,7 @@
 // Package verticatest gives tests a Vertica: the one that ROWCHUTE_TEST_VERTICA
 // names, or else a stand-in.
 //
-// The stand-in speaks Vertica's wire protocol, without prepared statements. It is
+// The stand-in speaks Vertica's wire protocol, but binds no parameters. It is
 // strict where Vertica's manual says that Vertica is: lengths in bytes, rounding,
 // DDL that commits, what ALTER refuses, and how COPY reads its input. SQLite runs
 // its queries, so it does not judge their syntax, checks no value that an UPDATE

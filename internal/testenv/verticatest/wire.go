@@ -8,6 +8,7 @@ import (
 	"crypto/sha512"
 	"crypto/tls"
 	"encoding/binary"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net"
@@ -49,9 +50,11 @@ func attempt(work func()) (r *refusal) {
 type wire struct {
 	in  *bufio.Reader
 	out *bufio.Writer
+	// complexTypes is set for a client that has asked to be told each column's parent.
+	complexTypes bool
 }
 
-func newWire(conn net.Conn) wire { return wire{bufio.NewReader(conn), bufio.NewWriter(conn)} }
+func newWire(conn net.Conn) wire { return wire{in: bufio.NewReader(conn), out: bufio.NewWriter(conn)} }
 
 func (w wire) read(n int) []byte {
 	data := make([]byte, n)
@@ -181,17 +184,22 @@ func (s *Server) converse(w wire, settings map[string]string) {
 	}
 	defer session.store.Close()
 	session.autocommit = settings["autocommit"] == "on"
+	var features struct {
+		ComplexTypes bool `json:"request_complex_types"`
+	}
+	if json.Unmarshal([]byte(settings["protocol_features"]), &features) == nil && features.ComplexTypes {
+		session.complexTypes = true
+		w.send('S', "request_complex_types", "on")
+	}
 	for w.send('Z', session.status()); ; {
 		switch tag, body := w.receive(); tag {
 		case 'Q':
-			switch r := attempt(func() { session.runAll(strings.TrimSuffix(string(body), "\x00")) }); {
-			case r == nil:
-			case r.rollsBack:
-				session.finish("ROLLBACK")
-				w.sendError("ROLLBACK", r)
-			default:
-				w.sendError("ERROR", r)
-			}
+			session.answer(func() { session.runAll(strings.TrimSuffix(string(body), "\x00")) })
+			w.send('Z', session.status())
+		case 'P', 'D', 'B', 'E', 'C':
+			session.failed = session.failed || !session.answer(func() { session.extended(tag, body) })
+		case 'S':
+			session.failed = false
 			w.send('Z', session.status())
 		case 'd', 'c', 'f', 'j', 'H': // what is left of a COPY that failed
 		case 'X':
@@ -201,6 +209,20 @@ func (s *Server) converse(w wire, settings map[string]string) {
 			return
 		}
 	}
+}
+
+// answer does a client's bidding, or tells it why not.
+func (s *session) answer(work func()) (done bool) {
+	r := attempt(work)
+	switch {
+	case r == nil:
+	case r.rollsBack:
+		s.finish("ROLLBACK")
+		s.sendError("ROLLBACK", r)
+	default:
+		s.sendError("ERROR", r)
+	}
+	return r == nil
 }
 
 // copyIn reads a COPY's data from the client.
@@ -234,16 +256,23 @@ func (c *copyIn) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-func (w wire) sendRows(columns []column, rows [][]any) {
+func (w wire) sendHeader(columns []column) {
 	header := pack(nil, uint16(len(columns)), uint32(0))
 	for _, c := range columns {
 		nullable := uint16(1)
 		if c.notNull {
 			nullable = 0
 		}
-		header = pack(header, c.name, uint64(0), uint16(0), byte(0), c.oid(), int16(-1), nullable, uint16(0), c.modifier(), uint16(0))
+		header = pack(header, c.name, uint64(0), uint16(0))
+		if w.complexTypes {
+			header = pack(header, uint16(0))
+		}
+		header = pack(header, byte(0), c.oid(), int16(-1), nullable, uint16(0), c.modifier(), uint16(0))
 	}
 	w.send('T', header)
+}
+
+func (w wire) sendData(columns []column, rows [][]any) {
 	for _, row := range rows {
 		body := pack(nil, uint16(len(row)))
 		for i, v := range row {
