@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -23,11 +24,14 @@ type process struct {
 	stderr bytes.Buffer
 }
 
-// command prepares rowchute load into the table notes, after some shell code.
+// command prepares rowchute load into the table notes unless another is named, after some shell code.
 func (db database) command(shell string, args ...string) *process {
 	self, err := os.Executable()
 	db.must(err)
-	args = append([]string{"-c", shell + "\nexec \"$0\" \"$@\"", self, "load", "--to", db.url, "--table", "notes"}, args...)
+	if !slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--table=") }) {
+		args = append([]string{"--table=notes"}, args...)
+	}
+	args = append([]string{"-c", shell + "\nexec \"$0\" \"$@\"", self, "load", "--to", db.url}, args...)
 	p := &process{Cmd: exec.CommandContext(db.Context(), "sh", args...), db: db, temp: db.TempDir()}
 	p.Dir, p.Stderr = db.TempDir(), &p.stderr
 	p.Env = append(os.Environ(), asCommand+"=1", "TMPDIR="+p.temp)
