@@ -6,12 +6,15 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rowchute/rowchute/internal/engine/plan"
+	"github.com/rowchute/rowchute/internal/engine/options"
+	"github.com/rowchute/rowchute/internal/engine/route"
 	"github.com/rowchute/rowchute/udx"
 )
 
 // Job is a load. Start from NewJob, which sets the defaults.
 type Job struct {
+	// Name, if set, is shown by the monitoring of a destination that has any.
+	Name    string
 	Sources []udx.Source
 	// Filters are applied to the streams that they recognise. One that
 	// recognises none is applied to all.
@@ -26,7 +29,9 @@ type Job struct {
 	Mode           udx.Mode
 	Key            []string
 	NewColumns     string
+	NewTypes       string
 	IfDropped      string
+	Names          string
 	Columns        []string
 	Rename         []string
 	Types          string
@@ -72,7 +77,10 @@ type Progress struct {
 
 // NewJob returns a job with the default settings and no plugins.
 func NewJob() *Job {
-	return &Job{Mode: udx.Append, NewColumns: "add", IfDropped: "fail", Types: "infer", Repeats: "join", FieldDelimiter: ","}
+	return &Job{
+		Mode: udx.Append, NewColumns: options.Add, NewTypes: options.Own, IfDropped: options.Fail,
+		Types: "infer", FieldDelimiter: options.DefaultDelimiter,
+	}
 }
 
 // Params binds the job's own settings, as a plugin's Spec does.
@@ -84,17 +92,21 @@ func (j *Job) Params() []udx.Param {
 		{Name: "key", Value: &j.Key, Help: "the `COLUMNS` that identify a row; the default is the source's primary key"},
 		{Name: "new_columns", Value: &j.NewColumns, Choices: []string{"add", "ignore", "fail"},
 			Help: "what happens to fields that an existing table lacks"},
+		{Name: "new_types", Value: &j.NewTypes, Choices: []string{"own", "widen", "fail"},
+			Help: "widen the types that rowchute inferred, or those of any table, or none"},
 		{Name: "if_dropped", Value: &j.IfDropped, Choices: []string{"fail", "load", "skip"},
 			Help: "what happens to input that the ledger counts as loaded into a table that no longer exists"},
+		{Name: "names", Value: &j.Names, Choices: []string{"tags", "dictionary", "short"},
+			Help: "give a new table short names, such as customer_name; for FIX, tags is FIX11 and dictionary ClOrdID"},
 		{Name: "columns", Value: &j.Columns, Help: "keep only these `COLUMNS`, in this order"},
 		{Name: "rename", Value: &j.Rename, Help: "give a column another name, as `OLD=NEW`"},
 		{Name: "types", Value: &j.Types, Choices: []string{"infer", "text"}, Help: "infer types, or keep every value as written"},
 		{Name: "type", Value: &j.Declare,
 			Help: "declare a column as `COL=TYPE`, such as id=integer, day=date:DD/MM/YYYY or price=decimal(12,2):comma"},
 		{Name: "repeats", Value: &j.Repeats, Choices: []string{"join", "json", "tables"},
-			Help: "join repeated values, or make JSON arrays or child tables of them"},
+			Help: "join repeated values, or make JSON arrays or child tables of them; a load makes tables, and rows arrays"},
 		{Name: "lists", Value: &j.Lists,
-			Help: "with --repeats json or tables, `NAMES` such as invoice_line that are lists even where they do not repeat"},
+			Help: "`NAMES` such as invoice_line that are lists even where they do not repeat"},
 		{Name: "pick", Value: &j.Pick, Help: "keep only this `TABLE`, where the input gives several"},
 		{Name: "field_delimiter", Value: &j.FieldDelimiter, Help: "the `TEXT` between joined values"},
 		{Name: "max_rejects", Value: &j.MaxRejects, Help: "set up to `N` bad records aside instead of failing"},
@@ -107,60 +119,42 @@ func (j *Job) Params() []udx.Param {
 
 // Check validates the job's own settings, as Run does first. It opens nothing.
 func (j *Job) Check() error {
-	_, err := j.check()
+	o, err := j.options()
+	if err != nil {
+		return err
+	}
+	// Whatever the source and the table turn out to be, these refusals stand.
+	_, err = route.Choose(&o, route.Facts{Limits: j.Destination.Dialect().Limits()})
 	return err
 }
 
-// check validates the settings, and returns those that concern columns.
-func (j *Job) check() (plan.Wishes, error) {
-	w := plan.Wishes{Columns: j.Columns, Key: j.Key, NewColumns: j.NewColumns, AllText: j.Types == "text"}
+// options validates the settings, and returns them as the engine takes them.
+func (j *Job) options() (options.Options, error) {
+	if len(j.Sources) == 0 || j.Destination == nil {
+		return options.Options{}, udx.Usagef("a job needs a source and a destination")
+	}
 	for _, p := range j.Params() {
 		if len(p.Choices) > 0 {
 			if err := p.Set(p.String()); err != nil {
-				return w, err
+				return options.Options{}, err
 			}
 		}
 	}
-	for _, pair := range j.Rename {
-		if err := w.Rename(pair); err != nil {
-			return w, err
-		}
+	renames, renamesErr := options.ParseRenames(j.Rename)
+	types, typesErr := options.ParseTypes(j.Declare)
+	if err := cmp.Or(renamesErr, typesErr, j.readShard()); err != nil {
+		return options.Options{}, err
 	}
-	for _, pair := range j.Declare {
-		if err := w.Declare(pair); err != nil {
-			return w, err
-		}
+	o := options.Options{
+		Table: j.Table, Mode: cmp.Or(j.Mode, udx.Append), Renames: renames, Types: types,
+		Key: options.NewSelectors(j.Key), Columns: options.NewSelectors(j.Columns), Lists: options.NewSelectors(j.Lists),
+		NewColumns: cmp.Or(j.NewColumns, options.Add), NewTypes: cmp.Or(j.NewTypes, options.Own),
+		IfDropped: cmp.Or(j.IfDropped, options.Fail), AllText: j.Types == "text", ShortNames: j.Names == "short",
+		Repeats: options.Repeats(j.Repeats), Pick: j.Pick, Delimiter: j.FieldDelimiter,
+		MaxRejects: j.MaxRejects, RejectsFile: j.RejectsFile, DivertsRejects: j.OnReject != nil,
+		Limit: j.Limit, Shard: j.Shard, Predicates: j.Predicates, Browse: j.Browse, Profile: j.Profile,
 	}
-	if err := cmp.Or(distinct("--columns", j.Columns), distinct("--key", j.Key)); err != nil {
-		return w, err
-	}
-	if err := j.readShard(); err != nil {
-		return w, err
-	}
-	switch {
-	case len(j.Sources) == 0 || j.Destination == nil:
-		return w, udx.Usagef("a job needs a source and a destination")
-	case j.MaxRejects < 0 || j.Limit < 0:
-		return w, udx.Usagef("--max-rejects and --limit cannot be negative")
-	case j.Repeats == "tables" && (j.Mode == udx.Merge || len(j.Key) > 0):
-		return w, udx.Usagef("child tables have keys of their own and cannot be merged; use --repeats json with --key")
-	case j.Repeats == "join" && len(j.Lists) > 0:
-		return w, udx.Usagef("--lists needs --repeats json or --repeats tables")
-	case j.Mode == udx.Replace && j.Shard.Count > 1:
-		return w, udx.Usagef("with --mode replace, each shard would delete the rows of the others; empty the table first, and append")
-	}
-	return w, nil
-}
-
-func distinct(flag string, names []string) error {
-	seen := map[string]bool{}
-	for _, name := range names {
-		if seen[udx.FoldName(name)] {
-			return udx.Usagef("%s names %s twice", flag, name)
-		}
-		seen[udx.FoldName(name)] = true
-	}
-	return nil
+	return o, route.Check(&o)
 }
 
 func (j *Job) readShard() error {

@@ -1,7 +1,6 @@
 package rowchute
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -91,8 +90,8 @@ func (r *Registry) NewJob(s Settings) (*Job, error) {
 	if unused := given.unused(); given.err == nil && len(unused) > 0 {
 		return nil, r.misplaced(unused[0])
 	}
-	if err := cmp.Or(given.err, onePerColumn("--type", job.Declare), onePerColumn("--rename", job.Rename)); err != nil {
-		return nil, err
+	if given.err != nil {
+		return nil, given.err
 	}
 	return job, job.readShard()
 }
@@ -257,19 +256,6 @@ func (g *givenParams) set(params []udx.Param) {
 			g.err = p.SetAll(texts)
 		}
 	}
-}
-
-// onePerColumn refuses two COLUMN=VALUE pairs that differ for one column, of which only the last would count.
-func onePerColumn(flag string, pairs []string) error {
-	values := map[string]string{}
-	for _, pair := range pairs {
-		column, value, _ := strings.Cut(pair, "=")
-		if other, seen := values[udx.FoldName(column)]; seen && other != value {
-			return udx.Usagef("%s names %s twice, as %s and as %s; keep one", flag, column, other, value)
-		}
-		values[udx.FoldName(column)] = value
-	}
-	return nil
 }
 
 func (g *givenParams) unused() []string {

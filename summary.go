@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/rowchute/rowchute/internal/engine"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -31,13 +32,44 @@ type Summary struct {
 
 // TableSummary is what a job did to one table.
 type TableSummary struct {
-	Name    string `json:"name"`
+	Name string `json:"name"`
+	// Parent names the table whose row_id is in this one's parent_row_id, if there is one.
+	Parent  string `json:"parent,omitempty"`
 	Rows    int64  `json:"rows"`
 	Created bool   `json:"created"`
+	// Merged says what became of the rows of a merge into a database.
+	Merged *udx.MergeCounts `json:"merged,omitempty"`
 	// DDL is what was run, or for a plan what would be.
 	DDL []string `json:"ddl,omitempty"`
 	// Table has the columns that were loaded.
 	Table udx.Table `json:"-"`
+}
+
+func (s *TableSummary) add(t TableSummary) {
+	s.Rows, s.DDL = s.Rows+t.Rows, append(slices.Clip(s.DDL), t.DDL...)
+	if t.Merged != nil {
+		sum := *t.Merged
+		if s.Merged != nil {
+			sum.Added, sum.Updated = sum.Added+s.Merged.Added, sum.Updated+s.Merged.Updated
+			sum.Collapsed += s.Merged.Collapsed
+		}
+		s.Merged = &sum
+	}
+}
+
+// summarize describes one transaction.
+func summarize(r engine.Result) Summary {
+	s := Summary{
+		Rows: r.Rows, Rejected: r.Rejected, RejectsFile: r.RejectsFile, RejectsTable: r.RejectsTable,
+		Inputs: r.Inputs, Bytes: r.Bytes, Ignored: r.Ignored, Counts: r.Counts, Notes: r.Notes,
+	}
+	for _, table := range r.Tables {
+		s.Tables = append(s.Tables, TableSummary(table))
+	}
+	for _, table := range r.Inferred {
+		s.Inferred = append(s.Inferred, TableSummary(table))
+	}
+	return s
 }
 
 // add takes in one transaction.
@@ -50,14 +82,16 @@ func (s *Summary) add(t Summary) {
 	if t.RejectsTable != "" {
 		s.RejectsTable = t.RejectsTable
 	}
+	places := map[string]int{}
+	for i, table := range s.Tables {
+		places[udx.FoldName(table.Name)] = i
+	}
 	for _, table := range t.Tables {
-		i := slices.IndexFunc(s.Tables, func(known TableSummary) bool { return udx.SameName(known.Name, table.Name) })
-		if i < 0 {
+		if i, known := places[udx.FoldName(table.Name)]; known {
+			s.Tables[i].add(table)
+		} else {
 			s.Tables = append(s.Tables, table)
-			continue
 		}
-		s.Tables[i].Rows += table.Rows
-		s.Tables[i].DDL = append(s.Tables[i].DDL, table.DDL...)
 	}
 	for _, name := range t.Ignored {
 		if !slices.Contains(s.Ignored, name) {

@@ -68,4 +68,8 @@ type Move struct {
 }
 
 // MovedColumn is a column of a parent table, and the child's column that takes its values.
-type MovedColumn struct{ From, To Column }
+type MovedColumn struct {
+	From, To Column
+	// Unused is as in Retyping.
+	Unused bool
+}

@@ -151,6 +151,13 @@ type Dialect interface {
 	DDL(Change) []string
 }
 
+// Qualifier is a Dialect whose tables' names may start with that of a schema.
+type Qualifier interface {
+	Dialect
+	// Split parts a table's name from its schema's, which is empty if there is none.
+	Split(name string) (schema, table string)
+}
+
 // Limits are a dialect's traits.
 type Limits struct {
 	// NameBytes and Columns bound a name and a table; zero sets no bound.

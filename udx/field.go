@@ -23,6 +23,8 @@ type Field struct {
 	// "tag 44". It is the same on every run, and fields with equal paths share
 	// a column.
 	Path string
+	// Separator follows Path in the paths of the fields inside this one; the default is ".".
+	Separator string
 	// Name is the column's name. The engine turns its punctuation into "_" and
 	// settles clashes and lengths.
 	Name string

@@ -55,7 +55,8 @@ type Param struct {
 	// Value points at the setting: a *string, *bool, *int, *int64, *float64,
 	// *time.Duration or *[]string. What it holds in a new plugin is the default.
 	Value any
-	// Choices, if any, are the only values allowed.
+	// Choices, if any, are the only values allowed. A setting that has none by default
+	// may also be left empty.
 	Choices []string
 	// Access marks a setting that names a file, an endpoint or a credential.
 	Access Access
@@ -64,7 +65,7 @@ type Param struct {
 // Set stores text in the setting. A list gains the comma-separated items of
 // text; a comma inside brackets or quotes does not separate.
 func (p Param) Set(text string) error {
-	if len(p.Choices) > 0 && !slices.Contains(p.Choices, text) {
+	if len(p.Choices) > 0 && !slices.Contains(p.Choices, text) && (text != "" || p.String() != "") {
 		return Usagef("%s cannot be %q: choose from %s", p.Flag(), text, strings.Join(p.Choices, ", "))
 	}
 	var err error

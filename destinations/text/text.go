@@ -68,7 +68,7 @@ func (d dialect) Limits() udx.Limits {
 	if !d.forCopy {
 		limits = udx.Limits{NameBytes: limits.NameBytes, Schemaless: limits.Schemaless}
 	}
-	limits.Streaming = true
+	limits.Streaming, limits.Alters, limits.DDLCommits = true, false, false
 	return limits
 }
 

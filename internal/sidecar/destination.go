@@ -49,7 +49,7 @@ type dialect struct {
 
 func (d dialect) Limits() udx.Limits {
 	limits := d.Dialect.Limits()
-	limits.Streaming = true
+	limits.Streaming, limits.Alters, limits.DDLCommits = true, false, false
 	return limits
 }
 

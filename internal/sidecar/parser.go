@@ -107,10 +107,7 @@ func (p *parsing) run() error {
 	p.job.OnReject = func(fault *udx.DataError) error {
 		told := *fault
 		// The COPY alone chooses its columns, and gets no new one.
-		ways := slices.DeleteFunc(strings.Split(fault.Fix, ", or "), func(way string) bool {
-			return strings.Contains(way, "--rename") || strings.Contains(way, "--columns")
-		})
-		told.Fix, told.ColumnFix = strings.Join(ways, ", or "), ""
+		told.ColumnFix = ""
 		return p.link.Reject(p.withSQLNames(told.Error()), fault.Raw)
 	}
 	return p.call.run(p.job)

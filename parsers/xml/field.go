@@ -55,7 +55,7 @@ func (n *node) holder() udx.FieldID {
 
 func (j *job) elementField(n *node) (udx.Field, error) {
 	path, stem, short := j.locate(n)
-	field := udx.Field{Path: path, Name: under(stem, "_", "text"), Group: stem, Short: cmp.Or(short, "text"), ShortGroup: short}
+	field := udx.Field{Path: path, Separator: "/", Name: under(stem, "_", "text"), Group: stem, Short: cmp.Or(short, "text"), ShortGroup: short}
 	switch n.role {
 	case record:
 		field.Path = "text()"

@@ -81,31 +81,36 @@ func (m *Misfit) Reason() string {
 	return fmt.Sprintf("%q does not fit column %q, which is %s: %v", m.Value, m.Column.Name, to, m.Why)
 }
 
-// Fix names the flag that would let the value in, if there is one.
-func (m *Misfit) Fix() string {
+// Explain puts the reason into an error, with what would let the value in.
+func (m *Misfit) Explain(fault *udx.DataError) {
+	fault.Reason = m.Reason()
+	fault.Fix, fault.ColumnFix = m.fixes()
+}
+
+// fixes are as in udx.DataError.
+func (m *Misfit) fixes() (fix, columnFix string) {
 	name, kind := m.Column.Name, m.Column.Type.Kind
+	binary := fmt.Sprintf("give the field a binary column with --rename %s=%s_2 --type %s_2=binary", name, name, name)
 	if m.Null || m.Column.Strict || m.Column.Entry != nil || m.Column.Declared.Kind != udx.Unknown {
-		return ""
+		return "", ""
 	}
 	if errors.Is(m.Why, errSpelling) {
-		return fmt.Sprintf("--type %s=%s reads it as a number", name, kind)
+		return fmt.Sprintf("--type %s=%s reads it as a number", name, kind), ""
 	}
 	if errors.Is(m.Why, errOtherKind) {
 		if declaration := value.Suggest(kind, []byte(m.Value)); declaration != "" {
-			return fmt.Sprintf("--type %s=%s says how to read it", name, declaration)
+			return fmt.Sprintf("--type %s=%s says how to read it", name, declaration), ""
 		}
 	}
-	if errors.Is(m.Why, errNUL) {
-		return fmt.Sprintf("--bad-values replace puts U+FFFD in its place, or give the field a binary column with "+
-			"--rename %s=%s_2 --type %s_2=binary", name, name, name)
+	switch {
+	case errors.Is(m.Why, errNUL):
+		return "--bad-values replace puts U+FFFD in its place", binary
+	case kind == udx.Text && m.Column.From.Kind == udx.Binary:
+		return "", binary
+	case kind == udx.Text || kind == udx.Binary:
+		return "lengthen the column in the database if it can be", "leave the field out with --columns"
 	}
-	if kind == udx.Text && m.Column.From.Kind == udx.Binary {
-		return fmt.Sprintf("give the field a binary column with --rename %s=%s_2 --type %s_2=binary", name, name, name)
-	}
-	if kind == udx.Text || kind == udx.Binary {
-		return "lengthen the column in the database if it can be, or leave the field out with --columns"
-	}
-	return m.Column.Advice
+	return cmp.Or(m.Column.Advice, "change the column's type in the database"), "leave the field out with --columns"
 }
 
 // Fitter is one goroutine's means to fit rows to a table.

@@ -10,8 +10,8 @@ import (
 	"github.com/rowchute/rowchute/udx"
 )
 
-// ParentKey is the column by which a child table is known.
-const ParentKey = "parent_row_id"
+// RowIDPath is the Field.Path of a row's key. The lineage knows the column by it.
+const RowIDPath = "this row's key"
 
 // KeySize is the length of a key.
 const KeySize = 36
@@ -58,11 +58,11 @@ func declareLinks(s *schema.Schema, part string, list udx.FieldID, hasParent boo
 	link := func(name, path string, kind udx.Kind) udx.Field {
 		return udx.Field{Part: part, Parent: list, Name: name, Path: path, Type: udx.Type{Kind: kind}}
 	}
-	fields := []udx.Field{link("row_id", "this row's key", udx.UUID)}
+	fields := []udx.Field{link(udx.RowID, RowIDPath, udx.UUID)}
 	if hasParent {
 		fields = append(fields,
-			link(ParentKey, "the parent's row_id", udx.UUID),
-			link("row_position", "the place in the parent, from 1", udx.Integer))
+			link(udx.ParentRowID, "the parent's row_id", udx.UUID),
+			link(udx.RowPosition, "the place in the parent, from 1", udx.Integer))
 	}
 	var ids [links]udx.FieldID
 	declared, err := s.DeclareColumns(schema.Link, fields...)

@@ -63,6 +63,8 @@ type Intake struct {
 type Origin struct {
 	udx.Stream
 	First, Last int64
+	// Number counts the streams that the sources have sent, from 1.
+	Number int
 	// Rereadable marks a stream that is better parsed again than spooled. No
 	// batch mixes its records with another's.
 	Rereadable bool

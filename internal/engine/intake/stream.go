@@ -35,8 +35,8 @@ var errSurveyFirst = errors.New("the parser has to see the input first")
 func (in *Intake) Parse(ctx context.Context, source udx.Stream) error {
 	in.parsing.Lock()
 	defer in.parsing.Unlock()
-	s := &stream{Origin: Origin{Stream: source}}
 	in.streams++
+	s := &stream{Origin: Origin{Stream: source, Number: int(in.streams)}}
 	switch {
 	case s.Message != nil:
 		s.Open = func(context.Context) (io.ReadCloser, error) {

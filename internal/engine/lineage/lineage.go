@@ -1,113 +1,137 @@
-// Package lineage is what a destination remembers of the loads into a table:
-// which tables they filled, and which field each column holds. Neither can be
-// told from the names, since different fields can have one name.
+// Package lineage is the one record of what is rowchute's own in a destination: which
+// tables belong to a job's family, which field each column holds, and where its type
+// came from. None of that can be told from names, since different fields can have one
+// name and anyone can make a table.
+//
+// Users have stored these types as JSON, so their tags must not change.
 package lineage
 
 import (
-	"encoding/json"
-	"fmt"
+	"maps"
 	"slices"
 
+	"github.com/rowchute/rowchute/internal/engine/options"
 	"github.com/rowchute/rowchute/udx"
 )
 
-// Origin is the field that a column holds. Users have stored it as JSON.
-type Origin struct {
-	Part string `json:"part,omitempty"`
-	Path string `json:"path"`
-	// Record is as in udx.Field.
+// Family has a main table and those that are named after it, by their Suffix.
+type Family map[string]*Table
+
+// Maker says who created a table.
+type Maker string
+
+// The makers. Version 1 of the lineage did not say, so its tables have none.
+const (
+	Rowchute Maker = "rowchute"
+	User     Maker = "user"
+)
+
+// Table is what is remembered of one table.
+type Table struct {
+	Version int   `json:"version"`
+	Maker   Maker `json:"maker,omitempty"`
+	// Since is when the table joined the family, in milliseconds since 1970. If it is
+	// dropped and another family makes one of its name, the later claim holds.
+	Since int64 `json:"since,omitempty"`
+	// Part and Record are as in udx.Field.
+	Part   string `json:"part,omitempty"`
 	Record string `json:"record,omitempty"`
-	// Named marks a field that a header or --rename named, which another day may
-	// spell in another way.
-	Named bool `json:"named,omitempty"`
-	// Repeats is json for a column of arrays, and tables for any column of a family.
-	Repeats string `json:"repeats,omitempty"`
-	// Lists has the path of each level of the arrays. For the parent key of a child
-	// table, it has those of the table's list and of the lists above it.
+	// Lists is empty but for a child table. There it has the path of the table's own
+	// list, and then those of the lists that hold it.
 	Lists []string `json:"lists,omitempty"`
-	// Found has those of Lists that need not be lists on another day.
-	Found []string `json:"-"`
+	// Repeats and ShortNames are how the family was loaded.
+	Repeats    options.Repeats `json:"repeats,omitempty"`
+	ShortNames bool            `json:"short_names,omitempty"`
+
+	Columns map[string]Column `json:"-"`
 }
 
-// IsArray reports whether the values are JSON arrays made from lists.
-func (o Origin) IsArray() bool { return o.Repeats == "json" }
+// Typing says where a column's type came from.
+type Typing string
 
-// Holds reports whether a column of this origin is the field's, in the field's shape.
-func (o Origin) Holds(field Origin) bool {
-	return o.Path == field.Path && o.IsArray() == field.IsArray() &&
-		!slices.ContainsFunc(field.Found, func(list string) bool { return !slices.Contains(o.Lists, list) })
+// The typings. A column that rowchute found in a table has none.
+const (
+	Inferred Typing = "inferred"
+	Declared Typing = "declared"
+)
+
+// Column is what is remembered of one column.
+type Column struct {
+	// Path is the field's. It names a namespace by its URI, and so outlasts prefixes.
+	Path string `json:"path"`
+	// Field is the name that the field had when it got the column, before any --rename.
+	Field string `json:"field,omitempty"`
+	// Named marks a column that a header, a query or a flag named. Another day may
+	// spell that name in another way.
+	Named bool `json:"named,omitempty"`
+	// Arrays marks JSON arrays, and Levels has the list of each level, innermost first.
+	Arrays bool     `json:"arrays,omitempty"`
+	Levels []string `json:"levels,omitempty"`
+	// Bare marks values that are JSON numbers and booleans inside an array.
+	Bare bool `json:"bare,omitempty"`
+	// Joined marks a column that has held joined lists.
+	Joined bool `json:"joined,omitempty"`
+
+	Typing Typing `json:"typing,omitempty"`
+	// Type is the type that rowchute gave the column, as TypeName spells it. If the
+	// column has another now, someone has chosen that, and it is left alone.
+	Type string `json:"type,omitempty"`
+	// Whole is the most digits that its numbers have had before the point.
+	Whole int `json:"whole,omitempty"`
+	// Unused marks a column that has held no value.
+	Unused bool `json:"unused,omitempty"`
 }
 
-// Lends reports whether the column may take another field's values, on a day
-// when its own field is absent.
-func (o Origin) Lends(column string, field Origin) bool {
-	if o.Path == field.Path || o.IsArray() != field.IsArray() {
-		return field.Named && !field.IsArray() && o.Path != field.Path
+// TypeName spells a type without the lengths that a destination may round up.
+func TypeName(t udx.Type) string {
+	if t.Kind == udx.Decimal || t.Kind == udx.Integer {
+		return t.String()
 	}
-	// Rows that were printed or rejected come back under their columns' names.
-	return o.Named || field.Named || field.Path == column && !udx.SameName(o.Path, field.Path)
+	return t.Kind.String()
 }
 
-// Record has the origins by table's Suffix, and then by column.
-type Record map[string]map[string]Origin
+// IsChild reports whether the table holds the entries of a list.
+func (t *Table) IsChild() bool { return len(t.Lists) > 0 }
 
-// Set notes a column's origin.
-func (r Record) Set(suffix, column string, o Origin) {
-	if r[suffix] == nil {
-		r[suffix] = map[string]Origin{}
+// Clone returns a copy that can be changed.
+func (t *Table) Clone() *Table {
+	clone := *t
+	clone.Columns = maps.Clone(t.Columns)
+	return &clone
+}
+
+// Clone returns a copy that can be changed.
+func (f Family) Clone() Family {
+	clone := Family{}
+	for suffix, t := range f {
+		clone[suffix] = t.Clone()
 	}
-	r[suffix][column] = o
+	return clone
 }
 
-// Update is what one load has to add to the record.
-type Update struct {
-	// Seen is the record that the load was planned with.
-	Seen Record
-	New  Record
+// Suffixes returns the tables' suffixes, parents before their children.
+func (f Family) Suffixes() []string {
+	suffixes := slices.Sorted(maps.Keys(f))
+	slices.SortStableFunc(suffixes, func(a, b string) int { return len(f[a].Lists) - len(f[b].Lists) })
+	return suffixes
 }
 
-// Apply changes the current record, or returns udx.ErrConflict if another load
-// has meanwhile given one of the columns to a different field.
-func (u Update) Apply(now Record) error {
-	for suffix, columns := range u.New {
-		for column, o := range columns {
-			other, taken := now[suffix][column]
-			seen, known := u.Seen[suffix][column]
-			if stale := known && seen.Holds(other); taken && !stale && !other.Holds(o) && !other.Lends(column, o) {
-				return fmt.Errorf("column %s: %w", column, udx.ErrConflict)
-			}
-			now.Set(suffix, column, o)
+// Repeats is how the family stores repeats, if it has any table.
+func (f Family) Repeats() options.Repeats {
+	// Version 1 marked only the tables that have arrays or keys, so any other wins over join.
+	repeats := options.Repeats("")
+	for _, suffix := range f.Suffixes() {
+		if stored := f[suffix].Repeats; repeats == "" || repeats == options.Join && stored != "" {
+			repeats = stored
 		}
 	}
-	return nil
+	return repeats
 }
 
-// Decode reads a stored lineage.
-func Decode(stored udx.Lineage) (Record, error) {
-	record := Record{}
-	for suffix, columns := range stored {
-		for column, entry := range columns {
-			var o Origin
-			if err := json.Unmarshal(entry, &o); err != nil {
-				return nil, fmt.Errorf("the lineage of column %s is damaged; delete it: %w", column, err)
-			}
-			record.Set(suffix, column, o)
-		}
+// Record is the kind of record that the main table holds, if the input had a choice.
+func (f Family) Record() string {
+	if main := f[""]; main != nil {
+		return main.Record
 	}
-	return record, nil
-}
-
-// Edit makes the update in a stored lineage.
-func (u Update) Edit(stored udx.Lineage) error {
-	now, err := Decode(stored)
-	if err == nil {
-		err = u.Apply(now)
-	}
-	for suffix, columns := range u.New {
-		for column, o := range columns {
-			entry, _ := json.Marshal(o)
-			stored.Set(suffix, column, entry)
-		}
-	}
-	return err
+	return ""
 }

@@ -12,12 +12,20 @@ func TestNames(t *testing.T) {
 		{"ship-to", "ship-to", "ship_to"},
 		{"ship_to", "ship/to", "ship_to_fe19ecb9"},
 		{"SHIP.TO", "SHIP.TO", "SHIP_TO_f8d33e74"},
-		{"業務報告業務報告", "業務報告業務報告", "業務報_32449cb0"},
+		{"業務報告業務報告", "業務報告業務報告", "業_32449cb0_報告"},
 		{"", "1", "column"},
 	} {
 		if got := n.Name(c.name, c.path); got != c.want {
 			t.Errorf("%q at %q is %s, want %s", c.name, c.path, got, c.want)
 		}
+	}
+}
+
+func TestANameThatWasCutAtItsEndIsStillFound(t *testing.T) {
+	n := &Namer{Bytes: 20}
+	n.Offer("業務報_32449cb0")
+	if got := n.Name("業務報告業務報告", "業務報告業務報告"); got != "業務報_32449cb0" {
+		t.Errorf("got %s", got)
 	}
 }
 

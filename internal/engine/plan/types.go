@@ -18,8 +18,8 @@ func (p *Planner) settled(t udx.Type) bool {
 }
 
 // newType is the type of a new column.
-func (p *Planner) newType(in Input) udx.Type {
-	rule, stats := in.Rule, in.Stats
+func (p *Planner) newType(f *field) udx.Type {
+	rule, stats := f.rule, f.stats
 	given := rule.Type
 	if rule.Declared && given.Kind.HasFraction() {
 		given.Scale = microseconds
@@ -33,29 +33,31 @@ func (p *Planner) newType(in Input) udx.Type {
 		return p.Dialect.Store(given)
 	case rule.Promised() && !stats.Joined && p.settled(given) && !unbounded:
 		return p.Dialect.Store(given)
+	case f.isIdentifier():
+		return p.measuredType(f, udx.Type{Kind: udx.Text, Length: stats.Bytes})
 	case !rule.Declared:
-		return p.measuredType(in, stats.Seen())
+		return p.measuredType(f, stats.Seen())
 	case given.Kind == udx.Decimal && given.Precision == 0:
-		return p.measuredType(in, udx.Type{Kind: udx.Decimal, Precision: max(stats.Whole+stats.Scale, 1), Scale: stats.Scale})
+		return p.measuredType(f, udx.Type{Kind: udx.Decimal, Precision: max(stats.Whole+stats.Scale, 1), Scale: stats.Scale})
 	case unbounded:
 		given.Length = infer.RoomyLength(stats.Bytes)
 	case given.Kind.HasFraction() && stats.Scale > microseconds:
 		given.Scale = stats.Scale
-		return p.measuredType(in, given)
+		return p.measuredType(f, given)
 	}
 	return p.Dialect.Store(given)
 }
 
 // measuredType tries each type that would do, best first, for one that the
 // destination keeps as what it is.
-func (p *Planner) measuredType(in Input, seen udx.Type) udx.Type {
+func (p *Planner) measuredType(f *field, seen udx.Type) udx.Type {
 	candidates := []udx.Type{infer.Roomy(seen), seen}
 	switch {
 	case infer.Sized(seen.Kind):
 		return p.Dialect.Store(candidates[0])
 	case seen.Kind == udx.Decimal:
-		candidates = append(candidates, udx.Type{Kind: udx.Decimal, Precision: max(in.Stats.Digits, 1), Scale: udx.AnyScale})
-	case in.splitsNanos() && seen.Kind.HasFraction():
+		candidates = append(candidates, udx.Type{Kind: udx.Decimal, Precision: max(f.stats.Digits, 1), Scale: udx.AnyScale})
+	case f.splitsNanos() && seen.Kind.HasFraction():
 		candidates = append(candidates, udx.Type{Kind: seen.Kind, Scale: microseconds})
 	}
 	for _, t := range candidates {
@@ -63,45 +65,44 @@ func (p *Planner) measuredType(in Input, seen udx.Type) udx.Type {
 			return stored
 		}
 	}
-	return p.Dialect.Store(udx.Type{Kind: udx.Text, Length: infer.RoomyLength(in.Stats.Bytes)})
+	return p.Dialect.Store(udx.Type{Kind: udx.Text, Length: infer.RoomyLength(f.stats.Bytes)})
 }
 
-// splitsNanos reports whether the input's times stay times where they are finer
-// than their column, with the last three digits in a column beside it.
-func (in Input) splitsNanos() bool {
-	return in.Rule.Type.Kind.HasFraction() && in.Rule.Type.Kind != udx.Interval && in.Field.Read != nil
-}
-
-// lengthened returns the type that an existing column needs, if it is too short.
-func (p *Planner) lengthened(c udx.Column, in Input) (udx.Type, bool) {
-	t := c.Type
-	if in.Stats == nil || c.Fixed || t.Kind != udx.Text && t.Kind != udx.Binary || fit.Holds(t, in.asText()) {
-		return t, false
+// isIdentifier reports whether a key has to stay text, since its type would make one
+// value of two: the sections 1.1 and 1.10 are the same number.
+func (f *field) isIdentifier() bool {
+	if !f.isKey || f.stats == nil || f.rule.Type.Kind != udx.Unknown {
+		return false
 	}
-	t = p.Dialect.Store(udx.Type{Kind: t.Kind, Length: infer.RoomyLength(in.asText().Length)})
-	return t, t.Length == 0 || t.Length > c.Type.Length
+	return f.stats.Seen().Kind == udx.Decimal && (f.stats.Scale > 0 || f.stats.Respell)
+}
+
+// splitsNanos reports whether a field's times stay times where they are finer
+// than their column, with the last three digits in a column beside it.
+func (f *field) splitsNanos() bool {
+	return f.rule.Type.Kind.HasFraction() && f.rule.Type.Kind != udx.Interval && f.Read != nil
 }
 
 // asText is the type of the measured values, taken as written.
-func (in Input) asText() udx.Type {
-	if in.base64() {
-		return udx.Type{Kind: udx.Text, Length: in.Stats.Bytes*4/3 + 4}
+func (f *field) asText() udx.Type {
+	if f.base64() {
+		return udx.Type{Kind: udx.Text, Length: f.stats.Bytes*4/3 + 4}
 	}
-	return udx.Type{Kind: udx.Text, Length: max(in.Stats.Bytes, 1), Chars: max(in.Stats.Chars, 1)}
+	return udx.Type{Kind: udx.Text, Length: max(f.stats.Bytes, 1), Chars: max(f.stats.Chars, 1)}
 }
 
 // base64 reports whether binary values have to be spelled as they are in a list.
-func (in Input) base64() bool {
-	return in.Rule.Type.Kind == udx.Binary && in.Stats != nil && in.Stats.Joined
+func (f *field) base64() bool {
+	return f.rule.Type.Kind == udx.Binary && f.stats != nil && f.stats.Joined
 }
 
 // approach decides how a field's values get into a column. It reports doubt
 // where some of them may not.
-func (p *Planner) approach(c *fit.Column, in Input) (doubt bool) {
-	rule, to := in.Rule, c.Type
+func (p *Planner) approach(c *fit.Column, f *field) (doubt bool) {
+	rule, to := f.rule, c.Type
 	verbatim := to.Kind == udx.Text || to.Kind == udx.Binary
-	if in.Field.Read == nil {
-		c.From = in.Field.Type
+	if f.Read == nil {
+		c.From = f.Type
 	}
 	switch {
 	case rule.Declared:
@@ -109,24 +110,24 @@ func (p *Planner) approach(c *fit.Column, in Input) (doubt bool) {
 		if c.Declared = rule.Type; c.Declared.Kind.HasFraction() {
 			c.Declared.Scale = 9
 		}
-	case p.Declaring && !verbatim:
-		c.Read = fit.OrLenient(in.Field.Read, to.Kind)
+	case p.Route.TableDeclares && !verbatim:
+		c.Read = fit.OrLenient(f.Read, to.Kind)
 	case !verbatim:
 		c.Read = rule.Read
 	}
-	c.KeepsPlain = !rule.Declared && (in.Field.Read == nil || in.Field.Type.Kind == udx.Integer || in.Field.Type.Kind == udx.Decimal)
-	if in.Stats == nil {
-		return p.approachUnmeasured(c, in)
+	c.KeepsPlain = !rule.Declared && (f.Read == nil || f.Type.Kind == udx.Integer || f.Type.Kind == udx.Decimal)
+	if f.stats == nil {
+		return p.approachUnmeasured(c, f)
 	}
 
-	stats, seen := in.Stats, in.Stats.Seen()
-	c.Base64 = in.base64()
+	stats, seen := f.stats, f.stats.Seen()
+	c.Base64 = f.base64()
 	if c.From.Kind == udx.Unknown {
 		c.From = seen
 	}
 	fits := stats.Values == stats.Empty || fit.Holds(to, seen)
 	if verbatim {
-		fits = fit.Holds(to, in.asText()) && (seen.Kind != udx.Binary || to.Kind == udx.Binary)
+		fits = fit.Holds(to, f.asText()) && (seen.Kind != udx.Binary || to.Kind == udx.Binary)
 	}
 	if c.Nanos != 0 {
 		fits = seen.Kind == to.Kind
@@ -134,7 +135,7 @@ func (p *Planner) approach(c *fit.Column, in Input) (doubt bool) {
 	if rule.Declared && c.Declared.Kind != udx.Text {
 		fits = fits && !verbatim && fit.Holds(c.Declared, seen)
 	} else if rule.Declared {
-		fits = fits && fit.Holds(c.Declared, in.asText())
+		fits = fits && fit.Holds(c.Declared, f.asText())
 	}
 	switch {
 	case !fits, stats.HasNUL && to.Kind != udx.Binary, stats.Odd() && !verbatim:
@@ -142,9 +143,9 @@ func (p *Planner) approach(c *fit.Column, in Input) (doubt bool) {
 		return true
 	case c.Nanos != 0, c.Base64, (stats.Respell || stats.MixesMoments()) && !verbatim:
 		c.Care = fit.Check
-	case rule.Promised() && !verbatim && !in.Always && fit.Unusual(to.Kind, p.Dialect.Limits()):
+	case rule.Promised() && !verbatim && !f.isLink() && fit.Unusual(to.Kind, p.Dialect.Limits()):
 		c.Care = fit.Guard
-		return !p.Flat
+		return !p.Route.Flat
 	case c.Read != nil && stats.Changed, stats.Empty > 0 && c.EmptyIsNull():
 		c.Care = fit.Convert
 	}
@@ -153,8 +154,8 @@ func (p *Planner) approach(c *fit.Column, in Input) (doubt bool) {
 
 // declareEntries applies a declared type to each entry of a column's arrays, and
 // reports whether there is one.
-func (p *Planner) declareEntries(c *fit.Column, in Input) bool {
-	rule := p.Rule(in.Field)
+func (p *Planner) declareEntries(c *fit.Column, f *field) bool {
+	rule := f.entries
 	if !rule.Declared || rule.Type.Kind == udx.JSON {
 		return false
 	}
@@ -166,15 +167,15 @@ func (p *Planner) declareEntries(c *fit.Column, in Input) bool {
 	return true
 }
 
-func (p *Planner) approachUnmeasured(c *fit.Column, in Input) (doubt bool) {
-	rule, to, limits := in.Rule, c.Type, p.Dialect.Limits()
+func (p *Planner) approachUnmeasured(c *fit.Column, f *field) (doubt bool) {
+	rule, to, limits := f.rule, c.Type, p.Dialect.Limits()
 	plainText := to.Kind == udx.Text && to.Chars == 0
 	switch {
 	case rule.Declared, c.Nanos != 0:
 		c.Care = fit.Check
-	case rule.Type.Kind == udx.Binary && plainText && !p.Flat:
+	case rule.Type.Kind == udx.Binary && plainText && !p.Route.Flat:
 		c.Care, c.Base64 = fit.Check, true
-	case p.Flat && rule.Promised() && fit.Holds(to, rule.Type):
+	case p.Route.Flat && rule.Promised() && fit.Holds(to, rule.Type):
 		if fit.Unusual(to.Kind, limits) {
 			c.Care = fit.Guard
 		}

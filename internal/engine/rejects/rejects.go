@@ -3,7 +3,9 @@ package rejects
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"sync"
 	"time"
 	"unicode/utf8"
@@ -27,6 +29,9 @@ type Entry struct {
 type Bin struct {
 	// Max is how many the job allows, and Earlier how many it has had already.
 	Max, Earlier int64
+	// Beside, if set, has more of the transaction's rejects. They count against Max
+	// too, and are saved first.
+	Beside *Bin
 	// Divert, if set, takes every reject instead.
 	Divert func(*udx.DataError) error
 
@@ -65,14 +70,22 @@ func (b *Bin) Refuse(e *udx.DataError, n int) error {
 }
 
 func (b *Bin) refuse(e *udx.DataError, n int) error {
+	count := b.Earlier + b.count + int64(n)
+	if b.Beside != nil {
+		count += b.Beside.Count()
+	}
 	switch {
-	case b.Divert != nil || b.Earlier+b.count+int64(n) <= b.Max:
+	case b.Divert != nil || count <= b.Max:
 		return nil
 	case b.Max == 0:
-		return fmt.Errorf("%w; --max-rejects N sets up to N bad records aside and loads the rest", e)
+		return fmt.Errorf("%w; %w N sets up to N bad records aside and loads the rest", e, ErrTooMany)
 	}
-	return fmt.Errorf("%w; that is more than the %d bad records that --max-rejects allows", e, b.Max)
+	return fmt.Errorf("%w; that is more than the %d bad records that %w allows", e, b.Max, ErrTooMany)
 }
+
+// ErrTooMany is wrapped by the error of a reject that the job does not allow. It reads
+// as the flag that would.
+var ErrTooMany = errors.New("--max-rejects")
 
 // Count is the number of records set aside.
 func (b *Bin) Count() int64 {
@@ -83,10 +96,16 @@ func (b *Bin) Count() int64 {
 
 // Save appends the entries to a file, and reports whether there were any.
 func (b *Bin) Save(path string) (bool, error) {
-	if b.entries.Size() == 0 {
+	var entries []io.Reader
+	for _, bin := range []*Bin{b.Beside, b} {
+		if bin != nil && bin.entries.Size() > 0 {
+			entries = append(entries, bin.entries.Reader())
+		}
+	}
+	if len(entries) == 0 {
 		return false, nil
 	}
-	err := appendLines(path, b.entries.Reader())
+	err := appendLines(path, io.MultiReader(entries...))
 	if err != nil {
 		return false, fmt.Errorf("cannot save the rejected records: %w; name another file with --rejects-file", err)
 	}
