@@ -24,7 +24,6 @@ func TestAFailedLoadSaysWhatItMayHaveStored(t *testing.T) {
 		{"--key id --type v=integer", false, "Nothing was committed."},
 	} {
 		g := hbasetest.New(t)
-		g.NeedStandIn()
 		ctx, cancel := context.WithCancel(t.Context())
 		g.OnRequest(func(operation string, _ *http.Request) hbasetest.Fault {
 			if operation != hbasetest.Write {

@@ -40,6 +40,14 @@ install_fix_specification() {
   tar -xzf "$tools/quickfix/$release.tar.gz" -C "$tools/quickfix" --strip-components 2 "$release/spec/FIX50SP2.xml"
 }
 
+# install_hbase POM_CHECKSUM copies the jars of HBase and its REST gateway. A new checksum makes it run again.
+install_hbase() {
+  program mvn maven
+  rm -rf "$tools/hbase"
+  mvn -B -q -f internal/testenv/hbasetest/pom.xml dependency:copy-dependencies \
+    -DincludeScope=runtime -DoutputDirectory="$tools/hbase"
+}
+
 install_test_services() {
   program g++ g++
   program javac default-jdk-headless
@@ -53,6 +61,7 @@ install_test_services() {
   debian mariadb-server
   debian activemq libxstream-java libjettison-java
   debian thrift-compiler
+  unless_done hbase install_hbase "$(cksum <internal/testenv/hbasetest/pom.xml)"
   program pip3 python3-pip
   unless_done quickfix install_fix_specification 1.16.0
   unless_done npm npm install --silent --no-fund --no-audit --ignore-scripts --prefix "$tools/npm" \

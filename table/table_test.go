@@ -16,7 +16,10 @@ import (
 	"github.com/rowchute/rowchute/structs"
 )
 
-func TestMain(m *testing.M) { dynamotest.Main(m) }
+func TestMain(m *testing.M) {
+	defer hbasetest.Keep()()
+	dynamotest.Main(m)
+}
 
 type Employee struct {
 	ID         int64  `rowchute:"id,key"`
@@ -62,7 +65,7 @@ func inBothStores(t *testing.T, test func(t *testing.T, location string)) {
 	})
 	t.Run("hbase", func(t *testing.T) {
 		g := hbasetest.New(t)
-		g.Split("\x00\x00\x00\x00\x00\x00\x00\x20", "\x00\x00\x00\x00\x00\x00\x00\x80", "m")
+		g.Create(nil, "\x00\x00\x00\x00\x00\x00\x00\x20", "\x00\x00\x00\x00\x00\x00\x00\x80", "m")
 		test(t, g.URL)
 	})
 }
@@ -203,7 +206,6 @@ func TestTheDefaultNameIsAPlural(t *testing.T) {
 		equal(t, plural(name), want)
 	}
 	g := hbasetest.New(t)
-	g.NeedStandIn() // a real gateway may have employees of its own
 	for _, base := range []string{g.Base + "/", "dynamodb://"} {
 		dynamotest.New(t)
 		check(t, open[Employee](t, base).Put(t.Context(), Employee{ID: 1}))

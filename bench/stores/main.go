@@ -147,7 +147,7 @@ func dynamodb(t *testing.T) {
 
 func hbase(t *testing.T) {
 	in, gateway := orders(50_000), hbasetest.New(t)
-	gateway.Split("2", "3", "4")
-	in.load("into the HBase stand-in", gateway.URL, "--key", "id")
-	in.read("from the HBase stand-in", 1, gateway.URL)
+	gateway.Create(nil, "2", "3", "4")
+	in.load("into HBase", gateway.URL, "--key", "id")
+	in.read("from HBase", 1, gateway.URL)
 }

@@ -15,6 +15,11 @@ import (
 	"github.com/rowchute/rowchute/udx/udxtest"
 )
 
+func TestMain(m *testing.M) {
+	defer hbasetest.Keep()()
+	m.Run()
+}
+
 func to(g *hbasetest.Gateway) udx.Destination {
 	d := hbase.New()
 	d.URL = g.URL
@@ -88,7 +93,6 @@ func TestFaultsLoseNothingAndTheLastRowWins(t *testing.T) {
 
 func TestARerunCompletesAFailedLoad(t *testing.T) {
 	g, writes := hbasetest.New(t), 0
-	g.NeedStandIn()
 	g.OnRequest(func(operation string, _ *http.Request) hbasetest.Fault {
 		if operation == hbasetest.Write {
 			if writes++; writes > 3 {

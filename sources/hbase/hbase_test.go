@@ -18,15 +18,22 @@ import (
 	"github.com/rowchute/rowchute/udx/udxtest"
 )
 
+func TestMain(m *testing.M) {
+	defer hbasetest.Keep()()
+	m.Run()
+}
+
 func source(g *hbasetest.Gateway) *hbase.Source {
 	s := hbase.New()
 	s.URL = g.URL
 	return s
 }
 
-// numbered has rows k0000 and so on, of 7 cells so that pages end inside them, in
-// regions of which one is empty.
-func numbered(t *testing.T, n int) (g *hbasetest.Gateway, lines []string) {
+// splits make regions of which one is empty.
+var splits = []string{"k0010", "k0010a", "k0010b", "k0500", "k1000"}
+
+// numbered has rows k0000 and so on, of 7 cells so that pages end inside them.
+func numbered(t *testing.T, n int, splits ...string) (g *hbasetest.Gateway, lines []string) {
 	rows := hbasetest.Rows{}
 	for i := range n {
 		key := fmt.Sprintf("k%04d", i)
@@ -39,18 +46,17 @@ func numbered(t *testing.T, n int) (g *hbasetest.Gateway, lines []string) {
 		lines = append(lines, line+"}")
 	}
 	g = hbasetest.New(t)
-	g.Create(rows)
-	g.Split("k0010", "k0010a", "k0010b", "k0500", "k1000")
+	g.Create(rows, splits...)
 	return g, lines
 }
 
 func TestContract(t *testing.T) {
-	g, _ := numbered(t, 40)
+	g, _ := numbered(t, 40, splits...)
 	udxtest.Source(t, func() udx.Source { return source(g) })
 }
 
 func TestRowsSpanPagesAndRegions(t *testing.T) {
-	g, lines := numbered(t, 1500)
+	g, lines := numbered(t, 1500, splits...)
 	storetest.Equal(t, storetest.Rows(t, source(g)), lines...)
 	if n := g.OpenScanners(); n > 0 {
 		t.Errorf("%d scanners were left open", n)
@@ -63,8 +69,7 @@ func TestRowsSpanPagesAndRegions(t *testing.T) {
 func TestFaultsLoseAndDoubleNothing(t *testing.T) {
 	for _, fault := range []hbasetest.Fault{hbasetest.Lost, hbasetest.Expired, hbasetest.Forgotten, hbasetest.FalseEnd, hbasetest.Unavailable} {
 		t.Run(string(fault), func(t *testing.T) {
-			g, lines := numbered(t, 1500)
-			g.NeedStandIn()
+			g, lines := numbered(t, 1500, splits...)
 			pages := 0
 			g.OnRequest(func(operation string, _ *http.Request) hbasetest.Fault {
 				if operation == hbasetest.Page {
@@ -85,8 +90,6 @@ func TestFaultsLoseAndDoubleNothing(t *testing.T) {
 
 func TestAnErrorThatPassesForTheEnd(t *testing.T) {
 	g, lines := numbered(t, 400)
-	g.NeedStandIn()
-	g.Split()
 	for falseEnd := 1; falseEnd <= 3; falseEnd++ {
 		pages := 0
 		g.OnRequest(func(operation string, _ *http.Request) hbasetest.Fault {
@@ -104,8 +107,6 @@ func TestAnErrorThatPassesForTheEnd(t *testing.T) {
 func TestAnErrorThatStrikesEveryScannerIsNoEnd(t *testing.T) {
 	for _, key := range []string{"k0000", "k0200", "k0399"} {
 		g, _ := numbered(t, 400)
-		g.NeedStandIn()
-		g.Split()
 		g.Corrupt(key)
 		// Giving up takes a while, so the test only sees that it does not end in success.
 		ctx, cancel := context.WithCancel(t.Context())
@@ -125,8 +126,14 @@ func TestAnErrorThatStrikesEveryScannerIsNoEnd(t *testing.T) {
 	}
 }
 
+func TestAScanOutlastsADisabledTable(t *testing.T) {
+	g, lines := numbered(t, 40)
+	g.DisableDuringFirst(hbasetest.Page)
+	storetest.Equal(t, storetest.Rows(t, source(g)), lines...)
+}
+
 func TestChoosingRowsAndCells(t *testing.T) {
-	g, lines := numbered(t, 30)
+	g, lines := numbered(t, 30, splits...)
 	storetest.Equal(t, storetest.Rows(t, source(g), "start_key=k0008", "stop_key=k0012"), lines[8:12]...)
 	storetest.Equal(t, storetest.Rows(t, source(g), "key_prefix=k001", "start_key=k0005"), lines[10:20]...)
 	storetest.Equal(t, storetest.Rows(t, source(g), "start_key=k0020", "stop_key=k0010"))
@@ -201,7 +208,6 @@ func (anyHost) Host(string) error { return nil }
 
 func TestOnlyTheOwnerGetsThePasswordOfTheEnvironment(t *testing.T) {
 	g, _ := numbered(t, 1)
-	g.NeedStandIn()
 	t.Setenv("ROWCHUTE_SOURCE_PASSWORD", "hush")
 	for want, guard := range map[string]udx.Guard{"hush": nil, "": anyHost{}} {
 		g.OnRequest(func(_ string, r *http.Request) hbasetest.Fault {

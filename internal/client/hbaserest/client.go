@@ -134,7 +134,9 @@ func hasStatus(err error, status int) bool {
 // final reports whether trying again is of no use.
 func final(err error) bool {
 	if r, ok := errors.AsType[*refusal](err); ok {
-		return r.status < http.StatusInternalServerError && r.status != http.StatusTooManyRequests
+		// Gone is a disabled table, as it is for a moment when two loads create it.
+		passing := []int{http.StatusTooManyRequests, http.StatusGone}
+		return r.status < http.StatusInternalServerError && !slices.Contains(passing, r.status)
 	}
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	return untrusted || errors.Is(err, errLargeRow)
@@ -198,44 +200,4 @@ func retry(ctx context.Context, attempts int, try func() error) error {
 			return err
 		}
 	}
-}
-
-type schema struct {
-	Name     string   `json:"name"`
-	Families []family `json:"ColumnSchema"`
-}
-
-type family struct {
-	Name string `json:"name"`
-}
-
-// Families returns the table's column families, or nil if there is no such table.
-func (c *Client) Families(ctx context.Context) (names []string, _ error) {
-	var s schema
-	// This is the first request, so a wrong address must not take long to fail.
-	err := retry(ctx, attempts/2, func() error {
-		_, err := c.send(ctx, http.MethodGet, "schema", nil, &s)
-		return err
-	})
-	if hasStatus(err, http.StatusNotFound) {
-		return nil, nil
-	} else if err == nil && len(s.Families) == 0 {
-		err = errors.New("the reply lists no column family; check that the port is the REST gateway's")
-	}
-	for _, f := range s.Families {
-		names = append(names, f.Name)
-	}
-	return names, c.fail("describe", err)
-}
-
-func (c *Client) create(ctx context.Context, families []string) error {
-	s := schema{Name: c.Table}
-	for _, name := range families {
-		s.Families = append(s.Families, family{name})
-	}
-	// PUT would replace the families of a table that another load has just made.
-	if _, err := c.send(ctx, http.MethodPost, "schema", s, nil); !hasStatus(err, http.StatusNotModified) {
-		return c.fail("create", err)
-	}
-	return nil
 }

@@ -81,10 +81,11 @@ func (s Store) Open(ctx context.Context, shape udx.Table) (kv.Table, error) {
 		needed[cell[:strings.IndexByte(cell, ':')]] = true
 	}
 	families, err := s.Families(ctx)
+	if err == nil && families == nil {
+		families, err = s.create(ctx, slices.Sorted(maps.Keys(needed)))
+	}
 	if err != nil {
 		return nil, err
-	} else if families == nil {
-		return t, s.create(ctx, slices.Sorted(maps.Keys(needed)))
 	}
 	for family := range needed {
 		if !slices.Contains(families, family) {

@@ -1,15 +1,18 @@
-// Package hbasetest gives a test a table behind an HBase REST gateway: the one
-// that ROWCHUTE_TEST_HBASE names, as in hbase://HOST:8080, or else a stand-in on
-// loopback. Only the stand-in has chosen regions and faults.
+// Package hbasetest gives a test a table in a private HBase, behind the real REST
+// gateway and a proxy that can make requests fail.
+//
+// HBase takes some seconds to start, and stops when the test ends. A package with
+// several such tests calls [Keep] from its TestMain.
 package hbasetest
 
 import (
 	"bytes"
 	"crypto/rand"
+	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"path"
 	"strings"
 	"testing"
@@ -23,108 +26,94 @@ type Gateway struct {
 	// Base is the gateway's location, and URL the table's.
 	Base, Table, URL string
 
-	t      testing.TB
-	fake   *fake
-	real   bool
-	direct string
+	t       testing.TB
+	cluster *cluster
+	proxy   *proxy
 }
 
-// New returns a gateway. The table is dropped when the test ends.
+// New returns a gateway. Its table does not exist yet.
 func New(t testing.TB) *Gateway {
-	g := &Gateway{
-		Base: strings.TrimSuffix(os.Getenv("ROWCHUTE_TEST_HBASE"), "/"), Table: "rowchute_" + strings.ToLower(rand.Text()[:10]), t: t,
-		fake: &fake{tables: map[string]*table{}, scanners: map[string]*scanner{}, struck: map[Fault]int{}},
-	}
-	if g.real = g.Base != ""; !g.real {
-		server := httptest.NewServer(g.fake)
-		t.Cleanup(server.Close)
-		g.Base = "hbase://" + server.Listener.Addr().String()
-	}
+	t.Helper()
+	g := &Gateway{Table: "rowchute_" + strings.ToLower(rand.Text()[:10]), t: t, cluster: holdCluster(t)}
+	g.proxy = newProxy(g.cluster.gateway, func() { g.control("fail-once") })
+	server := httptest.NewServer(g.proxy)
+	t.Cleanup(server.Close)
+	g.Base = "hbase://" + server.Listener.Addr().String()
 	g.URL = g.Base + "/" + g.Table
-	g.direct = strings.NewReplacer("hbase+https:", "https:", "hbase:", "http:").Replace(g.URL) + "/"
-	t.Cleanup(func() { g.call(http.MethodDelete, "schema", nil, nil) })
 	return g
 }
 
-// NeedStandIn skips a test that cannot run on a real gateway.
-func (g *Gateway) NeedStandIn() {
-	if g.real {
-		g.t.Skip("the test needs the stand-in's faults")
+// control asks Cluster.java to do something to the table. A hook may call it.
+func (g *Gateway) control(action string, keys ...string) {
+	var body bytes.Buffer
+	for _, key := range keys {
+		fmt.Fprintln(&body, base64.StdEncoding.EncodeToString([]byte(key)))
+	}
+	if _, err := send(http.MethodPost, "http://"+g.cluster.control+"/"+action+"/"+g.Table, body.Bytes(), nil); err != nil {
+		g.t.Errorf("%v\n%s", err, g.cluster.process.Log())
 	}
 }
 
-// Split has regions start at the keys, which are in order.
-func (g *Gateway) Split(keys ...string) {
-	g.fake.mu.Lock()
-	defer g.fake.mu.Unlock()
-	g.fake.splits = keys
-}
-
-// Corrupt makes every scan meet an I/O error at the row, as a damaged store file would.
-func (g *Gateway) Corrupt(key string) {
-	g.fake.mu.Lock()
-	defer g.fake.mu.Unlock()
-	g.fake.corrupt = key
-}
-
-// OnRequest lets hook choose each request's fault, one request at a time, until
-// the test itself next uses the gateway.
-func (g *Gateway) OnRequest(hook func(operation string, r *http.Request) Fault) {
-	g.fake.mu.Lock()
-	defer g.fake.mu.Unlock()
-	g.fake.hook = hook
-}
-
-// Struck says how often a fault has.
-func (g *Gateway) Struck(fault Fault) int {
-	g.fake.mu.Lock()
-	defer g.fake.mu.Unlock()
-	return g.fake.struck[fault]
-}
-
-// OpenScanners counts those that nobody has deleted.
-func (g *Gateway) OpenScanners() int {
-	g.fake.mu.Lock()
-	defer g.fake.mu.Unlock()
-	return len(g.fake.scanners)
-}
-
-func (g *Gateway) call(method, resource string, model, reply any) (status int, location string) {
+// call makes a request for a resource of the table, past the proxy, and returns the reply's header.
+func (g *Gateway) call(method, resource string, model, reply any) http.Header {
 	g.t.Helper()
-	g.OnRequest(nil)
 	var body []byte
 	if model != nil {
-		body, _ = json.Marshal(model) // it holds only bytes and strings
+		body, _ = json.Marshal(model) // it holds only bytes and numbers
 	}
-	r, err := http.NewRequest(method, g.direct+resource, bytes.NewReader(body))
+	header, err := send(method, "http://"+g.cluster.gateway+"/"+g.Table+"/"+resource, body, reply)
 	if err != nil {
 		g.t.Fatal(err)
 	}
-	r.Header = http.Header{"Accept": {"application/json"}, "Content-Type": {"application/json"}, "X-Xsrf-Header": {"test"}}
+	return header
+}
+
+// send leaves reply alone if there is no content.
+func send(method, url string, body []byte, reply any) (http.Header, error) {
+	r, err := http.NewRequest(method, url, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	r.Header = http.Header{"Accept": {"application/json"}, "Content-Type": {"application/json"}}
 	r.Close = true
 	response, err := http.DefaultClient.Do(r)
 	if err != nil {
-		g.t.Fatal(err)
+		return nil, err
 	}
 	defer response.Body.Close()
-	if reply != nil && response.StatusCode == http.StatusOK {
+	switch {
+	case response.StatusCode >= http.StatusMultipleChoices:
+		err = fmt.Errorf("%s %s: %s", method, url, response.Status)
+	case reply != nil && response.StatusCode != http.StatusNoContent:
 		err = json.NewDecoder(response.Body).Decode(reply)
 	}
-	if err != nil || response.StatusCode >= http.StatusMultipleChoices && method != http.MethodDelete {
-		g.t.Fatalf("%s %s: %s, %v", method, resource, response.Status, err)
-	}
-	return response.StatusCode, response.Header.Get("Location")
+	return response.Header, err
 }
 
-// Create makes the table with the families cf and ext, and stores the rows.
-func (g *Gateway) Create(rows Rows) {
+type cellSet struct {
+	Rows []row `json:"Row"`
+}
+
+type row struct {
+	Key   []byte `json:"key"`
+	Cells []cell `json:"Cell"`
+}
+
+type cell struct {
+	Column []byte `json:"column"`
+	Value  []byte `json:"$"`
+}
+
+// Create makes the table with the families cf and ext, and stores the rows. A new
+// region starts at each of the splits.
+func (g *Gateway) Create(rows Rows, splits ...string) {
 	g.t.Helper()
-	g.call(http.MethodPut, "schema", schema{g.Table, []map[string]string{{"name": "cf"}, {"name": "ext"}}}, nil)
+	g.control("create", splits...)
 	var set cellSet
 	for key, cells := range rows {
 		r := row{Key: []byte(key)}
 		for column, value := range cells {
-			r.Cells = append(r.Cells, cell{Column: []byte(column), Value: []byte(value)})
+			r.Cells = append(r.Cells, cell{[]byte(column), []byte(value)})
 		}
 		set.Rows = append(set.Rows, r)
 	}
@@ -133,15 +122,17 @@ func (g *Gateway) Create(rows Rows) {
 	}
 }
 
-// Rows returns all that the table holds.
+// Rows returns all that the table holds, and ends the faults.
 func (g *Gateway) Rows() Rows {
 	g.t.Helper()
-	_, location := g.call(http.MethodPut, "scanner", map[string]int{"batch": 10000, "maxVersions": 1}, nil)
-	scanner, rows := "scanner/"+path.Base(location), Rows{}
+	g.OnRequest(nil)
+	header := g.call(http.MethodPut, "scanner", map[string]int{"batch": 10000, "maxVersions": 1}, nil)
+	scanner, rows := "scanner/"+path.Base(header.Get("Location")), Rows{}
 	defer g.call(http.MethodDelete, scanner, nil, nil)
 	for {
 		var set cellSet
-		if status, _ := g.call(http.MethodGet, scanner, nil, &set); status == http.StatusNoContent {
+		g.call(http.MethodGet, scanner, nil, &set)
+		if len(set.Rows) == 0 {
 			return rows
 		}
 		for _, r := range set.Rows {
