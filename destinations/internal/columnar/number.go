@@ -1,6 +1,7 @@
 package columnar
 
 import (
+	"encoding/binary"
 	"math/big"
 	"math/bits"
 	"strconv"
@@ -44,6 +45,20 @@ var powersOfTen = func() (powers [shortDigits + 1]int64) {
 
 // addDigits extends n by the digits that text starts with, and counts them.
 func addDigits(n int64, text []byte) (_ int64, count int) {
+	if cap(text) >= 8 {
+		// Eight at once, with no branch on their number. What lies past the text's end is shifted out.
+		const eachByte = 0x0101010101010101
+		digits := binary.LittleEndian.Uint64(text[:8]) ^ '0'*eachByte
+		others := (digits | (digits + (0x80-10)*eachByte)) & (0x80 * eachByte)
+		count = min(bits.TrailingZeros64(others)/8, len(text))
+		digits <<= uint(64 - 8*count)
+		pairs := (10*digits + digits>>8) & 0x00FF00FF00FF00FF
+		fours := (100*pairs + pairs>>16) & 0x0000FFFF0000FFFF
+		n = n*powersOfTen[count] + int64(uint32(10000*fours+fours>>32))
+		if count < 8 {
+			return n, count
+		}
+	}
 	for count < len(text) && text[count]-'0' <= 9 {
 		n = 10*n + int64(text[count]-'0')
 		count++

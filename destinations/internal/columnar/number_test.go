@@ -9,6 +9,9 @@ import (
 	"pgregory.net/rapid"
 )
 
+// among returns a text that other digits follow, as in a batch.
+func among(text string) []byte { return []byte(text + "12345678"[len(text)%3:])[:len(text)] }
+
 func TestDecimalsAreExactOrRefused(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := rapid.StringMatching(`-?[0-9]{1,40}(\.[0-9]{1,20}0{0,30})?`).Draw(t, "text")
@@ -20,7 +23,7 @@ func TestDecimalsAreExactOrRefused(t *testing.T) {
 		want, _ := new(big.Rat).SetString(text)
 		unscaled := new(big.Rat).Mul(want, power(scale))
 		fits := unscaled.IsInt() && unscaled.Abs(unscaled).Cmp(power(precision)) < 0
-		if got, ok := parseDecimal([]byte(text), precision, scale); ok != fits || ok && got.Text(scale) != want.FloatString(scale) {
+		if got, ok := parseDecimal(among(text), precision, scale); ok != fits || ok && got.Text(scale) != want.FloatString(scale) {
 			t.Fatalf("got %s, %v", got.Text(scale), ok)
 		}
 	})
@@ -36,7 +39,7 @@ func TestIntegersAreExactOrRefused(t *testing.T) {
 		text := rapid.StringMatching(`-?[0-9]{0,21}[.x]?`).Draw(t, "text")
 		bits := rapid.SampledFrom([]int{0, 8, 16, 32}).Draw(t, "bits")
 		want, err := strconv.ParseInt(text, 10, cmp.Or(bits, 64))
-		if got, ok := parseInteger([]byte(text), bits); ok != (err == nil) || ok && got != want {
+		if got, ok := parseInteger(among(text), bits); ok != (err == nil) || ok && got != want {
 			t.Fatalf("got %d, %v", got, ok)
 		}
 	})

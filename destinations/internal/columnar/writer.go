@@ -34,12 +34,15 @@ type Writer struct {
 	limit      int
 	open, busy *Block
 	encoding   errgroup.Group
+	// spans has the values of the rows that are being added, by column.
+	spans [][]span
 }
 
 // NewWriter returns a writer of columns whose types come from Store. The encoder
 // holds about bufferBytes before it writes them out. The check may be nil.
 func NewWriter(columns []udx.Column, encoder Encoder, bufferBytes int, check StampCheck) *Writer {
 	w := &Writer{columns: columns, encoder: encoder, limit: min(blockBytes, bufferBytes), open: new(Block), busy: new(Block)}
+	w.spans = make([][]span, len(columns))
 	for _, c := range columns {
 		w.open.Columns = append(w.open.Columns, newVector(c.Type, check))
 		w.busy.Columns = append(w.busy.Columns, newVector(c.Type, check))
@@ -50,37 +53,56 @@ func NewWriter(columns []udx.Column, encoder Encoder, bufferBytes int, check Sta
 // Write adds a batch of flat rows. A row that the format cannot hold is left
 // out, and reject says whether to go on.
 func (w *Writer) Write(b *udx.Batch, reject func(row int, reason error) error) error {
-	for i := range b.Rows {
-		err := w.add(b, b.Row(i))
-		if err != nil {
-			err = reject(i, err)
-		} else if w.open.bytes >= w.limit {
+	// Rows are added many at a time. If one of them fails, they are added singly, up to singlyUntil.
+	for row, singlyUntil := 0, 0; row < len(b.Rows); {
+		most := len(b.Rows) - row
+		if row < singlyUntil {
+			most = 1
+		}
+		count, err := w.add(b, row, most)
+		switch {
+		case err != nil && count > 1:
+			singlyUntil = row + count
+			continue
+		case err != nil:
+			err = reject(row, err)
+		case w.open.bytes >= w.limit:
 			err = w.flush()
 		}
 		if err != nil {
 			return err
 		}
+		row += count
 	}
 	return nil
 }
 
-func (w *Writer) add(b *udx.Batch, cells []udx.Cell) error {
-	block := w.open
-	bytes := len(block.Columns) + 8*len(cells)
-	for _, c := range cells {
-		v := &block.Columns[c.Field-1]
-		v.pad(block.Rows)
-		if err := v.add(b.Value(c)); err != nil {
-			for _, c := range cells {
-				block.Columns[c.Field-1].truncate(block.Rows)
-			}
-			return fmt.Errorf("column %s: %w", w.columns[c.Field-1].Name, err)
-		}
-		bytes += int(c.End - c.Start)
+// add takes up to most rows, or fewer if they fill the block, and adds all or none of them.
+// It goes column by column, since one type at a time suits the processor's caches and predictions.
+func (w *Writer) add(b *udx.Batch, first, most int) (count int, _ error) {
+	block, spans := w.open, w.spans
+	for i := range spans {
+		spans[i] = spans[i][:0]
 	}
-	block.Rows++
-	block.bytes += bytes
-	return nil
+	bytes := block.bytes
+	for ; count < most && (count == 0 || bytes < w.limit); count++ {
+		cells := b.Row(first + count)
+		bytes += len(spans) + 8*len(cells)
+		for _, c := range cells {
+			spans[c.Field-1] = append(spans[c.Field-1], span{uint32(block.Rows + count), c.Start, c.End})
+			bytes += int(c.End - c.Start)
+		}
+	}
+	for i := range spans {
+		if err := block.Columns[i].addAll(b.Data, spans[i]); err != nil {
+			for j := range i + 1 {
+				block.Columns[j].truncate(block.Rows)
+			}
+			return count, fmt.Errorf("column %s: %w", w.columns[i].Name, err)
+		}
+	}
+	block.Rows, block.bytes = block.Rows+count, bytes
+	return count, nil
 }
 
 func (w *Writer) flush() error {

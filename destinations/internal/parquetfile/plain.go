@@ -23,7 +23,7 @@ func appendPlain(dst []byte, v *columnar.Vector, physical format.Type) []byte {
 	case physical == format.ByteArray:
 		text := v.Bytes
 		for _, length := range v.Ints {
-			dst, text = append(little.AppendUint32(dst, uint32(length)), text[:length]...), text[length:]
+			dst, text = columnar.AppendText(little.AppendUint32(dst, uint32(length)), text[:length]), text[length:]
 		}
 	case physical == format.Boolean:
 		for _, n := range v.Ints {
