@@ -42,6 +42,8 @@ func (b *bucket) create() error { return nil }
 
 func (b *bucket) lock(context.Context) (func(), error) { return func() {}, nil }
 
+func (b *bucket) newDraft() *draft { return nil }
+
 func (b *bucket) sync() error { return nil }
 
 func (b *bucket) close() { awsconfig.Release(b.client.Options().HTTPClient) }

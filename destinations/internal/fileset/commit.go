@@ -44,7 +44,11 @@ func (l *load) Commit(ctx context.Context) error {
 	defer discard(ctx, hidden)
 	err = each(ctx, len(l.files), func(ctx context.Context, i int) (err error) {
 		f := l.files[i]
-		hidden[i], err = l.store.stage(ctx, f.name, io.NewSectionReader(&l.scratch, f.offset, f.size))
+		if f.draft != nil {
+			hidden[i], err = f.draft.stage(ctx, f.name)
+		} else {
+			hidden[i], err = l.store.stage(ctx, f.name, io.NewSectionReader(&l.scratch, f.offset, f.size))
+		}
 		return err
 	})
 	if err != nil {

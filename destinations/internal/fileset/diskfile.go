@@ -36,11 +36,25 @@ type newFolder struct {
 	discard sync.Once
 }
 
-func (d *disk) stage(ctx context.Context, name string, content *io.SectionReader) (_ staged, err error) {
-	s := &diskFile{disk: d, name: name, hidden: d.path(d.hiddenPrefix + rand.Text())}
-	if d.nameless.Add(1) <= maxNameless {
-		s.nameless = createNameless(d.root)
+func (d *disk) newFile(name string) *diskFile {
+	return &diskFile{disk: d, name: name, hidden: d.path(d.hiddenPrefix + rand.Text())}
+}
+
+// createNameless returns nil if there are too many such files, or can be none.
+func (d *disk) createNameless() *os.File {
+	if d.nameless.Load() >= maxNameless {
+		return nil
 	}
+	f := createNameless(d.root)
+	if f != nil {
+		d.nameless.Add(1)
+	}
+	return f
+}
+
+func (d *disk) stage(ctx context.Context, name string, content *io.SectionReader) (_ staged, err error) {
+	s := d.newFile(name)
+	s.nameless = d.createNameless()
 	f := s.nameless
 	if f == nil {
 		if f, err = os.OpenFile(s.hidden, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
@@ -48,22 +62,30 @@ func (d *disk) stage(ctx context.Context, name string, content *io.SectionReader
 		}
 		defer f.Close()
 	}
+	return s.fill(ctx, f, func() error {
+		_, err := io.CopyBuffer(struct{ io.Writer }{f}, content, make([]byte, min(content.Size()+1, 1<<20)))
+		return err
+	})
+}
+
+// fill has write finish the open file, and makes that durable.
+func (s *diskFile) fill(ctx context.Context, f *os.File, write func() error) (_ staged, err error) {
 	// A file that is replaced stays as private as it was.
-	if old, missing := os.Stat(d.path(name)); missing == nil {
+	if old, missing := os.Stat(s.disk.path(s.name)); missing == nil {
 		err = f.Chmod(old.Mode().Perm())
 	}
 	if err == nil {
-		_, err = io.CopyBuffer(struct{ io.Writer }{f}, content, make([]byte, min(content.Size()+1, 1<<20)))
+		err = write()
 	}
 	if err = cmp.Or(err, f.Sync()); err != nil {
 		s.discard(ctx)
-		return nil, fmt.Errorf("cannot write %s: %w", d.path(name), err)
+		return nil, fmt.Errorf("cannot write %s: %w", s.disk.path(s.name), err)
 	}
 	return s, nil
 }
 
 func (d *disk) stageCopy(ctx context.Context, name, from string) (staged, error) {
-	s := &diskFile{disk: d, name: name, hidden: d.path(d.hiddenPrefix + rand.Text())}
+	s := d.newFile(name)
 	if os.Link(d.path(from), s.hidden) == nil {
 		return s, nil
 	}

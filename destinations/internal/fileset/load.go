@@ -26,7 +26,7 @@ type load struct {
 	// id makes the names of the load's files unique, and sorts them by time.
 	id     string
 	tables map[string]*table
-	// scratch holds all the files, one after the other.
+	// scratch holds the files that have no draft, one after the other.
 	scratch tempfile.Buffer
 	files   []pendingFile
 	// update, if set, is stored by the commit, which removes the files of the tables
@@ -48,7 +48,9 @@ type table struct {
 }
 
 type pendingFile struct {
-	name         string
+	name string
+	// The content is in the draft, if there is one, and else in the load's scratch.
+	draft        *draft
 	offset, size int64
 	overwrite    bool
 }
@@ -232,5 +234,10 @@ func (l *load) Copy(ctx context.Context, given udx.Table, mode udx.Mode, rows ud
 // Close implements udx.Load.
 func (l *load) Close() error {
 	l.store.close()
+	for _, f := range l.files {
+		if f.draft != nil {
+			f.draft.close()
+		}
+	}
 	return l.scratch.Close()
 }

@@ -2,7 +2,7 @@
 // a folder of them, on disk or in S3, rolled by size and partitioned into
 // key=value folders.
 //
-// A load writes its files one at a time into scratch space. Only Commit touches
+// A load writes its files one at a time into nameless files. Only Commit touches
 // the destination: it stages every file out of sight, and then reveals them
 // under a journal, from which the next load undoes a commit that was cut short.
 package fileset

@@ -28,6 +28,8 @@ type store interface {
 	list(ctx context.Context, folder string) ([]string, error)
 	// stage stores a file durably where no reader sees it.
 	stage(ctx context.Context, name string, content *io.SectionReader) (staged, error)
+	// newDraft returns nil if the store cannot take a file while it is being written.
+	newDraft() *draft
 	// stageCopy is stage for the content of another of the store's files.
 	stageCopy(ctx context.Context, name, from string) (staged, error)
 	// remove does not mind a missing file.

@@ -114,7 +114,7 @@ func (w *tableWriter) project(b *udx.Batch) *udx.Batch {
 
 func (w *tableWriter) openFile(folder string) {
 	l := w.load
-	w.pending = pendingFile{name: w.table.name, offset: l.scratch.Size(), overwrite: w.table.replace}
+	w.pending = pendingFile{name: w.table.name, draft: l.store.newDraft(), offset: l.scratch.Size(), overwrite: w.table.replace}
 	if l.IsFolder() {
 		name := fmt.Sprintf("%s%s-%05d%s", partPrefix, l.id, len(l.files), l.format.Extension)
 		w.pending.name, w.pending.overwrite = path.Join(w.table.name, folder, name), false
@@ -126,6 +126,9 @@ func (w *tableWriter) openFile(folder string) {
 // Write takes the bytes of the open file.
 func (w *tableWriter) Write(p []byte) (int, error) {
 	w.written.Add(int64(len(p)))
+	if w.pending.draft != nil {
+		return w.pending.draft.Write(p)
+	}
 	return w.load.scratch.Write(p)
 }
 
