@@ -2,60 +2,36 @@ package json
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"io"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/rowchute/rowchute/internal/format/charset"
 )
 
 // lenient leaves bad text to the record that holds it, and lets a repeated name
 // be a list.
 var lenient = []jsontext.Options{jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)}
 
-// maxMasked keeps a huge record from being held twice.
-const maxMasked = 8 << 20
-
-// checker has jsontext check the values in a chunk.
+// checker checks the values in a chunk.
 type checker struct {
 	decoder jsontext.Decoder
 	buffer  bytes.Buffer
 	chunk   []byte
 	final   bool
-	// masked, unless it is empty, is the chunk with a "?" for each byte outside ASCII.
-	// That is just as valid, and the decoder reads it several times as fast.
-	masked []byte
 }
 
-func (c *checker) reset(chunk []byte, final bool) {
-	c.chunk, c.final, c.masked = chunk, final, c.masked[:0]
-	if sample := chunk[:min(len(chunk), 4096)]; charset.Count(sample) > len(sample)*15/16 || len(chunk) > maxMasked {
-		return
-	}
-	c.masked = append(c.masked, chunk...)
-	for rest := c.masked; len(rest) >= 8; rest = rest[8:] {
-		word := binary.LittleEndian.Uint64(rest)
-		high := word >> 7 & 0x0101010101010101
-		binary.LittleEndian.PutUint64(rest, word&^(high*0xFF)|high*'?')
-	}
-}
+func (c *checker) reset(chunk []byte, final bool) { c.chunk, c.final = chunk, final }
 
 // check returns the end of the value at p, if it is valid.
-func (c *checker) check(p int) (int, error) {
-	if len(c.masked) > 0 {
-		// A fault's message has to quote the real text.
-		if end, err := c.checkIn(c.masked, p); err == nil {
-			return end, nil
-		}
-	}
-	return c.checkIn(c.chunk, p)
-}
+func (c *checker) check(p int) (int, error) { return c.checkIn(c.chunk, p) }
 
+// checkIn gives jsontext the last word on any value that is not plainly valid, and has it explain the faults.
 func (c *checker) checkIn(data []byte, p int) (int, error) {
+	if end := skipValid(data, p); end > 0 {
+		return end, nil
+	}
 	// Given a bytes.Buffer, the decoder reads in place.
 	c.buffer = *bytes.NewBuffer(data[p:])
 	c.decoder.Reset(&c.buffer, lenient...)
