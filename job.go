@@ -63,6 +63,8 @@ type Job struct {
 	Log *slog.Logger
 
 	shard string // as given to Params
+	// paced leaves it to the destination how often sources that keep running commit.
+	paced bool
 }
 
 // Progress is how far a stage has got.

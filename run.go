@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/rowchute/rowchute/internal/engine"
+	"github.com/rowchute/rowchute/internal/follow"
 )
 
 // Run loads the job's input in one transaction, or a queue's in one for each
@@ -22,6 +23,11 @@ func (j *Job) start(ctx context.Context, preview bool) (Summary, error) {
 		return Summary{}, err
 	}
 	options.Preview = preview
+	if j.paced {
+		for _, source := range j.Sources {
+			follow.Pace(source, j.Destination.Dialect().Limits().CommitEvery)
+		}
+	}
 	job := &engine.Job{
 		Name: j.Name, Sources: j.Sources, Filters: j.Filters, Parsers: j.Parsers, Destination: j.Destination,
 		Options: options, OnReject: j.OnReject, Log: j.Log,

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rowchute/rowchute/internal/follow"
 	"github.com/rowchute/rowchute/internal/secret"
 	"github.com/rowchute/rowchute/internal/streams"
 	"github.com/rowchute/rowchute/udx"
@@ -75,6 +76,7 @@ func (r *Registry) NewJob(s Settings) (*Job, error) {
 		}
 	}
 	given.set(job.Destination.Spec().Params)
+	job.paced = s.Params[follow.AgeName] == nil
 	if job.Filters, err = r.filters(chosen.filters); err != nil {
 		return nil, err
 	}

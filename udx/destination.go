@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"log/slog"
+	"time"
 )
 
 // Destination is where rows go.
@@ -162,6 +163,8 @@ type Qualifier interface {
 type Limits struct {
 	// NameBytes and Columns bound a name and a table; zero sets no bound.
 	NameBytes, Columns int
+	// RowBytes, if set, bounds the sum of a table's columns' lengths.
+	RowBytes int
 	// LowerCase has new names made lower case.
 	LowerCase bool
 	// Reserved has the names, in lower case, that no column may be given even in quotes.
@@ -179,6 +182,9 @@ type Limits struct {
 	Alters bool
 	// DDLCommits marks a destination where Apply's changes stay if the load then fails.
 	DDLCommits bool
+	// CommitEvery, if set, is how long a job that keeps running gathers rows by default,
+	// for a destination where each commit is costly.
+	CommitEvery time.Duration
 	// Profiles marks a destination that lays a new table out by its columns' Profiles.
 	Profiles bool
 

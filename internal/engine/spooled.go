@@ -26,7 +26,7 @@ func (t *transaction) read(ctx context.Context) (prepare, error) {
 			return func(context.Context) (*work, error) { return w, nil }, err
 		}
 	}
-	t.input.CountChars = t.countsChars()
+	t.input.CountChars, t.input.CountDistinct = t.countsChars(), t.planner.Dialect.Limits().Profiles
 	if t.planner.Route.Repeats == options.Join {
 		return t.readJoined(ctx)
 	}

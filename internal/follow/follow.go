@@ -28,9 +28,24 @@ func Param(on *bool) udx.Param {
 	return udx.Param{Name: Name, Value: on, Access: udx.OwnerOnly, Help: "Keep running, and load new data as it arrives"}
 }
 
+// AgeName is the parameter that bounds how long data waits for its transaction.
+const AgeName = "batch_age"
+
+// Pace has a source that keeps running gather data for so long, unless that is zero.
+func Pace(source udx.Source, age time.Duration) {
+	settings := map[string]any{}
+	for _, p := range source.Spec().Params {
+		settings[p.Name] = p.Value
+	}
+	follows, _ := settings[Name].(*bool)
+	if setting, ok := settings[AgeName].(*time.Duration); ok && follows != nil && *follows && age > 0 {
+		*setting = age
+	}
+}
+
 // AgeParam binds the longest that data waits for its transaction.
 func AgeParam(age *time.Duration) udx.Param {
-	return udx.Param{Name: "batch_age", Value: age, Help: "Commit once new data has waited this `long`"}
+	return udx.Param{Name: AgeName, Value: age, Help: "Commit once new data has waited this `long`; 30s with --follow into Vertica"}
 }
 
 // BytesParam binds the size at which a batch is full.

@@ -1,11 +1,17 @@
 package sqlload_test
 
 import (
+	"context"
+	"fmt"
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/rowchute/rowchute"
 	"github.com/rowchute/rowchute/internal/testenv/verticatest"
+	"github.com/rowchute/rowchute/plugins"
+	"github.com/rowchute/rowchute/sources/tail"
 	"github.com/rowchute/rowchute/udx"
 	"github.com/rowchute/rowchute/udx/udxtest"
 )
@@ -64,4 +70,47 @@ func TestAMergeStagesByItsKeyAndLeavesUnchangedRowsAlone(t *testing.T) {
 		t.Errorf("%d rows were rewritten", n)
 	}
 	db.expect(allNotes, fresh)
+}
+
+func TestANewTableIsLaidOutByItsInput(t *testing.T) {
+	server, db := standIn(t, verticatest.Options{})
+	people := "built,country,name,email\n"
+	for i := range 500 {
+		people += fmt.Sprintf("%d,c%d,n%d,p%d@example.com\n", 1990+i%30, i%20, i%50, i)
+	}
+	db.command("", db.file("a.csv", people)).ends(0, "500 rows")
+	db.sent(server, `"country" VARCHAR\(64\),(?s:.*)"email" VARCHAR\(256\)[^;]*HASH\("email"\)`)
+
+	long := strings.Repeat("x", 300)
+	db.command("", db.file("b.csv", "built,country,name,email\n2020,c,n,"+long+"\n")).ends(0, "1 row")
+	db.expect("SELECT COUNT(*), MAX(email) FROM notes", [][]any{{"501", long}})
+
+	orders := `<r n="1"><a>x</a><a>y</a></r><r n="2"><a>z</a></r>`
+	db.day(orders, "--table=orders").ends(0, "5 rows")
+	db.sent(server, `TABLE "orders" [^;]*HASH\("row_id"\)`)
+	db.sent(server, `TABLE "orders_a" [^;]*HASH\("parent_row_id"\)`)
+}
+
+func TestAJobThatKeepsRunningCommitsToVerticaSeldom(t *testing.T) {
+	_, db := standIn(t, verticatest.Options{})
+	for _, c := range []struct {
+		to     string
+		params map[string][]string
+		want   time.Duration
+	}{
+		{db.url, map[string][]string{"follow": {"true"}}, 30 * time.Second},
+		{db.url, map[string][]string{"follow": {"true"}, "batch_age": {"1s"}}, time.Second},
+		{db.url, nil, time.Second},
+		{"sqlite:" + db.file("a.db", ""), map[string][]string{"follow": {"true"}}, time.Second},
+	} {
+		settings := rowchute.Settings{Sources: []string{"tail:" + db.file("a.jsonl", "")}, To: c.to, Params: c.params}
+		job, err := rowchute.NewRegistry(plugins.All()...).NewJob(settings)
+		db.must(err)
+		ended, cancel := context.WithCancel(t.Context())
+		cancel()
+		_, _ = job.Run(ended) // it has only to start
+		if got := job.Sources[0].(*tail.Source).BatchAge; got != c.want {
+			t.Errorf("%v into %.7s waits %s", c.params, c.to, got)
+		}
+	}
 }

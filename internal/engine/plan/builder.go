@@ -172,6 +172,7 @@ func (b *builder) column(name string, f *field) udx.FieldID {
 		return 0
 	}
 	c = udx.Column{Name: name, Type: b.newType(f), NotNull: f.NotNull && b.existing == nil, Comment: b.comment(f)}
+	c.Profile = b.profile(f)
 	if !b.Route.Flat {
 		c.Path = b.shownPath(f)
 	}
@@ -266,6 +267,9 @@ func (b *builder) finish() error {
 	if limit, n := b.limits.Columns, len(b.columns)+len(b.leaving)+len(b.change.Add); limit > 0 && n > limit && !b.closed {
 		return unfitf("table %s would have %d columns, and the destination allows %d; "+
 			"choose some with --columns, or a smaller record", t.Name, n, limit)
+	}
+	if err := b.checkRowSize(); err != nil {
+		return err
 	}
 	t.Change = b.ddl()
 	return b.checkRequired()

@@ -36,9 +36,12 @@ func (b *builder) adapt(c udx.Column, f *field) udx.FieldID {
 			c.Type = needs
 			b.change.Retype = append(b.change.Retype, udx.Retyping{Column: c, From: was.Type})
 		}
-	} else if longer, differs := b.lengthened(c, f); differs {
+	} else if longer, differs := b.lengthened(c, f); differs && !c.Fixed {
 		c.Type = longer
 		b.change.Lengthen = append(b.change.Lengthen, c)
+	} else if differs && may { // as for a column that a Vertica table is segmented on
+		c.Type = longer
+		b.change.Retype = append(b.change.Retype, udx.Retyping{Column: c, From: was.Type, Cause: "it is too short"})
 	}
 	if may && c.NotNull && !f.NotNull && !f.isKey && b.Route.Flat && !slices.Contains(b.existing.Key, c.Name) {
 		c.NotNull = false
@@ -213,7 +216,7 @@ func bitsFor(digits int) int {
 // lengthened returns the type that an existing column needs, if it is too short.
 func (p *Planner) lengthened(c udx.Column, f *field) (udx.Type, bool) {
 	t := c.Type
-	if f.stats == nil || c.Fixed || t.Kind != udx.Text && t.Kind != udx.Binary || fit.Holds(t, f.asText()) {
+	if f.stats == nil || t.Kind != udx.Text && t.Kind != udx.Binary || fit.Holds(t, f.asText()) {
 		return t, false
 	}
 	t = p.Dialect.Store(udx.Type{Kind: t.Kind, Length: infer.RoomyLength(f.asText().Length)})

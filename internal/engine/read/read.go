@@ -23,8 +23,8 @@ type Input struct {
 	Feeds  []udx.Feed
 	// Delimiter joins repeated values.
 	Delimiter string
-	// CountChars and FindNUL are as in infer.Observer.
-	CountChars, FindNUL bool
+	// CountChars, FindNUL and CountDistinct are as in infer.Observer.
+	CountChars, FindNUL, CountDistinct bool
 
 	stores []*store
 }
@@ -104,7 +104,7 @@ func (p *Piece) tableOf(row int, fields []schema.Field) flatten.Table {
 func sameField(id udx.FieldID) udx.FieldID { return id }
 
 func (in *Input) newObserver(rules Rules) *infer.Observer {
-	return &infer.Observer{Rule: rules, CountChars: in.CountChars, FindNUL: in.FindNUL}
+	return &infer.Observer{Rule: rules, CountChars: in.CountChars, FindNUL: in.FindNUL, CountDistinct: in.CountDistinct}
 }
 
 // Close frees the spools.

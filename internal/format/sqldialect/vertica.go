@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/rowchute/rowchute/udx"
@@ -14,7 +15,7 @@ var Vertica = &Dialect{
 	Name: "Vertica",
 	limits: udx.Limits{
 		NameBytes: 128, Columns: 9800, NoMinInt: true, NoOddDecimals: true, NoOddDates: true,
-		Profiles: true, DDLCommits: true, Alters: true,
+		RowBytes: 32_768_000, Profiles: true, CommitEvery: verticaCommitEvery, DDLCommits: true, Alters: true,
 		Reserved: []string{"epoch"}, // every table has it, hidden
 	},
 	store:      verticaStore,
@@ -28,7 +29,7 @@ var Vertica = &Dialect{
 // VerticaFlex is the dialect of Vertica's flex tables.
 var VerticaFlex = &Dialect{
 	Name:       "Vertica",
-	limits:     udx.Limits{NameBytes: 128, Schemaless: true, DDLCommits: true},
+	limits:     udx.Limits{NameBytes: 128, Schemaless: true, DDLCommits: true, CommitEvery: verticaCommitEvery},
 	store:      verticaStore,
 	typeName:   verticaTypeName,
 	schemas:    true,
@@ -45,7 +46,9 @@ var VerticaFlex = &Dialect{
 const (
 	verticaShortBytes = 65000 // past this, a type is LONG
 	verticaLongBytes  = 32_000_000
-	verticaDigits     = 1024
+	// Each commit adds storage containers, of which a projection may have only 1,024.
+	verticaCommitEvery = 30 * time.Second
+	verticaDigits      = 1024
 )
 
 func verticaStore(t udx.Type) udx.Type {
