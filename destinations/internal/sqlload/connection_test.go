@@ -225,13 +225,11 @@ func TestSchemasInNamespaces(t *testing.T) {
 	db.query("CREATE SCHEMA eu.sales")
 	input := db.file("a.csv", "n\n1\n")
 	for name, quoted := range map[string]string{
-		"eu.sales.notes": "eu.sales.notes", verticatest.Database + ".public.notes": "notes",
+		"eu.sales.notes": "eu.sales.notes", `public."a.b"`: `"a.b"`, verticatest.Database + ".public.notes": "notes",
 	} {
 		db.command("", input, "--once", "--table="+name).ends(0, "1 row")
 		db.command("", input, "--once", "--table="+name).ends(0, "0 rows")
 		db.count(quoted, 1)
 	}
-	db.command("", input, `--table=public."a.b"`).ends(0, "1 row")
-	db.count(`"a.b"`, 1)
 	db.expect("SELECT content FROM eu.sales.rowchute_ledger WHERE entry = 'format'", [][]any{{"1"}})
 }

@@ -83,7 +83,6 @@ func TestADrainLogsInOnce(t *testing.T) {
 	db.drain(nil, 0, []string{message(3, "")}, []string{message(4, "")}, []string{message(5, "")})
 	sent := strings.Split(strings.Join(server.Statements()[first:], "\n"), "\nCOMMIT\n")
 	last := sent[len(sent)-1]
-	t.Logf("a batch sends\n%s", last)
 	if server.Logins() != 2 || strings.Count(last, "v_catalog") != 1 {
 		t.Errorf("two drains logged in %d times, and the last batch sent\n%s", server.Logins(), last)
 	}

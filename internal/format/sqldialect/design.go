@@ -160,7 +160,8 @@ func variedColumns(t udx.Table) []string {
 	if len(usable) > 0 && usable[0].Profile.Distinct > few {
 		usable = usable[:1]
 	}
-	return Names(usable[:min(len(usable), most)])
+	best := Names(usable[:min(len(usable), most)])
+	return slices.DeleteFunc(Names(t.Columns), func(name string) bool { return !slices.Contains(best, name) })
 }
 
 // isVaried reports whether a column has many values, or as many as so few rows can show.
