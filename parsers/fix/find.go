@@ -197,6 +197,10 @@ func cut(data []byte) int {
 // sniff claims a stream that has a message near its start, unless the message
 // is a value in XML, JSON or CSV.
 func sniff(head []byte) bool {
+	// Each header of a queue's messages is tried, so most must be turned away at once.
+	if bytes.IndexByte(head, '=') < 0 {
+		return false
+	}
 	head = trim(charset.Head(head))
 	if len(head) < 2 || head[0] == '{' || head[0] == '<' && !isDigit(head[1]) {
 		return false
