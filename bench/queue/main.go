@@ -103,5 +103,5 @@ func (s servers) race(count, rounds int) {
 	)
 	verify()
 	harness.AtLeast("times JMS with an ack for each", results[0].Seconds/results[2].Seconds, 2)
-	fmt.Printf("  %-36s %8.2f   which is not exactly once\n", "times JMS in batches", results[1].Seconds/results[2].Seconds)
+	harness.AtLeast("times JMS in batches of 200", results[1].Seconds/results[2].Seconds, 1)
 }

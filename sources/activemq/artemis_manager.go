@@ -45,7 +45,7 @@ func needsRights(err error) error {
 	if !errors.Is(err, errRefused) {
 		return err
 	}
-	return fmt.Errorf("%w; to see a queue of Artemis, the account needs manage on %s, and createAddress, "+
+	return fmt.Errorf("%w; to see a queue of Artemis, the account needs createAddress and manage on %s, and createAddress, "+
 		"createNonDurableQueue, deleteNonDurableQueue, send and consume on rowchute.replies.#", err, managementAddress)
 }
 

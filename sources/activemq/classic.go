@@ -19,6 +19,8 @@ const (
 	topicLull = 250 * time.Millisecond
 	// smallestPage is a run of messages that may have ended with the broker's page.
 	smallestPage = 100
+	// pumpEvery is somewhat less than the two pages, of 200 by default, that keepAwake releases.
+	pumpEvery = 300
 )
 
 // classic is the dialect of ActiveMQ Classic.
@@ -68,7 +70,26 @@ func (c *classic) consume(ctx context.Context, limit int64) (int64, error) {
 	if c.broker.topic {
 		headers = append(headers, "activemq.subscriptionName", c.source.Subscription)
 	}
-	return size, c.subscribe(ctx, headers...)
+	if err := c.subscribe(ctx, headers...); err != nil {
+		return 0, err
+	}
+	c.keepAwake()
+	return size, nil
+}
+
+// keepAwake keeps a queue sending. Whatever the prefetch, a queue sends one page of
+// messages and then waits until something wakes it. A JMS client does that with
+// acknowledgements, but ours must wait for the commit. A consumer that comes and
+// goes does it too, once for each, so one is made that matches nothing.
+func (c *classic) keepAwake() {
+	if c.broker.topic {
+		return
+	}
+	id := c.conn.mark + "wake"
+	c.conn.startPump(
+		frame.New(frame.SUBSCRIBE, frame.Id, id, frame.Destination, c.broker.destination,
+			"selector", "1 = 0", frame.Ack, frame.AckClient),
+		frame.New(frame.UNSUBSCRIBE, frame.Id, id))
 }
 
 // subscribe asks for the wanted messages.
@@ -98,9 +119,8 @@ func (c *classic) selector(conditions ...string) string {
 	return strings.Join(conditions, " AND ")
 }
 
-// A queue sends a few hundred messages and then waits, whatever the prefetch, until
-// something wakes it. So next nudges it with a listing that matches nothing. The end
-// of that listing comes behind whatever messages the nudge released.
+// A silent queue may be empty, or only asleep. So next nudges it with a listing that
+// matches nothing. The end of that listing comes behind whatever the nudge released.
 func (c *classic) next(ctx context.Context, deadline time.Time) (*frame.Frame, error) {
 	for caughtUp := false; ; {
 		patience := queueLull
@@ -167,6 +187,7 @@ func (c *classic) decode(_ context.Context, frames []*frame.Frame) ([]delivery, 
 // A broker takes quadratic time over acknowledgements in a transaction, but only
 // a commit makes it flush its store; so acknowledge gives just the last message one.
 func (c *classic) acknowledge(ackIDs []string) int64 {
+	defer c.keepAwake()
 	last := len(ackIDs) - 1
 	earlier := ackIDs[:last]
 	if !c.acksSingly {

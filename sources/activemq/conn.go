@@ -57,6 +57,9 @@ type conn struct {
 	buffered int
 	// urgent lifts readAhead, to reach a receipt that lies behind messages.
 	urgent bool
+	// pump, if set, is sent after each pumpEvery messages.
+	pump      []byte
+	sincePump int
 	// arrived and room wake the user and the reader.
 	arrived, room chan struct{}
 
@@ -90,6 +93,9 @@ func (c *conn) read(reader *frameReader) error {
 		if mayHoldError(f) {
 			c.mayHaveErred.Store(true)
 		}
+		if pump := c.pumpIfDue(); pump != nil {
+			c.writeBytes(pump)
+		}
 		c.mu.Lock()
 		c.messages = append(c.messages, f)
 		c.buffered += len(f.Body)
@@ -105,6 +111,26 @@ func (c *conn) read(reader *frameReader) error {
 		}
 		c.mu.Unlock()
 	}
+}
+
+// startPump sends frames now, and again after each pumpEvery messages. The reader
+// sends them, so that messages keep coming while the user is busy with a batch.
+func (c *conn) startPump(frames ...*frame.Frame) {
+	pump := encode(frames)
+	c.mu.Lock()
+	c.pump, c.sincePump = pump, 0
+	c.mu.Unlock()
+	c.writeBytes(pump)
+}
+
+func (c *conn) pumpIfDue() []byte {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.sincePump++
+	if c.sincePump%pumpEvery != 0 {
+		return nil
+	}
+	return c.pump
 }
 
 func wake(waiter chan<- struct{}) {
@@ -127,13 +153,15 @@ func (c *conn) beat() {
 
 // write leaves a failure for the reader to find, as the broker may have said why.
 // The frames leave together.
-func (c *conn) write(frames ...*frame.Frame) {
+func (c *conn) write(frames ...*frame.Frame) { c.writeBytes(encode(frames)) }
+
+func encode(frames []*frame.Frame) []byte {
 	var data bytes.Buffer
 	writer := frame.NewWriterSize(&data, 256)
 	for _, f := range frames {
 		_ = writer.Write(f)
 	}
-	c.writeBytes(data.Bytes())
+	return data.Bytes()
 }
 
 func (c *conn) writeBytes(data []byte) {
