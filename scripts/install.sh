@@ -40,13 +40,15 @@ install_fix_specification() {
   tar -xzf "$tools/quickfix/$release.tar.gz" -C "$tools/quickfix" --strip-components 2 "$release/spec/FIX50SP2.xml"
 }
 
-# install_hbase POM_CHECKSUM copies the jars of HBase and its REST gateway. A new checksum makes it run again.
-install_hbase() {
+# copy_jars NAME POM CHECKSUM fills the folder NAME with the jars that the POM lists.
+copy_jars() {
   program mvn maven
-  rm -rf "$tools/hbase"
-  mvn -B -q -f internal/testenv/hbasetest/pom.xml dependency:copy-dependencies \
-    -DincludeScope=runtime -DoutputDirectory="$tools/hbase"
+  rm -rf "${tools:?}/$1"
+  mvn -B -q -f "$2" dependency:copy-dependencies -DincludeScope=runtime -DoutputDirectory="$tools/$1"
 }
+
+# maven NAME POM installs a server from Maven Central, and again whenever its POM changes.
+maven() { unless_done "$1" copy_jars "$1" "$2" "$(cksum <"$2")"; }
 
 install_test_services() {
   program g++ g++
@@ -61,7 +63,9 @@ install_test_services() {
   debian mariadb-server
   debian activemq libxstream-java libjettison-java
   debian thrift-compiler
-  unless_done hbase install_hbase "$(cksum <internal/testenv/hbasetest/pom.xml)"
+  maven hbase internal/testenv/hbasetest/pom.xml
+  maven classic6 internal/testenv/amqtest/classic6/pom.xml
+  maven artemis internal/testenv/amqtest/artemis/pom.xml
   program pip3 python3-pip
   unless_done quickfix install_fix_specification 1.16.0
   unless_done npm npm install --silent --no-fund --no-audit --ignore-scripts --prefix "$tools/npm" \
