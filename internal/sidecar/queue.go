@@ -40,7 +40,8 @@ func (j *journalling) Open(ctx context.Context, req udx.Request) (udx.Feed, erro
 	}
 	if j.call.browses() == "" {
 		err = udx.Usagef("a loader cannot tell a COPY from a query, so it must be told what to do with the queue: "+
-			"add browse=false to take the messages, as a COPY does, or browse=true to leave them, as an external table must; "+
+			"add browse=false to take the messages, as a COPY does, "+
+			"or browse=true to leave them, as an external table must; "+
 			"sidecar.browse in %s answers for all statements that do not say", j.call.config.Path)
 	} else if req.Shard.Count > 1 {
 		err = udx.Usagef("a queue is drained from one node, so that one journal holds the COPY; leave out nodes=")

@@ -24,9 +24,9 @@ const (
 
 // The reasons for which a message from Artemis may not be whole.
 var (
-	errNotText = errors.New("Artemis delivers only plain text and bytes messages whole over STOMP, " +
+	errNotText = errors.New("over STOMP, Artemis delivers only plain text and bytes messages whole, " +
 		"and this may be a map, an object, a stream or a compressed message")
-	errNotSent = errors.New("Artemis cannot send it over STOMP, since it is neither a text nor a bytes message")
+	errNotSent = errors.New("it is neither a text nor a bytes message, so Artemis cannot send it over STOMP")
 )
 
 // artemis is the dialect of ActiveMQ Artemis.
@@ -93,7 +93,8 @@ func (a *artemis) subscribe(ctx context.Context, window int64) error {
 	if err != nil {
 		return err
 	}
-	headers = append(headers, frame.Ack, frame.AckClientIndividual, "consumer-window-size", strconv.FormatInt(window, 10))
+	headers = append(headers, frame.Ack, frame.AckClientIndividual,
+		"consumer-window-size", strconv.FormatInt(window, 10))
 	if a.source.Selector != "" {
 		headers = append(headers, "selector", a.source.Selector)
 	}
@@ -130,10 +131,12 @@ func (a *artemis) locate(ctx context.Context) (destination string, headers []str
 		}
 	}
 	if routing == "MULTICAST" && !durable {
-		return "", nil, udx.Usagef("Artemis would delete %s afterwards, since it is a multicast queue that is not durable", name)
+		return "", nil, udx.Usagef(
+			"Artemis would delete %s afterwards, since it is a multicast queue that is not durable", name)
 	}
 	if routing == "MULTICAST" && a.source.Selector != "" {
-		return "", nil, udx.Usagef("Artemis would ignore --selector, since %s is a multicast queue; give the queue itself a filter", name)
+		return "", nil, udx.Usagef(
+			"Artemis would ignore --selector, since %s is a multicast queue; give the queue itself a filter", name)
 	}
 	if address != name || routing == "MULTICAST" {
 		name = address + "::" + name
@@ -291,7 +294,9 @@ func (a *artemis) leaveUnsent(ctx context.Context) error {
 // a consumer gives some back, so the totals that came and went must agree as well.
 func (a *artemis) census(ctx context.Context) (map[string]bool, error) {
 	counts := map[string]int64{}
-	for _, name := range []string{"messagesAcknowledged", "messagesExpired", "messagesKilled", "messagesAdded", "messageCount"} {
+	// What went is read before what came, so that a change in between cannot look like an empty queue.
+	names := []string{"messagesAcknowledged", "messagesExpired", "messagesKilled", "messagesAdded", "messageCount"}
+	for _, name := range names {
 		n, err := a.manager.number(ctx, a.queue, name)
 		if err != nil {
 			return nil, err

@@ -45,8 +45,9 @@ func needsRights(err error) error {
 	if !errors.Is(err, errRefused) {
 		return err
 	}
-	return fmt.Errorf("%w; to see a queue of Artemis, the account needs createAddress and manage on %s, and createAddress, "+
-		"createNonDurableQueue, deleteNonDurableQueue, send and consume on rowchute.replies.#", err, managementAddress)
+	return fmt.Errorf("%w; to see a queue of Artemis, the account needs createAddress and manage on %s, "+
+		"and createAddress, createNonDurableQueue, deleteNonDurableQueue, send and consume on rowchute.replies.#",
+		err, managementAddress)
 }
 
 // request sends a question, and reads its answer into result.
@@ -60,7 +61,7 @@ func (m *manager) request(ctx context.Context, resource, header, name string, re
 		return needsRights(err)
 	}
 	if answer.Header.Get("_AMQ_OperationSucceeded") != "true" {
-		return fmt.Errorf("Artemis does not answer %s for %q: %.300q", name, resource, answer.Body)
+		return fmt.Errorf("the broker does not answer %s for %q: %.300q", name, resource, answer.Body)
 	}
 	// The answer is an array of one value.
 	if err := json.Unmarshal(answer.Body, &[]any{result}); err != nil {

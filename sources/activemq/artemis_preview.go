@@ -63,7 +63,8 @@ func (a *artemis) borrow(ctx context.Context) (frames []*frame.Frame, err error)
 			return frames, err
 		}
 	}
-	a.log.Warn(fmt.Sprintf("the queue may hold more: a preview of Artemis ends after %d MiB, or when the broker stops sending", previewBytes>>20))
+	a.log.Warn(fmt.Sprintf("the queue may hold more: "+
+		"a preview of Artemis ends after %d MiB, or when the broker stops sending", previewBytes>>20))
 	return frames, nil
 }
 

@@ -18,7 +18,8 @@ var (
 		"from a stream message, whose body no broker delivers")
 	errGarbled = errors.New("the broker's STOMP connector has replaced an emoji or a zero byte in a map " +
 		"or a property, where only text and bytes bodies keep them")
-	errMayHoldError = errors.New("its text holds a zero byte and then a STOMP error frame, which cannot be told from the broker's own")
+	errMayHoldError = errors.New("its text holds a zero byte and then a STOMP error frame, " +
+		"which cannot be told from the broker's own")
 )
 
 // garbled is what the broker makes of such a character in a Java string.

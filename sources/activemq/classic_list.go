@@ -50,7 +50,8 @@ func (c *classic) browseUnseen(ctx context.Context, seen map[string]bool, yield 
 		}
 		if endsListing(f) {
 			if listed == policyBrowseLimit {
-				c.log.Warn("the queue may hold more: the broker lists only 400 messages unless its maxBrowsePageSize is raised")
+				c.log.Warn("the queue may hold more: " +
+					"the broker lists only 400 messages unless its maxBrowsePageSize is raised")
 			}
 			break
 		}
@@ -87,9 +88,11 @@ func (c *classic) list(on *conn, name, selector string, headers ...string) {
 	on.subscribe(name, c.broker.destination, append(headers, "browser", "true", "selector", selector)...)
 }
 
-// listFirst returns up to n of the messages that match, on a connection of its own.
-// Visit returns false to end the listing. whole says that the broker ended it.
-func (c *classic) listFirst(ctx context.Context, n int, selector string, visit func(*frame.Frame) bool) (whole bool, err error) {
+// listFirst visits up to n of the messages that match, on a connection of its own,
+// until visit returns false. It reports whether the broker's listing ended first.
+func (c *classic) listFirst(
+	ctx context.Context, n int, selector string, visit func(*frame.Frame) bool,
+) (whole bool, err error) {
 	on, err := c.aside(ctx)
 	if err != nil {
 		return false, err

@@ -15,8 +15,8 @@ const (
 )
 
 // errUntransformable adds what a broker leaves unsaid when it hangs up.
-var errUntransformable = errors.New("it has no body over STOMP, and the broker hangs up when it is asked to transform " +
-	"such a message: for a map or an object it needs xstream.jar and jettison.jar in its lib folder " +
+var errUntransformable = errors.New("it has no body over STOMP, and the broker hangs up when it is asked " +
+	"to transform such a message: for a map or an object it needs xstream.jar and jettison.jar in its lib folder " +
 	"(on Debian, from libxstream-java and libjettison-java), " +
 	"and for an object its class, listed in org.apache.activemq.SERIALIZABLE_PACKAGES")
 

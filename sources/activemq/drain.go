@@ -162,7 +162,8 @@ func (d *drain) hasMore(ctx context.Context) (bool, error) {
 			d.stuck, d.stuckSince = waiting, time.Now()
 		} else if time.Since(d.stuckSince) > d.source.Timeout {
 			return false, fmt.Errorf("%s is not empty, but for %v the broker has not sent %s; "+
-				"another consumer may be holding it, or the queue may be paused", d.broker.destination, d.source.Timeout, waiting)
+				"another consumer may be holding it, or the queue may be paused",
+				d.broker.destination, d.source.Timeout, waiting)
 		}
 		if came, err := d.conn.awaitMessage(ctx, 100*time.Millisecond); came || err != nil {
 			return came, err

@@ -101,3 +101,26 @@ func TestBodiesBecomeTheSameRowsInAnyBatches(t *testing.T) {
 		}
 	})
 }
+
+func TestNoRejectKeepsAPassword(t *testing.T) {
+	on(t, brokers[:1], func(t *testing.T) {
+		const garbled = "8=FIX.4.4\x019=5\x0135=A\x01554=S3CRET\x01junk"
+		const misfit = "8=FIX.4.4\x019=24\x0135=A\x0149=abc\x01554=S3CRET\x0110=000\x01"
+		must(t, testBroker(t).Send("/queue/logons", []string{garbled, misfit}, "original", misfit))
+		path := filepath.Join(t.TempDir(), "a.db")
+		summary, err := load(t, "/queue/logons", "sqlite:"+path,
+			map[string][]string{"type": {"FIX49=integer"}, "message_headers": {"original"}})
+		if summary.Rejected != 2 || err != nil {
+			t.Fatalf("rejected %d messages (error: %v)", summary.Rejected, err)
+		}
+		db, err := sql.Open("sqlite", path)
+		must(t, err)
+		defer db.Close()
+		var kept string
+		const query = "select group_concat(reason || headers || body) from logons_rejects"
+		must(t, db.QueryRowContext(t.Context(), query).Scan(&kept))
+		if strings.Contains(kept, "S3CRET") || strings.Count(kept, "554=***") != 4 {
+			t.Errorf("the rejects table holds %q", kept)
+		}
+	})
+}

@@ -118,7 +118,8 @@ func askForDepth(conn *stomp.Conn, queue string) (int, error) {
 	}
 	header := stomp.SendOpt.Header
 	err = conn.Send("activemq.management", "", nil, stomp.SendOpt.NoContentLength,
-		header("reply-to", replies), header("_AMQ_ResourceName", "queue."+queue), header("_AMQ_Attribute", "messageCount"))
+		header("reply-to", replies),
+		header("_AMQ_ResourceName", "queue."+queue), header("_AMQ_Attribute", "messageCount"))
 	if err != nil {
 		return 0, err
 	}
