@@ -36,6 +36,8 @@ type Job struct {
 	Rename         []string
 	Types          string
 	Declare        []string
+	Null           []string
+	BadValues      string
 	Repeats        string
 	Lists          []string
 	Pick           string
@@ -81,7 +83,7 @@ type Progress struct {
 func NewJob() *Job {
 	return &Job{
 		Mode: udx.Append, NewColumns: options.Add, NewTypes: options.Own, IfDropped: options.Fail,
-		Types: "infer", FieldDelimiter: options.DefaultDelimiter,
+		Types: "infer", BadValues: "refuse", FieldDelimiter: options.DefaultDelimiter,
 	}
 }
 
@@ -105,6 +107,9 @@ func (j *Job) Params() []udx.Param {
 		{Name: "types", Value: &j.Types, Choices: []string{"infer", "text"}, Help: "infer types, or keep every value as written"},
 		{Name: "type", Value: &j.Declare,
 			Help: "declare a column as `COL=TYPE`, such as id=integer, day=date:DD/MM/YYYY or price=decimal(12,2):comma"},
+		{Name: "null", Value: &j.Null,
+			Help: "the `WORDS` that are NULL in a column of numbers or dates; for CSV the default is NULL,\\N,NA,N/A,#N/A"},
+		udx.BadValuesParam(&j.BadValues),
 		{Name: "repeats", Value: &j.Repeats, Choices: []string{"join", "json", "tables"},
 			Help: "join repeated values, or make JSON arrays or child tables of them; a load makes tables, and rows arrays"},
 		{Name: "lists", Value: &j.Lists,
@@ -153,6 +158,7 @@ func (j *Job) options() (options.Options, error) {
 		NewColumns: cmp.Or(j.NewColumns, options.Add), NewTypes: cmp.Or(j.NewTypes, options.Own),
 		IfDropped: cmp.Or(j.IfDropped, options.Fail), AllText: j.Types == "text", ShortNames: j.Names == "short",
 		Repeats: options.Repeats(j.Repeats), Pick: j.Pick, Delimiter: j.FieldDelimiter,
+		Nulls: j.Null, ReplacesNUL: j.BadValues == udx.ReplaceBadValues,
 		MaxRejects: j.MaxRejects, RejectsFile: j.RejectsFile, DivertsRejects: j.OnReject != nil,
 		Limit: j.Limit, Shard: j.Shard, Predicates: j.Predicates, Browse: j.Browse, Profile: j.Profile,
 	}

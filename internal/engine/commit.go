@@ -37,6 +37,7 @@ func (t *transaction) write(ctx context.Context, w *work, check write.Precheck) 
 	if t.options.Preview {
 		tables, err := writer.Preview()
 		t.noteResult(w, writer.Targets, tables, misfits)
+		t.noteReadings(writer)
 		return err
 	}
 	if err := t.checkInput(ctx, w); err != nil {
@@ -85,6 +86,7 @@ func (t *transaction) store(ctx context.Context, w *work, writer *write.Writer) 
 		return err
 	}
 	t.noteResult(w, writer.Targets, tables, writer.Bin)
+	t.noteReadings(writer)
 	if t.unreadable.Count()+writer.Bin.Count() > 0 && t.result.Rows == 0 && t.options.Mode == udx.Replace {
 		return errors.New("every record was rejected, so the input replaces nothing; leave out --max-rejects to see why")
 	}

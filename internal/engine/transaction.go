@@ -53,6 +53,7 @@ func (r *runner) newTransaction(feeds []udx.Feed, continuous bool) *transaction 
 	t.options.Mode = r.mode()
 	t.unreadable = &rejects.Bin{Max: t.options.MaxRejects, Earlier: r.rejected, Divert: r.job.OnReject}
 	t.input = &read.Input{Schema: schema.New(), Feeds: feeds, Delimiter: t.options.Delimiter, FindNUL: r.limits().NoNUL}
+	t.input.ReplacesNUL = t.options.ReplacesNUL
 	t.input.Intake = &intake.Intake{
 		Schema: t.input.Schema, Filters: r.job.Filters, Parsers: r.job.Parsers, Limit: t.options.Limit,
 		OnReject: t.unreadable.Add, OnBadMessage: t.rejectMessage, OnProgress: r.readingProgress(),

@@ -11,15 +11,6 @@ import (
 // sum of dollars and euros would mean nothing. All of a column's Fitters share one.
 type Currency struct{ sign atomic.Pointer[string] }
 
-// NewCurrency starts with the given sign, or if that is empty with the first that comes.
-func NewCurrency(sign string) *Currency {
-	c := new(Currency)
-	if sign != "" {
-		c.sign.Store(&sign)
-	}
-	return c
-}
-
 func (c *Currency) admit(amount []byte) error {
 	if c == nil {
 		return nil

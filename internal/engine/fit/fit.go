@@ -91,13 +91,13 @@ func (m *Misfit) Explain(fault *udx.DataError) {
 func (m *Misfit) fixes() (fix, columnFix string) {
 	name, kind := m.Column.Name, m.Column.Type.Kind
 	binary := fmt.Sprintf("give the field a binary column with --rename %s=%s_2 --type %s_2=binary", name, name, name)
-	if m.Null || m.Column.Strict || m.Column.Entry != nil || m.Column.Declared.Kind != udx.Unknown {
+	if m.Null || m.Column.Entry != nil || m.Column.Declared.Kind != udx.Unknown {
 		return "", ""
 	}
 	if errors.Is(m.Why, errSpelling) {
 		return fmt.Sprintf("--type %s=%s reads it as a number", name, kind), ""
 	}
-	if errors.Is(m.Why, errOtherKind) {
+	if errors.Is(m.Why, errOtherKind) || errors.Is(m.Why, errReading) {
 		if declaration := value.Suggest(kind, []byte(m.Value)); declaration != "" {
 			return fmt.Sprintf("--type %s=%s says how to read it", name, declaration), ""
 		}
@@ -344,7 +344,7 @@ func (c *Column) unread() error {
 	if c.Declared.Kind != udx.Unknown {
 		return errors.New("it is not in the declared format")
 	}
-	return errors.New("it cannot be read for certain in the way that the column's other values are")
+	return errReading
 }
 
 // holdsAsWritten reports whether the column is one of numbers, and the field's reader

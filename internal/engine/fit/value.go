@@ -18,6 +18,7 @@ import (
 var (
 	errOtherKind = errors.New("it is not of that type")
 	errSpelling  = errors.New("its spelling would be lost")
+	errReading   = errors.New("it cannot be read for certain in the way that the column's other values are")
 	errRange     = errors.New("it is out of range")
 	errRounded   = errors.New("it would be rounded")
 	errNoSuch    = errors.New("the destination has no such value")

@@ -74,7 +74,7 @@ func Roomy(t udx.Type) udx.Type {
 			t.Precision = 37
 		}
 	case t.Kind.HasFraction() && t.Scale > 6:
-		t.Scale = 9
+		t.Scale = max(t.Scale, 9)
 	case t.Kind.HasFraction():
 		t.Scale = 6
 	case Sized(t.Kind):

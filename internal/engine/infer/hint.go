@@ -79,7 +79,7 @@ func (s *Stats) numberHint() (h Hint) {
 		h.Example, h.Why = l.first, "has a decimal comma, but another column has a point"
 	case s.Reading == "" && l.spaced.found():
 		h.Example, h.Why = l.spaced, "could be a number or a code"
-	case s.LongNumber.found() && l.spoilers == 0:
+	case s.LongNumber.found() && s.Scale > 0 && l.spoilers == 0:
 		h.Example, h.Why, h.Types = s.LongNumber, "has more digits than the destination keeps in a decimal", nil
 		if s.Digits <= len("30000000000000004") && s.Reading != value.Comma.String() {
 			h.Types = []string{"float"}

@@ -39,7 +39,9 @@ type local struct {
 	// twoNumbers is the first value that each mark makes another number of, as 1.200 is.
 	twoNumbers Example
 	// spaced is the first number whose only sign of being one is spaces between its digits.
-	spaced Example
+	// quantity is set by a number that is unlike a code: short, or with a sign.
+	spaced   Example
+	quantity bool
 	// amount is the first number that only a declaration reads, such as $5 or (6.97).
 	amount     Example
 	currencies [2]string
@@ -107,6 +109,7 @@ func (o *Observer) readNumber(s *Stats, v []byte, plain bool) bool {
 	case !plain && bytes.IndexByte(bytes.TrimSpace(v), ' ') > 0:
 		o.note(&l.spaced, v)
 	}
+	l.quantity = l.quantity || len(v) < len("110 001") || v[0] == '-'
 	if isAmount {
 		o.note(&l.amount, v)
 		l.addCurrency(string(value.Currency(v)))
@@ -238,6 +241,7 @@ func (o *Observer) example(v []byte) Example {
 func (l *local) merge(other *local) {
 	l.varied = l.varied || other.varied || l.spoiler.found() && other.spoiler.found() && l.spoiler.Value != other.spoiler.Value
 	l.classes, l.many = l.classes|other.classes, l.many || other.many
+	l.quantity = l.quantity || other.quantity
 	l.wrongOrders, l.separators = l.wrongOrders|other.wrongOrders, l.separators|other.separators
 	l.nulls, l.spoilers = l.nulls+other.nulls, l.spoilers+other.spoilers
 	for mark := range l.marks {

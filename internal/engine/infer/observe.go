@@ -23,7 +23,9 @@ type Rule struct {
 	Declared bool
 	// Literal means that the input itself tells numbers from text, so "1E5" is one.
 	Literal bool
-	// Unformatted means that the user declared a type, and not how it is spelled.
+	// Format is how the user declared the values to be spelled, as in date:dmy.
+	// Unformatted means that they declared a type alone, for values as they are written.
+	Format      string
 	Unformatted bool
 	// Locale is as in udx.Field.
 	Locale udx.Locale
@@ -45,6 +47,7 @@ const (
 	boolean
 	asRead // of a kind that only the field's reader can tell
 	text
+	nullWord    // text, unless Settle finds the column to be of another kind
 	firstMoment // and one more bit for each kind after udx.Date
 )
 
@@ -63,6 +66,8 @@ type Stats struct {
 	// Changed is set if the rule's reader changes any value.
 	Changed        bool
 	Joined, HasNUL bool
+	// HasCurrency is set if a declared number has a currency sign.
+	HasCurrency bool
 	// Sample is the start of the first value that is not empty.
 	Sample       []byte
 	sampleRecord int64
@@ -180,10 +185,13 @@ func rowOf(b *udx.Batch, cell int) udx.Row {
 
 func (o *Observer) classify(s *Stats, written []byte, c udx.Cell) {
 	tries, digits := s.triesReadings(), s.Digits
-	if (tries || s.Declared) && s.Nulls.Has(written) {
-		s.classes |= text // until Settle knows better
+	if s.Nulls.Has(written) {
+		s.classes |= nullWord
 		s.local.nulls++
 		return
+	}
+	if s.Declared && isNumber(s.Type.Kind) && !s.HasCurrency {
+		s.HasCurrency = len(value.Currency(written)) > 0
 	}
 	v, found, ok := written, text, true
 	o.moment.Kind = udx.Unknown
@@ -284,7 +292,11 @@ func (s *Stats) moment(v []byte, m *value.Moment) class {
 		m.Kind = udx.Unknown
 		return 0
 	}
-	if m.Digits > 9 || !m.Ordinary() {
+	finest := 9
+	if s.Type.Kind.HasFraction() && !s.Declared {
+		finest = 12 // FIX has picoseconds, which get a column of their own
+	}
+	if m.Digits > finest || !m.Ordinary() {
 		return text
 	}
 	s.Scale = max(s.Scale, m.Digits)
@@ -313,7 +325,7 @@ func Merge(observers []*Observer, id udx.FieldID) Stats {
 		sum.Bytes, sum.Chars = max(sum.Bytes, s.Bytes), max(sum.Chars, s.Chars)
 		sum.Whole, sum.Scale, sum.Digits = max(sum.Whole, s.Whole), max(sum.Scale, s.Scale), max(sum.Digits, s.Digits)
 		sum.Respell, sum.Joined, sum.HasNUL = sum.Respell || s.Respell, sum.Joined || s.Joined, sum.HasNUL || s.HasNUL
-		sum.Changed = sum.Changed || s.Changed
+		sum.Changed, sum.HasCurrency = sum.Changed || s.Changed, sum.HasCurrency || s.HasCurrency
 		sum.classes |= s.classes
 		sum.sketch = sum.sketch.with(s.sketch)
 	}

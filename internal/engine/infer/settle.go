@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 
@@ -32,34 +33,51 @@ func (e *Evidence) Add(s *Stats) {
 // of the values as they are then read, with the reader in Read. Where several readings
 // fit, or none does, the column is text.
 func (s Stats) Settle(evidence Evidence, earlier Earlier) Stats {
-	if !s.triesReadings() || s.Joined {
-		return s
-	}
-	l, kind := &s.local, earlier.Kind
+	kind := earlier.Kind
 	if s.Declared {
 		kind = s.Type.Kind
 	}
-	settled := true
-	switch {
-	case Sized(kind):
+	if s.Joined || Sized(kind) {
 		return s
+	}
+	if s.triesReadings() {
+		s.settleReading(kind, evidence, earlier)
+	}
+	withoutWords := s
+	withoutWords.classes &^= nullWord
+	if !TakesNullWords(cmp.Or(kind, withoutWords.kind())) {
+		return s
+	}
+	withoutWords.Nulled, withoutWords.Empty = s.local.nulls, s.Empty+s.local.nulls
+	return withoutWords
+}
+
+// TakesNullWords reports whether a word such as NA is NULL in a column of a kind.
+func TakesNullWords(kind udx.Kind) bool {
+	return kind == udx.Boolean || isNumber(kind) || kind >= udx.Date && kind <= udx.TimestampTZ
+}
+
+// ReadBy returns the statistics of values that are to be read in a format that they were
+// not observed in. Nothing is known of them then, but for their lengths.
+func (s Stats) ReadBy(read udx.Reader) Stats {
+	s.Read, s.Changed, s.Nulled = read, true, s.local.nulls
+	s.classes |= text
+	return s
+}
+
+func (s *Stats) settleReading(kind udx.Kind, evidence Evidence, earlier Earlier) {
+	l, settled := &s.local, true
+	switch {
 	case l.classes == integer, isNumber(kind) && l.classes&integer != 0:
 		settled = s.Locale == udx.NoLocale || s.settleMark(evidence, earlier)
-	case l.classes >= firstMoment && l.classes&(firstMoment-1) == 0:
+	case l.classes >= firstMoment && (kind != udx.Unknown || l.classes&(firstMoment-1) == 0):
 		settled = s.settleOrder(earlier)
 	}
-	switch {
-	case !settled || l.spoilers > 0 || l.amount.found() && !s.Declared:
-		s.classes |= text
-	case l.classes == 0 && kind == udx.Unknown:
-		return s // words such as NA, with nothing to show that they are not text
-	default:
+	if settled && l.spoilers == 0 && (s.Declared || !l.amount.found()) {
 		s.classes = s.classes&^text | l.classes
+	} else {
+		s.classes |= text
 	}
-	if s.kind() != udx.Text || kind != udx.Unknown {
-		s.Nulled, s.Empty = l.nulls, s.Empty+l.nulls
-	}
-	return s
 }
 
 func isNumber(kind udx.Kind) bool { return kind >= udx.Integer && kind <= udx.Float }
@@ -83,7 +101,7 @@ func (s *Stats) settleMark(evidence Evidence, earlier Earlier) bool {
 	case !known && (l.twoNumbers.found() || l.marks[value.Point].ruledOut):
 		s.Read, s.Changed = value.Agreeing(read(value.Point), read(value.Comma)), true
 		return false
-	case !known && l.spaced.found() && !isNumber(earlier.Kind) && !s.Declared:
+	case !known && l.spaced.found() && !l.quantity && !isNumber(earlier.Kind) && !s.Declared:
 		return false // 601 123 456 may as well be a telephone's number
 	case known:
 		s.Reading = mark.String()
@@ -94,7 +112,7 @@ func (s *Stats) settleMark(evidence Evidence, earlier Earlier) bool {
 	under := l.marks[mark]
 	s.Whole, s.Scale, s.Digits = under.whole, under.scale, under.digits
 	if !under.ruledOut && l.classes == integer {
-		s.classes = s.classes&text | under.classes
+		s.classes = s.classes&(text|nullWord) | under.classes
 	}
 	return !under.ruledOut
 }

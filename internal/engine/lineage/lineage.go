@@ -78,6 +78,9 @@ type Column struct {
 	Type string `json:"type,omitempty"`
 	// Whole is the most digits that its numbers have had before the point.
 	Whole int `json:"whole,omitempty"`
+	// Reading is how its dates or numbers are written, as a format of --type: dmy or
+	// comma, say. It is empty until the values or the user have shown that.
+	Reading string `json:"reading,omitempty"`
 	// Unused marks a column that has held no value.
 	Unused bool `json:"unused,omitempty"`
 }

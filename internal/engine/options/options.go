@@ -46,7 +46,11 @@ type Options struct {
 	NewColumns, NewTypes, IfDropped string
 	AllText, ShortNames             bool
 	Repeats                         Repeats
-	Pick, Delimiter                 string
+	// Nulls is empty unless --null was given.
+	Nulls value.NullWords
+	// ReplacesNUL is the engine's part of --bad-values replace.
+	ReplacesNUL     bool
+	Pick, Delimiter string
 
 	MaxRejects  int64
 	RejectsFile string
@@ -80,7 +84,8 @@ func ParseRenames(pairs []string) (Assignments[string], error) {
 func ParseTypes(pairs []string) (Assignments[infer.Rule], error) {
 	return parsePairs("--type", "COL=TYPE", pairs, func(text string) (infer.Rule, error) {
 		t, read, err := value.ParseType(text)
-		return infer.Rule{Type: t, Read: read, Declared: true}, err
+		_, format, _ := strings.Cut(text, ":")
+		return infer.Rule{Type: t, Read: read, Declared: true, Format: format}, err
 	})
 }
 

@@ -43,6 +43,8 @@ type builder struct {
 	keys keyColumns
 	// twins counts the fields that have each path, once namespaces are left out.
 	twins map[string]int
+	// evidence is what the fields show of the decimal mark.
+	evidence infer.Evidence
 
 	// fed counts the fields that get a column, and matched those whose column exists.
 	fed, matched int
@@ -79,7 +81,7 @@ func (b *builder) build() (*Table, error) {
 	if err := b.findOwnColumns(); err != nil {
 		return nil, err
 	}
-	b.keys = b.newKeyColumns()
+	b.keys, b.evidence = b.newKeyColumns(), evidenceOf(b.fields)
 	byPath := map[string]udx.FieldID{}
 	for _, f := range b.fields {
 		// In one pass, the parts share a table, and so fields of one path a column.
@@ -119,6 +121,7 @@ func (b *builder) place(f *field) (udx.FieldID, error) {
 		}
 		return 0, nil
 	}
+	b.settleReading(name, f)
 	f.isKey = b.keys.claim(b, f, name)
 	id := b.column(name, f)
 	if id == 0 {
@@ -181,6 +184,7 @@ func (b *builder) column(name string, f *field) udx.FieldID {
 	}
 	b.table.Unsettled = b.table.Unsettled || f.stats == nil && !b.settled(f.rule.Type)
 	b.change.Add = append(b.change.Add, c)
+	b.hint(c, f)
 	if f.isLink() && f.Name == udx.RowID && b.existing != nil && b.arrival == nil {
 		b.change.NumberRows = b.limits.Alters
 	}
@@ -204,6 +208,9 @@ func (b *builder) nanosColumn(name string, to udx.Type, f *field) udx.FieldID {
 		return 0
 	}
 	nanos := &field{rule: infer.Rule{Type: udx.Type{Kind: udx.Integer}}}
+	if needed && f.stats.Scale > nanoseconds {
+		nanos.rule.Type = udx.Type{Kind: udx.Decimal, Precision: 6, Scale: 3}
+	}
 	nanos.Role, nanos.Name, nanos.Path = f.Role, name, "nanoseconds past "+f.Path
 	name = b.namer.Name(name, nanos.Path)
 	b.table.known.names = append(b.table.known.names, name)

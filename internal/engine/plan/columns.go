@@ -292,6 +292,7 @@ func (b *builder) noteValues(name string, f *field) {
 		c.Bare = f.Literal || f.Read == nil && f.Type.Kind != udx.Unknown || f.entries.Declared
 		c.Bare = c.Bare && !f.isLink() && !b.Route.Flat
 	}
+	c.Reading = cmp.Or(f.reading(), c.Reading)
 	b.record.Record = cmp.Or(b.record.Record, f.Record)
 	if s := f.stats; s != nil {
 		c.Joined = c.Joined || s.Joined

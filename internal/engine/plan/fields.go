@@ -31,6 +31,8 @@ type field struct {
 	// stats is nil if the values have not been seen yet.
 	stats *infer.Stats
 	isKey bool
+	// hasReading is set if rule.Read is a reading that was inferred or remembered.
+	hasReading bool
 }
 
 func (f *field) isLink() bool { return f.Role == schema.Link }
@@ -66,13 +68,13 @@ func (p *Planner) ruleOf(f *field) infer.Rule {
 	case f.declaration != options.None:
 		rule := p.Options.Types.Values[f.declaration]
 		if rule.Read == nil && !infer.Sized(rule.Type.Kind) {
-			rule.Read = fit.OrLenient(f.Read, rule.Type.Kind)
+			rule.Read, rule.Unformatted = fit.OrLenient(f.Read, rule.Type.Kind), f.Type.Kind == udx.Unknown
 		}
-		return rule
+		return p.localized(rule, f)
 	case p.Options.AllText && f.Type.Kind != udx.Binary && f.Type.Kind != udx.Text:
 		return infer.Rule{Type: udx.Type{Kind: udx.Text}}
 	}
-	return infer.Rule{Type: f.Type, Read: f.Read, Literal: f.Literal, Declared: f.Declared}
+	return p.localized(infer.Rule{Type: f.Type, Read: f.Read, Literal: f.Literal, Declared: f.Declared}, f)
 }
 
 // shortNames returns a field's names relative to the list whose table it is in. In the

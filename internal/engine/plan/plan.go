@@ -72,6 +72,7 @@ type Table struct {
 	// Ignored names the fields that have no column.
 	Ignored  []string
 	Warnings []string
+	Hints    []Hint
 	// Doubtful is set if some row may not fit.
 	Doubtful bool
 	// Unsettled is set if seeing the values first could give a better plan.

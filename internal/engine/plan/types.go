@@ -1,12 +1,15 @@
 package plan
 
 import (
+	"cmp"
+
 	"github.com/rowchute/rowchute/internal/engine/fit"
 	"github.com/rowchute/rowchute/internal/engine/infer"
 	"github.com/rowchute/rowchute/udx"
 )
 
-const microseconds = 6
+// These are digits of a second.
+const microseconds, nanoseconds = 6, 9
 
 // settled reports whether a type's column can be made with no look at the values.
 func (p *Planner) settled(t udx.Type) bool {
@@ -57,6 +60,8 @@ func (p *Planner) measuredType(f *field, seen udx.Type) udx.Type {
 		return p.Dialect.Store(candidates[0])
 	case seen.Kind == udx.Decimal:
 		candidates = append(candidates, udx.Type{Kind: udx.Decimal, Precision: max(f.stats.Digits, 1), Scale: udx.AnyScale})
+	case f.splitsNanos() && seen.Scale > nanoseconds:
+		candidates = []udx.Type{{Kind: seen.Kind, Scale: microseconds}}
 	case f.splitsNanos() && seen.Kind.HasFraction():
 		candidates = append(candidates, udx.Type{Kind: seen.Kind, Scale: microseconds})
 	}
@@ -113,9 +118,16 @@ func (p *Planner) approach(c *fit.Column, f *field) (doubt bool) {
 	case p.Route.TableDeclares && !verbatim:
 		c.Read = fit.OrLenient(f.Read, to.Kind)
 	case !verbatim:
-		c.Read = rule.Read
+		c.Read, c.Strict = rule.Read, f.hasReading
 	}
-	c.KeepsPlain = !rule.Declared && (f.Read == nil || f.Type.Kind == udx.Integer || f.Type.Kind == udx.Decimal)
+	kind := cmp.Or(c.Declared.Kind, to.Kind)
+	if infer.TakesNullWords(kind) && (f.stats == nil || f.stats.Nulled > 0) {
+		c.Nulls = rule.Nulls
+	}
+	if kind >= udx.Integer && kind <= udx.Float && c.Read != nil {
+		c.Currency = new(fit.Currency)
+	}
+	c.KeepsPlain = !rule.Declared && !f.hasReading && (f.Read == nil || f.Type.Kind == udx.Integer || f.Type.Kind == udx.Decimal)
 	if f.stats == nil {
 		return p.approachUnmeasured(c, f)
 	}
@@ -138,7 +150,7 @@ func (p *Planner) approach(c *fit.Column, f *field) (doubt bool) {
 		fits = fits && fit.Holds(c.Declared, f.asText())
 	}
 	switch {
-	case !fits, stats.HasNUL && to.Kind != udx.Binary, stats.Odd() && !verbatim:
+	case !fits, stats.HasCurrency, stats.HasNUL && to.Kind != udx.Binary, stats.Odd() && !verbatim:
 		c.Care = fit.Check
 		return true
 	case c.Nanos != 0, c.Base64, (stats.Respell || stats.MixesMoments()) && !verbatim:

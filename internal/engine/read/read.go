@@ -4,6 +4,7 @@
 package read
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -25,6 +26,8 @@ type Input struct {
 	Delimiter string
 	// CountChars, FindNUL and CountDistinct are as in infer.Observer.
 	CountChars, FindNUL, CountDistinct bool
+	// ReplacesNUL puts U+FFFD for each NUL in a value that is not binary.
+	ReplacesNUL bool
 
 	stores []*store
 }
@@ -37,7 +40,12 @@ func (in *Input) Live(parts ...string) Supply {
 	produce := func(ctx context.Context, submit ordered.Submit[*Piece]) error {
 		for _, part := range parts {
 			lead := in.Schema.Lead(part)
-			emit := func(b *udx.Batch) error { return submit(&Piece{Batch: b, part: lead}, b.Lane) }
+			emit := func(b *udx.Batch) error {
+				if in.ReplacesNUL {
+					in.replaceNUL(b)
+				}
+				return submit(&Piece{Batch: b, part: lead}, b.Lane)
+			}
 			if err := in.Intake.Read(ctx, in.Feeds, part, emit); err != nil {
 				return err
 			}
@@ -45,6 +53,23 @@ func (in *Input) Live(parts ...string) Supply {
 		return nil
 	}
 	return Supply{produce, noStep}
+}
+
+func (in *Input) replaceNUL(b *udx.Batch) {
+	if bytes.IndexByte(b.Data, 0) < 0 {
+		return
+	}
+	fields, nul := in.Schema.View().Fields, []byte{0}
+	for i, c := range b.Cells {
+		n := bytes.Count(b.Value(c), nul)
+		if n == 0 || fields[c.Field].Type.Kind == udx.Binary {
+			continue
+		}
+		start := len(b.Data)
+		b.Data = append(b.Data, bytes.ReplaceAll(b.Value(c), nul, []byte("\uFFFD"))...)
+		b.Cells[i].Start, b.Cells[i].End = uint32(start), uint32(len(b.Data))
+		in.Intake.Count(udx.ReplacedValues, int64(n))
+	}
 }
 
 // OnlyParts drops the records of the parts that are not wanted.

@@ -18,6 +18,8 @@ type store struct {
 	blocks map[flatten.Table][]stored
 	files  []stored
 	added  int
+	// mended means that the records differ from what parsing them again would give.
+	mended bool
 }
 
 // stored is a block of the spool, or a file.
@@ -30,14 +32,14 @@ type stored struct {
 }
 
 func (in *Input) newStore() *store {
-	s := &store{intake: in.Intake, blocks: map[flatten.Table][]stored{}}
+	s := &store{intake: in.Intake, blocks: map[flatten.Table][]stored{}, mended: in.ReplacesNUL}
 	in.stores = append(in.stores, s)
 	return s
 }
 
 // rereadable returns the file that a batch of records can be parsed from again, or nil.
 func (s *store) rereadable(b *udx.Batch) *intake.Origin {
-	if len(b.Rows) == 0 {
+	if len(b.Rows) == 0 || s.mended {
 		return nil
 	}
 	if _, origin := s.intake.Locate(b.Rows[0]); origin.Rereadable {

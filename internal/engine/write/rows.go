@@ -2,7 +2,10 @@ package write
 
 import (
 	"context"
+	"fmt"
 	"io"
+	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/rowchute/rowchute/internal/engine/fit"
@@ -25,8 +28,8 @@ type rows struct {
 	// onSent, if set, is told of each batch's rows.
 	onSent func(rows int)
 
-	sent    int64
-	refused atomic.Int64
+	sent, nulled int64
+	refused      atomic.Int64
 }
 
 var _ udx.Rows = (*rows)(nil)
@@ -80,6 +83,7 @@ func (r *rows) run(ctx context.Context, newConsumer func() ordered.Worker[*udx.B
 				fault := r.describe(p.Batch, row, cells)
 				if m != nil {
 					m.Explain(fault)
+					fault.Reason += r.keyOf(p.Batch, row, cells)
 				}
 				dropped = append(dropped, droppedRow{row, fault})
 			})
@@ -90,6 +94,7 @@ func (r *rows) run(ctx context.Context, newConsumer func() ordered.Worker[*udx.B
 		}
 		finish := func(p *read.Piece) error {
 			defer p.Batch.Release()
+			r.nulled, fitter.Nulled = r.nulled+fitter.Nulled, 0
 			for _, d := range dropped {
 				if err := r.onDropped(d.row, d.fault); err != nil {
 					return err
@@ -127,13 +132,30 @@ func (r *rows) describe(b *udx.Batch, row udx.Row, cells []udx.Cell) *udx.DataEr
 	return &udx.DataError{Position: position, Raw: append(raw, '}')}
 }
 
+// keyOf names a row that came from a database, and so has no line to be found by.
+func (r *rows) keyOf(b *udx.Batch, row udx.Row, cells []udx.Cell) string {
+	if row.Line > 0 {
+		return ""
+	}
+	var key []string
+	for _, c := range cells {
+		if name := r.target.fits()[c.Field-1].Name; slices.Contains(r.target.Key, name) {
+			key = append(key, fmt.Sprintf("%s = %.60q", name, b.Value(c)))
+		}
+	}
+	if len(key) == 0 {
+		return ""
+	}
+	return ", in the row with " + strings.Join(key, " and ")
+}
+
 // Column implements udx.Rows.
 func (r *rows) Column(id udx.FieldID) udx.Column { return r.target.fits()[id-1].Column }
 
 // Reject implements udx.Rows.
 func (r *rows) Reject(b *udx.Batch, row int, reason error) error {
 	fault := r.describe(b, b.Rows[row], b.Row(row))
-	fault.Reason = reason.Error()
+	fault.Reason = reason.Error() + r.keyOf(b, b.Rows[row], b.Row(row))
 	r.refused.Add(1)
 	return r.onRefused(b.Rows[row], fault)
 }

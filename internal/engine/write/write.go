@@ -53,6 +53,9 @@ type Writer struct {
 	OnProgress func(sent, total int64)
 	Log        *slog.Logger
 
+	// Nulled counts the words that Store has read as NULL.
+	Nulled int64
+
 	// rejected has the error of each record that the precheck found bad.
 	rejected map[int64]*udx.DataError
 }
@@ -209,6 +212,7 @@ func (w *Writer) copyRows(ctx context.Context, to Target, onSent func(int)) (int
 	if err != nil {
 		return 0, err
 	}
+	w.Nulled += rows.nulled
 	if sent := rows.sent - rows.refused.Load(); accepted != sent {
 		return 0, fmt.Errorf("table %s accepted %d of the %d rows sent, so none is kept; look for a trigger or a rule on it",
 			to.Name, accepted, sent)
