@@ -157,6 +157,8 @@ type Qualifier interface {
 	Dialect
 	// Split parts a table's name from its schema's, which is empty if there is none.
 	Split(name string) (schema, table string)
+	// Join is the reverse.
+	Join(schema, table string) string
 }
 
 // Limits are a dialect's traits.

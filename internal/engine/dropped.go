@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/rowchute/rowchute/internal/engine/ledger"
 	"github.com/rowchute/rowchute/internal/engine/options"
@@ -76,9 +75,8 @@ func (r *runner) findDropped(ctx context.Context, store udx.LedgerStore) (_ []le
 			tables = append(tables, f.Table)
 		}
 	}
-	schema := strings.TrimSuffix(r.names.Main, r.names.Bare(r.names.Main))
 	for _, name := range slices.Compact(tables) {
-		table, err := r.session.load.Table(ctx, schema+name)
+		table, err := r.session.load.Table(ctx, r.names.Beside(name))
 		if err != nil {
 			return nil, nil, err
 		}

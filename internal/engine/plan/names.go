@@ -143,6 +143,16 @@ func (n TableNames) Bare(table string) string {
 	return table
 }
 
+// Beside is the whole name of a table that lies in the main table's schema.
+func (n TableNames) Beside(bare string) string {
+	qualifier, ok := n.Dialect.(udx.Qualifier)
+	if !ok {
+		return bare
+	}
+	schema, _ := qualifier.Split(n.Main)
+	return qualifier.Join(schema, bare)
+}
+
 // Default names the main table after its source.
 func (n TableNames) Default(source string) string {
 	return newNamer(n.Dialect.Limits()).Name(source, source)

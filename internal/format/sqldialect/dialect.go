@@ -36,6 +36,8 @@ type Dialect struct {
 	create func(*Dialect, udx.Table) string
 }
 
+var _ udx.Qualifier = (*Dialect)(nil)
+
 // Limits implements udx.Dialect.
 func (d *Dialect) Limits() udx.Limits { return d.limits }
 
