@@ -13,7 +13,8 @@ type Change struct {
 	NumberRows bool
 	// Nullable names columns that must stop refusing NULL.
 	Nullable []string
-	// Retype holds columns whose values have to be converted.
+	// Retype holds columns whose values have to be converted. A column that is
+	// named twice goes through both changes in turn.
 	Retype []Retyping
 	// Move, if set, fills this child table with values that its parent has held.
 	Move *Move
@@ -21,7 +22,8 @@ type Change struct {
 
 // Retyping gives a column another type, and keeps what its values mean. A date
 // becomes its midnight. A value that becomes text gets its Kind's spelling, with
-// no zeros at the end of a fraction, and in UTC if it has a zone.
+// no zeros at the end of a fraction, and in UTC if it has a zone; Binary becomes
+// base64. The destination makes a text column longer if those spellings need it.
 type Retyping struct {
 	// Column has the column's name and its new type.
 	Column Column
@@ -42,7 +44,8 @@ type Wrapping struct {
 	Levels int
 	// Depth is how many of those lie outside the new level. With Levels 1, [1,2]
 	// becomes [[1,2]] at Depth 0, and [[1],[2]] at Depth 1. Add is how many levels
-	// come in at that place, and is at least 1.
+	// come in at that place, and is at least 1. An entry there that is null becomes
+	// [], and one with only empty arrays in it stays as it is.
 	Depth, Add int
 	// Bare leaves a single number or boolean unquoted. Otherwise it becomes a string.
 	Bare bool

@@ -178,6 +178,9 @@ func (l *Load) applyChange(ctx context.Context, c udx.Change) error {
 	if err := l.alter(ctx, alteration(c)); err != nil || c.Move == nil {
 		return err
 	}
+	if err := l.checkUnused(ctx, discarded(*c.Move)); err != nil {
+		return err
+	}
 	if err := l.exec(ctx, d.Move(name, *c.Move)); err != nil {
 		return err
 	}
@@ -203,12 +206,21 @@ func (l *Load) alter(ctx context.Context, a sqldialect.Alteration) error {
 	return l.refresh(ctx, a.Table)
 }
 
+// discarded lists the unused columns of a move, for checkUnused.
+func discarded(m udx.Move) sqldialect.Alteration {
+	a := sqldialect.Alteration{Table: m.From}
+	for _, c := range m.Columns {
+		a.Retype = append(a.Retype, udx.Retyping{Column: c.From, From: c.From.Type, Unused: c.Unused})
+	}
+	return a
+}
+
 // checkUnused looks at the columns that are said to hold nothing, whose values an
 // alteration discards. Someone may have filled them since.
 func (l *Load) checkUnused(ctx context.Context, a sqldialect.Alteration) error {
 	d := l.flavor.Dialect
 	for _, r := range a.Retype {
-		if !r.Unused {
+		if !r.Unused || l.tables[a.Table] == nil { // a table that only has a twin so far
 			continue
 		}
 		filled := sqldialect.Quote(r.Column.Name) + " IS NOT NULL"

@@ -238,6 +238,16 @@ func TestArraysGainALevelAtAnyDepth(t *testing.T) {
 	eachDatabase(t, func(db database) { db.convert(conversions) })
 }
 
+func TestAColumnCanChangeTwiceInOneLoad(t *testing.T) {
+	eachDatabase(t, func(db database) {
+		db.load(udx.Table{Name: "t", Columns: []udx.Column{db.column("a", integer)}}, udx.Append, [][]any{{"7"}})
+		first, second := db.retyping("a", integer, jsonText), db.retyping("a", jsonText, jsonText)
+		first.Wrap, second.Wrap = &udx.Wrapping{Add: 1}, &udx.Wrapping{Levels: 1, Depth: 1, Add: 1}
+		db.must(db.change(retype(first, second)))
+		db.expect("SELECT a FROM t", [][]any{{`[["7"]]`}})
+	})
+}
+
 func TestAnUnusedColumnThatWasFilledKeepsItsValues(t *testing.T) {
 	eachDatabase(t, func(db database) {
 		db.load(udx.Table{Name: "t", Columns: db.notes().Columns}, udx.Append, numbered(1, "kept"))
@@ -245,6 +255,13 @@ func TestAnUnusedColumnThatWasFilledKeepsItsValues(t *testing.T) {
 		r.Unused = true
 		if err := db.change(retype(r)); !errors.Is(err, udx.ErrConflict) {
 			db.Errorf("got %v", err)
+		}
+		number, move := db.column("note", integer), &udx.Move{From: "t"}
+		move.Columns = []udx.MovedColumn{{From: db.column("note", text), To: number, Unused: true}}
+		err := db.change(udx.Change{Table: udx.Table{Name: "t"}, Add: []udx.Column{db.column(udx.RowID, rowID)}},
+			udx.Change{Table: db.child("_note", number), Create: true, Move: move})
+		if !errors.Is(err, udx.ErrConflict) {
+			db.Errorf("a move gave %v", err)
 		}
 		db.expect("SELECT note FROM t", [][]any{{"kept"}})
 	})

@@ -197,6 +197,11 @@ func (l *Load) fillTwins(ctx context.Context, changes []udx.Change, twins []*twi
 		if err := l.checkUnused(ctx, alteration(c)); err != nil {
 			return err
 		}
+		if c.Move != nil {
+			if err := l.checkUnused(ctx, discarded(*c.Move)); err != nil {
+				return err
+			}
+		}
 		if c.NumberRows && l.tables[c.Table.Name] != nil {
 			if err := l.exec(ctx, d.NumberRows(c.Table.Name)); err != nil {
 				return err

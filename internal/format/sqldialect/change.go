@@ -68,13 +68,29 @@ func Vacate(m udx.Move) Alteration {
 // Empty reports whether nothing happens.
 func (a Alteration) Empty() bool { return len(a.Nullable)+len(a.Drop)+len(a.Retype) == 0 }
 
-// Retyping returns the change of a column's type, or nil.
+// Retyping returns the last change of a column's type, or nil.
 func (a Alteration) Retyping(column string) *udx.Retyping {
-	i := slices.IndexFunc(a.Retype, func(r udx.Retyping) bool { return r.Column.Name == column })
-	if i < 0 {
-		return nil
+	for i, r := range slices.Backward(a.Retype) {
+		if r.Column.Name == column {
+			return &a.Retype[i]
+		}
 	}
-	return &a.Retype[i]
+	return nil
+}
+
+// converted spells a column's value after each change of its type in turn.
+func (d *Dialect) converted(value, column string, a Alteration) string {
+	plain := value
+	for _, r := range a.Retype {
+		if r.Column.Name != column {
+			continue
+		}
+		if value != plain {
+			value = "(" + value + ")"
+		}
+		value = d.Convert(value, r)
+	}
+	return value
 }
 
 // Alter spells an alteration. All its values change in one statement, since each
@@ -86,13 +102,14 @@ func (d *Dialect) Alter(a Alteration) (statements []string) {
 	}
 	var comments string
 	var clauses []string
-	for _, r := range a.Retype {
+	for i, r := range a.Retype {
 		if r.Cause != "" {
 			comments += "-- " + strings.Map(printable, r.Column.Name+": "+r.Cause) + "\n"
 		}
-		name := Quote(r.Column.Name)
-		clauses = append(clauses,
-			fmt.Sprintf("ALTER COLUMN %s SET DATA TYPE %s USING %s", name, d.typeName(r.Column.Type), d.Convert(name, r)))
+		if name := Quote(r.Column.Name); a.Retyping(r.Column.Name) == &a.Retype[i] {
+			clauses = append(clauses, fmt.Sprintf("ALTER COLUMN %s SET DATA TYPE %s USING %s",
+				name, d.typeName(r.Column.Type), d.converted(name, r.Column.Name, a)))
+		}
 	}
 	for _, name := range a.Drop {
 		clauses = append(clauses, "DROP COLUMN "+Quote(name))
@@ -125,7 +142,7 @@ func (d *Dialect) MovedRows(parent string, m udx.Move) (columns []string, query 
 	for _, c := range m.Columns {
 		old := "t." + Quote(c.From.Name)
 		columns = append(columns, c.To.Name)
-		values = append(values, d.Convert(old, udx.Retyping{Column: c.To, From: c.From.Type}))
+		values = append(values, d.Convert(old, udx.Retyping{Column: c.To, From: c.From.Type, Unused: c.Unused}))
 		present = append(present, old+" IS NOT NULL")
 	}
 	from := parent + " AS t"
@@ -156,10 +173,7 @@ func Select(columns, values []string, from string) string {
 func (d *Dialect) Converted(columns []string, a Alteration) []string {
 	values := make([]string, len(columns))
 	for i, column := range columns {
-		values[i] = "t." + Quote(column)
-		if r := a.Retyping(column); r != nil {
-			values[i] = d.Convert(values[i], *r)
-		}
+		values[i] = d.converted("t."+Quote(column), column, a)
 	}
 	return values
 }
