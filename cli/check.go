@@ -5,8 +5,12 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 
 	"github.com/rowchute/rowchute"
+	"github.com/rowchute/rowchute/internal/engine/options"
+	"github.com/rowchute/rowchute/internal/engine/route"
+	"github.com/rowchute/rowchute/internal/follow"
 	"github.com/rowchute/rowchute/internal/format/sqldialect"
 	"github.com/rowchute/rowchute/udx"
 )
@@ -29,7 +33,7 @@ func checkPlugins(job *rowchute.Job) error {
 		if err == nil {
 			err = feed.Close()
 		}
-		errs = append(errs, err)
+		errs = append(errs, err, checkKind(job, source, req))
 	}
 	for _, parser := range job.Parsers {
 		_, err := parser.Open(discardSink{})
@@ -41,6 +45,26 @@ func checkPlugins(job *rowchute.Job) error {
 		}
 	}
 	return nil
+}
+
+// checkKind applies the refusals that the engine makes once a source is open, and
+// has shown itself to be a queue or a database. Here its parameters have to tell.
+func checkKind(job *rowchute.Job, source udx.Source, req udx.Request) error {
+	has := func(name string) bool {
+		return slices.ContainsFunc(source.Spec().Params, func(p udx.Param) bool { return p.Name == name })
+	}
+	continuous := has(follow.Name)
+	if len(job.Sources) > 1 && (continuous || has("query")) {
+		return udx.Usagef("the %s source must be the only source of its job", source.Spec().Name)
+	}
+	if !continuous {
+		return nil
+	}
+	o := &options.Options{Mode: job.Mode, Limit: job.Limit, Delimiter: options.DefaultDelimiter}
+	if _, err := route.Choose(o, route.Facts{Continuous: true}); err != nil || req.Ledger == nil {
+		return err
+	}
+	return route.CheckNewOnly(o)
 }
 
 func checkDestination(ended context.Context, job *rowchute.Job, log *slog.Logger) error {

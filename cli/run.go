@@ -148,6 +148,7 @@ func (a *app) configuredJob(cfg *config.Config, declared config.Job) (*rowchute.
 	if err != nil {
 		return nil, err
 	}
+	job.Name = declared.Name
 	return job, job.Check()
 }
 

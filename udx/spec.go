@@ -100,6 +100,9 @@ func (p Param) SetAll(texts []string) error {
 	if p.Type() != "list" && slices.ContainsFunc(texts, differs) {
 		return Usagef("%s takes one value, but was given %d; keep one, or make a job for each", p.Flag(), len(texts))
 	}
+	if p.Type() != "list" && len(texts) == 0 {
+		return Usagef("%s takes one value, but was given an empty list; give one, or leave it out", p.Flag())
+	}
 	for _, text := range texts {
 		if err := p.Set(text); err != nil {
 			return err

@@ -110,8 +110,11 @@ func (c *Config) decode(data []byte) error {
 		c.anchor(c.Connections[name].Params)
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Jobs)) {
-		errs = append(errs, c.Jobs[name].check(name))
-		c.anchor(c.Jobs[name].Params)
+		job := c.Jobs[name]
+		job.Name = name
+		c.Jobs[name] = job
+		errs = append(errs, job.check(name))
+		c.anchor(job.Params)
 	}
 	if c.Sidecar != nil {
 		errs = append(errs, c.Sidecar.complete(c.Connections))

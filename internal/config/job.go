@@ -9,6 +9,7 @@ import (
 
 // Job is a load that rowchute serve runs.
 type Job struct {
+	Name string
 	From []string
 	To   string
 	Schedule

@@ -13,7 +13,7 @@ import (
 // and otherwise as they are listed. name is the default table, and scope the
 // files' scope in the ledger.
 func (o *Options) Feed(ctx context.Context, req udx.Request, name, scope string, files []File) (udx.Feed, error) {
-	f := &feed{options: o, name: name, log: req.Log}
+	f := &feed{options: o, description: udx.Description{Name: name}, log: req.Log}
 	for i := range files {
 		if Owns(req.Shard, files[i].Relative) {
 			f.files = append(f.files, &files[i])
@@ -32,6 +32,9 @@ func (o *Options) Feed(ctx context.Context, req udx.Request, name, scope string,
 			return nil, err
 		}
 	}
+	for _, file := range f.files {
+		f.description.Bytes += file.Size
+	}
 	return f, ctx.Err()
 }
 
@@ -45,23 +48,17 @@ func (o *Options) Sort(files []*File) {
 }
 
 type feed struct {
-	options *Options
-	name    string
-	log     *slog.Logger
-	files   []*File
+	options     *Options
+	description udx.Description
+	log         *slog.Logger
+	files       []*File
 	// history is nil without Once.
 	history *history
 	// warnings counts those about files with no record.
 	warnings int
 }
 
-func (f *feed) Describe() udx.Description {
-	d := udx.Description{Name: f.name}
-	for _, file := range f.files {
-		d.Bytes += file.Size
-	}
-	return d
-}
+func (f *feed) Describe() udx.Description { return f.description }
 
 func (f *feed) Read(ctx context.Context, _ string, out udx.Output) (err error) {
 	files := f.files

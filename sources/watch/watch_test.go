@@ -85,6 +85,7 @@ func TestConformance(t *testing.T) {
 
 func TestBadFilesHoldUpNoOthers(t *testing.T) {
 	f := newFolder(t)
+	f.job.NewTypes = "fail"
 	f.put("1.xml", item("1"))
 	f.put("2.xml", "<r><item><n>2</n></item><item>")
 	f.put("3.xml", item("no number"))
