@@ -14,8 +14,11 @@ func (r *runner) openFeeds(ctx context.Context, hasLedger bool) error {
 	if err := r.openSources(ctx, hasLedger); err != nil {
 		return err
 	}
-	if r.names.Main != "" || r.description.Name == "" {
+	if r.names.Main != "" {
 		return nil
+	}
+	if r.description.Name == "" {
+		return r.checkRegrouped(ctx)
 	}
 	r.names.Main = r.names.Default(r.description.Name)
 	// The load and the ledger were opened before the table had a name.
@@ -29,7 +32,42 @@ func (r *runner) openFeeds(ctx context.Context, hasLedger bool) error {
 			"once that changes; give --table", r.names.Main)
 	}
 	r.closeFeeds()
-	return r.openSources(ctx, hasLedger)
+	if err := r.openSources(ctx, hasLedger); err != nil {
+		return err
+	}
+	return r.checkRegrouped(ctx)
+}
+
+// checkRegrouped refuses an append that would repeat a table's rows. The ledger files a job
+// under its table's name, or under no name if it copies several tables. So a job that grows
+// from one --from-table to two, or shrinks to one, no longer finds what it has loaded.
+func (r *runner) checkRegrouped(ctx context.Context) error {
+	if len(r.description.Fields) == 0 || r.job.Options.Mode == udx.Merge || !r.ledger.FoundNothing() {
+		return nil
+	}
+	for _, part := range partsOf(r.description) {
+		name, filedUnder, how := r.names.Main, "", "together with other tables"
+		if part != "" {
+			name = r.names.Default(part)
+			filedUnder, how = name, "on its own"
+		}
+		loaded, err := r.ledger.LoadedUnder(ctx, filedUnder)
+		if err != nil {
+			return err
+		}
+		if !loaded {
+			continue
+		}
+		table, err := r.session.load.Table(ctx, name)
+		if err != nil {
+			return err
+		}
+		if table != nil {
+			return udx.Usagef("table %s has been loaded %s, and this job would append all its rows again; "+
+				"go on loading it that way, or run this job once with --mode merge", name, how)
+		}
+	}
+	return nil
 }
 
 func (r *runner) openSources(ctx context.Context, hasLedger bool) error {

@@ -35,6 +35,37 @@ func TestSeveralTablesAllLoad(t *testing.T) {
 	expectError(t, s, udx.Request{}, `no table of the source matches "absent"`)
 }
 
+func TestRegroupingTablesRepeatsNoRows(t *testing.T) {
+	from := open(t, "sqlite")
+	for _, name := range []string{"Alpha", "b", "c"} {
+		from.create(name, "id INTEGER PRIMARY KEY, v TEXT", "1, 'x'")
+	}
+	eachDestination(t, func(t *testing.T, to *database) {
+		for _, step := range []struct {
+			tables, refusal string
+			mode            udx.Mode
+			rows            int64
+		}{
+			{"alpha", "", udx.Append, 1},
+			{"alpha b", "has been loaded on its own", udx.Append, 0},
+			{"alpha b", "", udx.Merge, 2},
+			{"alpha b c", "", udx.Append, 1},
+			{"b", "has been loaded together with other tables", udx.Append, 0},
+			{"b c", "", udx.Append, 0},
+		} {
+			s := incremental(from.table(""), "id", "")
+			s.Tables = strings.Fields(step.tables)
+			job := to.job(s)
+			job.Mode = step.mode
+			summary, err := job.Run(t.Context())
+			refused := err != nil && step.refusal != "" && strings.Contains(err.Error(), step.refusal)
+			if !refused && (err != nil || step.refusal != "" || summary.Rows != step.rows) {
+				t.Errorf("%+v gave %d rows and the error %v", step, summary.Rows, err)
+			}
+		}
+	})
+}
+
 func TestOneNameInTwoSchemasIsRefused(t *testing.T) {
 	eachOf(t, "postgres", func(t *testing.T, d *database) {
 		d.exec("CREATE SCHEMA a CREATE TABLE t (id int); CREATE SCHEMA b CREATE TABLE t (id int)")

@@ -51,6 +51,31 @@ func (l *Ledger) Clear(ctx context.Context, scope string) error {
 	return err
 }
 
+// FoundNothing reports whether any scope that was read is empty.
+func (l *Ledger) FoundNothing() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.ContainsFunc(l.reads, read.foundNothing)
+}
+
+func (r read) foundNothing() bool { return len(r.keys) == 0 && r.saw == digest(nil) }
+
+// LoadedUnder reports whether a job with another Table has loaded from a scope that this one found empty.
+func (l *Ledger) LoadedUnder(ctx context.Context, table string) (bool, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	store, err := l.Store(ctx)
+	if err != nil {
+		return false, err
+	}
+	empty := map[string]bool{}
+	for _, r := range l.reads {
+		empty[r.scope] = r.foundNothing()
+	}
+	fillings, err := (&Ledger{Table: table}).Fillings(ctx, store)
+	return slices.ContainsFunc(fillings, func(f Filling) bool { return empty[l.stored(f.Scope)] }), err
+}
+
 // HasRead reports whether a scope was read.
 func (l *Ledger) HasRead(scope string) bool {
 	l.mu.Lock()
