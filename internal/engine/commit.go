@@ -24,7 +24,7 @@ func (t *transaction) write(ctx context.Context, w *work, check write.Precheck) 
 	defer misfits.Close()
 	writer := &write.Writer{
 		Load: load, Dialect: t.planner.Dialect, Plan: w.plan, Targets: w.targets,
-		Locate: t.input.Intake.Locate, Bin: misfits, Log: r.log,
+		Locate: t.input.Intake.Locate, Encloses: t.input.Intake.Encloses, Bin: misfits, Log: r.log,
 	}
 	if r.job.OnProgress != nil {
 		writer.OnProgress = func(sent, total int64) { r.job.OnProgress(Progress{Stage: "loading", Done: sent, Total: total}) }
@@ -64,6 +64,10 @@ func (t *transaction) precheck(ctx context.Context, writer *write.Writer, check 
 func (t *transaction) checkInput(ctx context.Context, w *work) error {
 	if t.input.Intake.Totals().Blank && t.options.Mode == udx.Replace {
 		return errors.New("the input has no bytes, as a failed export leaves it, so it replaces nothing; " +
+			"empty the table by SQL if that is meant")
+	}
+	if t.input.Intake.Totals().NamesNoRecord && t.unreadable.Count() == 0 && t.options.Mode == udx.Replace {
+		return errors.New("the input has no record, and no empty list where the records would be, so it replaces nothing; " +
 			"empty the table by SQL if that is meant")
 	}
 	creates := slices.ContainsFunc(w.targets, func(to write.Target) bool { return to.Change != nil && to.Change.Create })
@@ -109,6 +113,7 @@ func (t *transaction) store(ctx context.Context, w *work, writer *write.Writer) 
 func (t *transaction) noteResult(w *work, targets []write.Target, tables []write.Table, misfits *rejects.Bin) {
 	t.result.Tables, t.result.Rows, t.result.Rejected = tables, 0, misfits.Count()
 	t.result.Ignored = append(t.result.Ignored, w.plan.Ignored...)
+	t.noteJoined(w.plan.Tables)
 	for i, to := range targets {
 		t.result.Ignored = append(t.result.Ignored, to.Ignored...)
 		if to.Rejects {

@@ -84,6 +84,7 @@ func (t *transaction) finishOnePass(live *livePlan, profile *read.Tables) error 
 	if t.planner.Route.TableDeclares {
 		t.result.Ignored = final.Tables[0].Ignored
 	}
+	t.noteJoined(final.Tables)
 	return t.checkUnmatched(final.Unmatched)
 }
 

@@ -51,7 +51,7 @@ type prepare func(context.Context) (*work, error)
 func (r *runner) newTransaction(feeds []udx.Feed, continuous bool) *transaction {
 	t := &transaction{runner: r, options: r.job.Options, continuous: continuous}
 	t.options.Mode = r.mode()
-	t.unreadable = &rejects.Bin{Max: t.options.MaxRejects, Earlier: r.rejected, Divert: r.job.OnReject}
+	t.unreadable = t.newBin()
 	t.input = &read.Input{Schema: schema.New(), Feeds: feeds, Delimiter: t.options.Delimiter, FindNUL: r.limits().NoNUL}
 	t.input.ReplacesNUL = t.options.ReplacesNUL
 	t.input.Intake = &intake.Intake{
@@ -59,6 +59,10 @@ func (r *runner) newTransaction(feeds []udx.Feed, continuous bool) *transaction 
 		OnReject: t.unreadable.Add, OnBadMessage: t.rejectMessage, OnProgress: r.readingProgress(),
 	}
 	return t
+}
+
+func (t *transaction) newBin() *rejects.Bin {
+	return &rejects.Bin{Max: t.options.MaxRejects, Earlier: t.runner.rejected, Divert: t.runner.job.OnReject}
 }
 
 func (r *runner) readingProgress() func(bytes, records int64) {
@@ -82,7 +86,7 @@ func (t *transaction) run(ctx context.Context) (Result, error) {
 	if err := t.chooseRoute(ctx); err != nil {
 		return Result{}, err
 	}
-	prepare, err := t.read(ctx)
+	prepare, err := t.readDocuments(ctx)
 	if err != nil {
 		return Result{}, err
 	}
@@ -95,6 +99,7 @@ func (t *transaction) run(ctx context.Context) (Result, error) {
 			return Result{}, err
 		}
 	}
+	t.explainDocuments()
 	totals := t.input.Intake.Totals()
 	t.result.Inputs, t.result.Bytes, t.result.Counts, t.result.Notes = totals.Streams, totals.Bytes, totals.Counts, totals.Notes
 	t.result.Rejected += t.unreadable.Count()
@@ -105,6 +110,7 @@ func (t *transaction) close() {
 	for _, input := range append(t.rejectsInputs, t.input) {
 		input.Close()
 	}
+	t.input.Intake.Close()
 	t.unreadable.Close()
 	t.runner.inputConsumed = t.runner.inputConsumed || t.input.Intake.Totals().Fleeting
 }

@@ -37,7 +37,7 @@ type job struct {
 
 	// Of the job's files:
 	records int
-	longest list // in the last chunk that had records
+	longest list // in the first record
 	// keyed is the members of the first record that look like records themselves.
 	keyed list
 	// doubtful is set by a file that has no record, and no empty list of them either.
@@ -149,8 +149,10 @@ func (j *job) noteRecords(s *scanner) {
 	if j.records == 0 && j.path != "" && !j.named {
 		j.out.Note("record", strings.TrimSuffix(j.path, "."))
 	}
-	j.records, j.longest = j.records+s.records, s.longest
-	if j.records == 1 && !j.layout.Survey && !j.message {
+	j.records += s.records
+	// The start of a record that is read in pieces says too little for a hint.
+	if j.records == 1 && !s.loadingRecord() && !j.layout.Survey && !j.message {
+		j.longest = s.longest
 		j.keyed.path, j.keyed.items = keyedByID(&s.root)
 	}
 }

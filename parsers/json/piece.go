@@ -23,6 +23,10 @@ type place struct {
 // loading reports whether the innermost container's children are loaded.
 func (s *scanner) loading() bool { return len(s.open) > 0 && s.open[len(s.open)-1].loaded }
 
+func (s *scanner) loadingRecord() bool {
+	return len(s.open) > 0 && s.open[len(s.open)-1].at == inRecord
+}
+
 // findPlaces finds the containers that are open at the start of a chunk.
 func (s *scanner) findPlaces() {
 	s.places = s.places[:0]

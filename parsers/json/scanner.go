@@ -222,13 +222,17 @@ func (s *scanner) record(p, end int) {
 func (s *scanner) flattenOrReject(p, end int, add func()) bool {
 	raw, cells := s.data[p:end], len(s.batch.Cells)
 	s.end, s.room, s.err = end, cells+udx.MaxRecordCells, nil
-	if s.valid || utf8.Valid(raw) {
+	if s.valid || s.job.layout.Survey || utf8.Valid(raw) {
 		add()
 	} else {
 		s.err = errors.New(charset.Invalid(raw) + "; " + charset.Fix)
 	}
 	if len(s.batch.Cells) > s.room {
 		s.err = errOverfull
+	}
+	// A survey cannot tell which record a flaw belongs to, and counts what came before it.
+	if s.job.layout.Survey {
+		return true
 	}
 	if s.err != nil {
 		s.batch.Cells = s.batch.Cells[:cells]

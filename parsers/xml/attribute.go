@@ -61,7 +61,7 @@ func (s *scanner) attributeAt(n *node, next *guess[attribute], i int) (a *attrib
 	}
 	written := s.word(name)
 	key, folded := written, false
-	if s.folding && n.role != skipped {
+	if s.folding && s.mayFoldIn(n) {
 		key, folded = s.fold(written)
 	}
 	if a = n.attributes[string(key)]; a == nil {

@@ -9,14 +9,12 @@ import (
 )
 
 // census counts the elements outside records, by their paths of local names. It
-// guesses the record, and explains an input in which none matched.
+// explains an input in which none matched.
 type census struct {
 	root   tally
 	levels [][]*tally // by depth, from the root elements down
 	size   int
 	stream int
-	// hasItem is set even by an element that there is no room to count.
-	hasItem bool
 }
 
 type tally struct {
@@ -38,12 +36,11 @@ const (
 	seenAttributes
 )
 
-// The default record, and that of an Atom feed.
+// The usual record, and that of an Atom feed.
 const item, entry = "item", "entry"
 
 func (c *census) add(met []*node) {
 	for _, n := range met {
-		c.hasItem = c.hasItem || n.local == item
 		t := c.find(n)
 		if t == nil {
 			continue
@@ -79,40 +76,7 @@ func (c *census) find(n *node) *tally {
 	return t
 }
 
-// choice is a guessed record.
-type choice struct {
-	name, selector string
-	// certain is set where the format, and not the day's data, says so.
-	certain bool
-}
-
-func (c *census) guess() (choice, error) {
-	feed := c.feedRecord()
-	if c.hasItem {
-		return choice{item, item, feed == item}, nil
-	}
-	if feed != "" && c.count(feed) == 0 {
-		return choice{feed, feed, true}, nil
-	}
-	depth := slices.IndexFunc(c.levels, func(level []*tally) bool {
-		return slices.ContainsFunc(level, func(t *tally) bool { return t.repeats })
-	})
-	candidates := c.levels[0]
-	if depth >= 0 {
-		candidates = slices.DeleteFunc(slices.Clone(c.levels[depth]), func(t *tally) bool { return !t.repeats })
-	} else if c.size == 1 && candidates[0].seen == 0 {
-		return choice{selector: "/*/*"}, nil // an export with nothing in it
-	}
-	name := candidates[0].name
-	if slices.ContainsFunc(candidates, func(t *tally) bool { return t.name != name }) {
-		return choice{}, udx.Usagef("cannot tell which element is the record: the candidates are %s; name one with --document", list(candidates))
-	}
-	selector := strings.Repeat("/*", max(0, depth)) + "/" + name
-	if c.occursElsewhere(name, max(0, depth)) {
-		name = selector
-	}
-	return choice{name: name, selector: selector}, nil
-}
+func (c *census) rootName() string { return c.levels[0][0].name }
 
 // feedRecord returns the record of an RSS or Atom feed, if the input is one.
 func (c *census) feedRecord() string {
@@ -147,49 +111,70 @@ func (c *census) named(name string) *tally {
 	return nil
 }
 
-// occursElsewhere reports whether a name alone would select more than it does at one level.
-func (c *census) occursElsewhere(name string, depth int) bool {
-	for d, level := range c.levels {
-		for _, t := range level {
-			outermost := t.name == name && d != depth
-			for p := t.parent; outermost && p != nil; p = p.parent {
-				outermost = p.name != name
-			}
-			if outermost {
-				return true
-			}
+// reportsError reports whether the input looks like a service's complaint.
+func (c *census) reportsError() bool {
+	return slices.ContainsFunc(c.all(), func(t *tally) bool {
+		isRoot := t.parent == &c.root
+		switch strings.ToLower(t.name) {
+		case "error", "errors", "fault", "exception":
+			return isRoot || t.seen != 0 || t.children != nil
+		case "html":
+			return isRoot
 		}
-	}
-	return false
+		return false
+	})
 }
 
 // vacant reports whether an input without records is simply empty today, and not
 // full of something else.
 func (c *census) vacant(record *selector) bool {
-	_, name := splitName(record.steps[len(record.steps)-1].name)
-	feed := c.feedRecord()
+	name := record.lastName()
 	if c.count(name) > 0 || name != "*" && nameLength([]byte(name)) < len(name) {
 		return false // it is there in another case or place, or is mistyped
 	}
-	if t := c.named("error"); t != nil && (t.seen != 0 || t.children != nil || t.parent == &c.root) {
-		return false // a failed download must not empty a table
+	if c.reportsError() {
+		return false
 	}
-	if feed != "" {
+	if c.feedRecord() != "" {
+		return c.hasEmptyList(record)
+	}
+	return c.hasEmptyList(record) || !slices.ContainsFunc(c.all(), func(t *tally) bool {
+		return t.repeats || t.seen&seenText != 0 || t.seen != 0 && t.parent != &c.root
+	})
+}
+
+// hasEmptyList reports whether the input has a place for the records with nothing in
+// it: a feed with no entries, the element before the record in its path, or for the
+// record order an <orders/> or <OrderList/>.
+func (c *census) hasEmptyList(record *selector) bool {
+	if feed := c.feedRecord(); feed != "" {
 		return c.count(feed) == 0
 	}
-	var container string
+	name, container := strings.ToLower(record.lastName()), ""
 	if n := len(record.steps); n > 1 && !record.steps[n-2].last {
 		_, container = splitName(record.steps[n-2].name)
 	}
-	var repeats, content, awaited bool
+	found := false
 	for _, t := range c.all() {
-		repeats = repeats || t.repeats
-		content = content || t.seen&seenText != 0 || t.seen != 0 && t.parent != &c.root
-		// Beside a header, <orders/> or <OrderList/> is where the orders would be.
-		alike := len(name) > 2 && t.seen == 0 && strings.Contains(strings.ToLower(t.name), strings.ToLower(name))
-		awaited = awaited || t.children == nil && (alike || t.name == container)
+		if t.repeats {
+			return false
+		}
+		alike := len(name) > 2 && strings.Contains(strings.ToLower(t.name), name) && (t.seen == 0 || t.parent == &c.root)
+		found = found || t.children == nil && t.seen&seenText == 0 && (alike || t.name == container)
 	}
-	return !repeats && (!content || awaited)
+	return found
+}
+
+// isEmptyAt reports whether the element at a path of local names is there, with nothing
+// in it. A root must have no attributes either, which may be all that an error has.
+func (c *census) isEmptyAt(path string) bool {
+	t := &c.root
+	for name := range strings.SplitSeq(path, "/") {
+		if t = t.children[name]; t == nil {
+			return false
+		}
+	}
+	return t.children == nil && t.seen&seenText == 0 && (t.seen == 0 || t.parent != &c.root)
 }
 
 func (c *census) list() string { return list(c.all()) }

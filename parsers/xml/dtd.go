@@ -41,6 +41,7 @@ func (d *dtd) entity(name []byte) *entity {
 
 func (s *scanner) doctype(start int) int {
 	s.startDocument(start, afterDoctype, "a DOCTYPE")
+	s.inDoctype = true
 	s.folding = false // its declarations go by names as they are written
 	s.dtd = &dtd{
 		entities: map[string]*entity{}, parameters: map[string]*entity{},
@@ -56,7 +57,7 @@ func (s *scanner) doctype(start int) int {
 		i = s.skipSpace(s.expect(end, "]"))
 	}
 	i = s.expect(i, ">")
-	s.prolog = afterDoctype
+	s.prolog, s.inDoctype = afterDoctype, false
 	return i
 }
 

@@ -1,13 +1,14 @@
 package xml
 
 import (
+	"slices"
+
 	"github.com/rowchute/rowchute/udx"
 )
 
-// content reads the source, and returns how far it came.
-func (s *scanner) content() int {
+// content reads the source from i, and returns how far it came.
+func (s *scanner) content(i int) int {
 	data, nested := s.data, len(s.entities) > 0
-	i := 0
 	for i < len(data) {
 		// Most text between tags only indents the next one.
 		if data[i] != '<' {
@@ -52,7 +53,7 @@ func (s *scanner) element(start int) int {
 		n, i, qualified = s.attributes(n, i)
 	}
 	n.cell, n.qualified = cell, qualified
-	if n.role != inner {
+	if n.watched {
 		s.enter(n, start)
 	}
 
@@ -64,15 +65,16 @@ func (s *scanner) element(start int) int {
 		s.addRun(from, to)
 		s.fill(n, from, to)
 		i = end + len(n.endTag.Text)
-	} else if s.surveying && n.count >= skimAfter && s.skim(n, i) {
-		i = s.skimmed
 	} else {
 		n.firstRun, n.hasText = len(s.runs), false
 		s.open, s.next = n, &n.first
+		if n.opens {
+			s.openPiece(n)
+		}
 		return i + 1
 	}
 	s.next = &n.next
-	if n.role != inner {
+	if n.watched {
 		s.leave(n, i)
 	}
 	return i
@@ -123,7 +125,7 @@ func (s *scanner) endTag(start int) int {
 	}
 	s.finishText(n)
 	s.open, s.next = n.parent, &n.next
-	if n.role != inner {
+	if n.watched {
 		s.leave(n, i)
 	}
 	return i
@@ -140,26 +142,47 @@ func (s *scanner) checkEndTag(start int) int {
 	return s.expect(s.skipSpace(i), ">")
 }
 
-// enter follows the start tag of a record, or of an element outside any.
+// enter follows the start tag of a watched element.
 func (s *scanner) enter(n *node, start int) {
+	if n.role == inner && s.whole != nil {
+		return
+	}
 	s.meet(n)
 	s.entered, s.prolog = append(s.entered, n), noProlog
 	switch n.role {
-	case skipped:
-		if n.qualified {
-			n.seen |= seenAttributes
-		}
-		s.cells, n.cell = s.cells[:n.cell], noCell
+	case inner:
+		s.beginPiece(n, start)
 	case record:
-		s.whole, s.recordStart = n, s.inChunk(start)
-		if s.flawed(s.recordStart) {
-			s.checkOuter(s.recordStart, n.cell > s.done.cells)
-		}
+		s.beginPiece(n, start)
 		if s.job.lineage.selector != nil {
 			s.enterHeir(n)
 		}
+	case outside:
+		if n.qualified && slices.ContainsFunc(s.tag, (*attribute).isValue) {
+			n.seen |= seenAttributes
+		}
+		if s.whole == nil {
+			s.beginPiece(n, start)
+		}
+	case skipped:
+		s.skipAttributes(n)
+		s.cells, n.cell = s.cells[:n.cell], noCell
 	default:
+		s.skipAttributes(n)
 		s.enterAncestor(n, start)
+	}
+}
+
+// skipAttributes counts those of the start tag's attributes that are not loaded.
+func (s *scanner) skipAttributes(n *node) {
+	if !n.qualified {
+		return
+	}
+	n.seen |= seenAttributes
+	for _, a := range s.tag {
+		if a.isValue() && a.field == 0 {
+			s.left++
+		}
 	}
 }
 
@@ -169,41 +192,28 @@ func (s *scanner) meet(n *node) {
 	}
 }
 
-// leave follows the end of an element that enter was told of.
+// leave follows the end of a watched element.
 func (s *scanner) leave(n *node, end int) {
-	if s.whole == n {
-		s.whole = nil
-	}
-	switch n.role {
-	case skipped:
-	case record:
-		if s.endRecord(n, s.inChunk(end)); s.folding {
-			clear(s.slots)
+	switch {
+	case n.role == skipped:
+		return
+	case n.role == anchor || n.role == kept:
+		if s.whole == n {
+			s.whole = nil
 		}
-	default:
 		s.moves = append(s.moves, move{node: n, leaving: true, at: s.inChunk(end)})
-	}
-}
-
-func (s *scanner) endRecord(n *node, end int) {
-	if len(s.cells)-n.cell > udx.MaxRecordCells {
-		panic(s.overfull())
-	}
-	if len(s.joins) > 0 {
-		s.joinRuns()
-	}
-	if len(s.entities) > 0 {
-		end++ // a flaw is placed at the entity's reference, as the record is
-	}
-	if s.flawed(end) {
-		flaw := s.takeFlaw(end)
-		flaw.record = s.text[s.recordStart:end]
-		s.rejects, s.cells = append(s.rejects, flaw), s.cells[:n.cell]
+		return
+	case s.whole == nil:
+		s.addMark(n, udx.Null|udx.Closes, 0, 0)
 		return
 	}
-	if s.job.lineage.selector != nil {
-		s.moves = append(s.moves, move{node: n, from: n.cell, to: len(s.cells)})
+	if own := s.cells[n.cell]; n.role == outside && own.Start < own.End {
+		n.seen |= seenText
 	}
-	s.line, s.lineAt = s.line+s.lineFeeds.Count(s.lineAt, s.recordStart), s.recordStart
-	s.chunk.Rows = append(s.chunk.Rows, udx.Row{End: len(s.cells), Line: int64(s.line)})
+	if n.asJSON {
+		s.foldIntoJSON(n)
+	}
+	if s.whole == n {
+		s.endPiece(n, s.inChunk(end))
+	}
 }

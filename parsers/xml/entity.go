@@ -215,7 +215,7 @@ func (s *scanner) expand(e *entity, at, base int, read func()) {
 func (s *scanner) include(e *entity, at int) {
 	base := len(s.values)
 	s.values = append(s.values, e.text...)
-	s.expand(e, at, base, func() { s.content() })
+	s.expand(e, at, base, func() { s.content(0) })
 }
 
 func newEntity(name string, text []byte) *entity {

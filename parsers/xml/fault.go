@@ -31,7 +31,12 @@ func (s *scanner) newFault(i int, reason, fix string) *fault {
 }
 
 func (s *scanner) fail(i int, format string, args ...any) {
-	panic(s.newFault(i, "the XML is not well formed: "+fmt.Sprintf(format, args...), ""))
+	reason := fmt.Sprintf(format, args...)
+	if s.inDoctype {
+		const fix = "mend the DOCTYPE, or remove it if the document uses none of its entities and defaults"
+		panic(s.newFault(i, "the DOCTYPE is not well formed: "+reason, fix))
+	}
+	panic(s.newFault(i, "the XML is not well formed: "+reason, ""))
 }
 
 // refuse is fail for input that may be well formed.
@@ -64,13 +69,15 @@ func (s *scanner) takeFlaw(end int) *fault {
 	return flaw
 }
 
-// flawed reports whether there may be a flaw before end.
-func (s *scanner) flawed(end int) bool { return s.flaw != nil || s.illegal < end }
+// flawed reports whether there may be a flaw before end. A survey passes over flaws, since
+// it cannot tell which record each belongs to.
+func (s *scanner) flawed(end int) bool {
+	return (s.flaw != nil || s.illegal < end) && !s.job.layout.Survey
+}
 
-// checkOuter fails on a flaw before end, where there is no record to reject. A
-// survey carries on, since it cannot tell where the records are.
+// checkOuter fails on a flaw before end, where there is no record to reject.
 func (s *scanner) checkOuter(end int, loaded bool) {
-	if flaw := s.takeFlaw(end); flaw != nil && (loaded || !flaw.excusable) && !s.surveying {
+	if flaw := s.takeFlaw(end); flaw != nil && (loaded || !flaw.excusable) {
 		panic(flaw)
 	}
 }

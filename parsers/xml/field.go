@@ -45,27 +45,34 @@ func (n *node) pivotName() string {
 
 // holder is the field that holds those of n's attributes and children.
 func (n *node) holder() udx.FieldID {
-	if n.role == record {
+	if n.isTop() {
 		return 0
 	}
 	return n.field
 }
 
+// isTop reports whether paths start at n: a record, or the root around the records.
+func (n *node) isTop() bool { return n.role == record || n.role == outside && n.depth == 1 }
+
 // The functions below run in input order, as fields are declared.
 
 func (j *job) elementField(n *node) (udx.Field, error) {
 	path, stem, short := j.locate(n)
-	field := udx.Field{Path: path, Separator: "/", Name: under(stem, "_", "text"), Group: stem, Short: cmp.Or(short, "text"), ShortGroup: short}
-	switch n.role {
-	case record:
+	field := udx.Field{Path: path, Separator: "/", Name: under(stem, "_", "text"), Group: stem}
+	field.Short, field.ShortGroup = cmp.Or(short, "text"), short
+	switch {
+	case n.isTop():
 		field.Path = "text()"
-	case anchor:
+	case n.role == anchor:
 		j.lineage.found |= n.wanted
 	default:
 		j.lineage.found |= n.wanted
 		field.Parent = n.parent.holder()
 		if n.pivotName() != "" && n.pivot.value == "" {
 			field.Name = stem
+		}
+		if (n.role == outside || j.Document == anyRoot) && n.pivotName() == "" && n.depth <= maxSteps {
+			field.AsRecord, field.Usual = anyRoot+"/"+n.localPath(2), n.local == item
 		}
 	}
 	return j.finishField(n, field)
@@ -88,7 +95,7 @@ func (j *job) attributeField(n *node, name, namespace string) (udx.Field, error)
 	if n.pivotName() != "" && n.pivot.value == name {
 		field.Name, field.Short = stem, short
 	}
-	field.Aliased = prefix != ""
+	field.Aliased, field.Incidental = prefix != "", prefix != "" && isSchemaInstance(namespace)
 	return j.finishField(n, field)
 }
 
@@ -96,39 +103,68 @@ func (j *job) finishField(n *node, field udx.Field) (udx.Field, error) {
 	if len(field.Path) > maxPathBytes {
 		return field, &udx.DataError{Reason: fmt.Sprintf("the path %.60q… is over the limit of %d bytes", field.Path, maxPathBytes)}
 	}
-	for field.Guessed = j.guessed; n != nil && field.Record == ""; n = n.parent {
-		if field.Aliased = field.Aliased || n.namespace != ""; n.role == record {
-			field.Record = n.local
+	field.Record, field.Guessed = j.Document, j.layout.Guessed
+	if n != nil && n.role == outside {
+		field.Part = udx.DocumentPart
+	}
+	for ; n != nil; n = n.parent {
+		field.Aliased = field.Aliased || n.namespace != ""
+		if n.role == record {
+			field.Surroundings = cmp.Or(n.parent.localPath(1), n.local)
+			break
 		}
 	}
 	return field, nil
 }
 
-// locate returns an element's path, and the stem of its columns' names with prefixes
-// and without. A step shows its namespace only where that differs from its parent's,
-// so a document has the same paths with a default namespace as without.
-func (j *job) locate(n *node) (path, stem, short string) {
-	var line []*node
-	for ; n.role != record; n = n.parent {
-		if line = append(line, n); n.role == anchor {
+// localPath returns the local names of the elements from a depth down to n.
+func (n *node) localPath(depth int) string {
+	if n.depth <= depth {
+		return n.local
+	}
+	return n.parent.localPath(depth) + "/" + n.local
+}
+
+// line returns the elements whose names make up n's path, outermost first.
+func (n *node) line() (line []*node) {
+	for ; !n.isTop(); n = n.parent {
+		line = append(line, n)
+		if n.role == anchor {
 			break
 		}
 	}
-	var steps, names, locals []string
-	for _, n := range slices.Backward(line) {
-		step, name := n.local, j.spell(n.namespace, n.prefix, n.local)
+	slices.Reverse(line)
+	return line
+}
+
+// path returns an element's path. A step shows its namespace only where that differs
+// from its parent's, so a document has the same paths with a default namespace as without.
+func (n *node) path() string {
+	var steps []string
+	for _, n := range n.line() {
+		step := n.local
 		if n.role == anchor {
 			step = "ancestor::" + step
 		} else if n.namespace != n.parent.namespace {
 			step = "{" + n.namespace + "}" + step
 		}
 		if pivoted := n.pivotName(); pivoted != "" {
-			step, name = fmt.Sprintf("%s[@%s=%q]", step, n.pivot.key, pivoted), pivoted
+			step = fmt.Sprintf("%s[@%s=%q]", step, n.pivot.key, pivoted)
 		}
-		steps, names = append(steps, step), append(names, name)
+		steps = append(steps, step)
+	}
+	return strings.Join(steps, "/")
+}
+
+// locate returns an element's path, and the stem of its columns' names with prefixes
+// and without.
+func (j *job) locate(n *node) (path, stem, short string) {
+	var names, locals []string
+	for _, n := range n.line() {
+		names = append(names, cmp.Or(n.pivotName(), j.spell(n.namespace, n.prefix, n.local)))
 		locals = append(locals, cmp.Or(n.pivotName(), n.local))
 	}
-	return strings.Join(steps, "/"), strings.Join(names, "_"), strings.Join(locals, "_")
+	return n.path(), strings.Join(names, "_"), strings.Join(locals, "_")
 }
 
 // spell names an element or attribute with the first prefix that its namespace had.

@@ -33,7 +33,7 @@ func (p *Parser) mayFold() bool {
 // beginFolding starts a chunk. A tree that has numbered prefixes as they are
 // written is of no use once they are folded.
 func (s *scanner) beginFolding() {
-	folding := s.job.folds.Load() && !s.surveying && s.assumed.dtd == nil
+	folding := s.job.folds.Load() && s.assumed.dtd == nil
 	if folding && !s.folding {
 		s.root, s.slots = nil, map[string]int{}
 	}
@@ -77,11 +77,17 @@ func (s *scanner) foldedChild(name []byte, i int) *node {
 		s.newName(i)
 		n = s.child(s.open, string(key), i)
 	}
-	if n.role == skipped {
+	if !s.mayFoldIn(n) {
 		clear(s.slots)
 		return nil
 	}
 	return n
+}
+
+// mayFoldIn reports whether n is, or lies in, a piece that ends in this chunk. Slots do
+// not last longer.
+func (s *scanner) mayFoldIn(n *node) bool {
+	return n.role != skipped && !n.enclosesRecords() && !s.opening
 }
 
 // isFoldedName reports whether name is the open element's, as it was written.

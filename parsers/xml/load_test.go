@@ -73,7 +73,7 @@ func checkLoad(t checker, input, record string) {
 	var out bytes.Buffer
 	job := rowchute.NewJob()
 	job.Sources, job.Parsers = []udx.Source{rowchute.Reader("input", strings.NewReader(input))}, []udx.Parser{&Parser{Document: record}}
-	job.Destination, job.Types = &text.Destination{Format: "jsonl", Writer: &out}, "text"
+	job.Destination, job.Types, job.Repeats = &text.Destination{Format: "jsonl", Writer: &out}, "text", "join"
 	_, err := job.Run(context.Background())
 	records, oracleErr := oracle([]byte(input), record)
 	lines := slices.Collect(bytes.Lines(out.Bytes()))

@@ -57,7 +57,7 @@ func (o *outlook) assume(data []byte) state {
 
 // after returns the outlook once a chunk has met these outer elements and records.
 func (o *outlook) after(met []*node, d *dtd) *outlook {
-	met = slices.DeleteFunc(slices.Clone(met), func(n *node) bool { return n.count < 2 && n.role != record })
+	met = slices.DeleteFunc(slices.Clone(met), func(n *node) bool { return n.count < 2 && (n.role != record || n.cell == noCell) })
 	if len(met) == 0 {
 		return &outlook{landmarks: o.landmarks, dtd: d}
 	}

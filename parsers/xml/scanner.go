@@ -3,7 +3,6 @@ package xml
 import (
 	"bytes"
 	"fmt"
-	"slices"
 	"unicode/utf8"
 
 	"github.com/rowchute/rowchute/internal/format/charset"
@@ -46,25 +45,24 @@ type scanner struct {
 	tags uint64
 
 	// whole is the open element that must not be split between chunks, if any:
-	// a record, or an ancestor's value.
+	// a piece, or an ancestor's value.
 	whole       *node
 	recordStart int
+	// opening is set if the next piece is to be opened.
+	opening bool
+	left    int64 // values that are not loaded
 	// done is the last point from which another chunk could carry on.
 	done     checkpoint
 	entered  []*node // outer elements and records, since done
 	entities []expansion
 	expanded int // what the DTD has added since done
 
-	flaw     *fault
-	text     []byte // the chunk, even while an entity is the source
-	valid    bool   // text is UTF-8
-	suspects bytescan.Marks
-	illegal  int // the next character in text that XML forbids
-
-	// A survey has skimmed up to skimmed. nameStarts marks each "<" and ":".
-	surveying  bool
-	skimmed    int
-	nameStarts bytescan.Marks
+	inDoctype bool
+	flaw      *fault
+	text      []byte // the chunk, even while an entity is the source
+	valid     bool   // text is UTF-8
+	suspects  bytescan.Marks
+	illegal   int // the next character in text that XML forbids
 
 	chunk   chunk.Chunk
 	assumed state
@@ -92,17 +90,20 @@ type checkpoint struct {
 	state
 	at                          int
 	cells, rows, moves, rejects int
-	expanded                    int64
+	expanded, left              int64
 }
 
 func newScanner(j *job, fields *chunk.Fields) *scanner {
-	return &scanner{job: j, surveying: len(j.record.steps) == 0, tree: tree{fields: fields}, sets: newByteSets(), html: map[string]string{}}
+	return &scanner{job: j, tree: tree{fields: fields}, sets: newByteSets(), html: map[string]string{}}
 }
 
 // Scan implements chunk.Scanner.
 func (s *scanner) Scan(c chunk.Chunk) int {
 	s.begin(c)
-	s.fatal = s.run()
+	s.fatal = s.run(true)
+	for s.fatal == nil && s.opening {
+		s.fatal = s.run(false)
+	}
 	c.Data, c.Cells, c.Rows = s.values, s.cells[:s.done.cells], c.Rows[:s.done.rows]
 	s.moves, s.rejects = s.moves[:s.done.moves], s.rejects[:s.done.rejects]
 	s.endColumn = charset.ColumnAfter(0, c.Data[:s.done.at])
@@ -126,12 +127,10 @@ func (s *scanner) begin(c chunk.Chunk) {
 	s.lineFeeds, s.line, s.lineAt = s.sets.lineFeeds.Mark(s.lineFeeds, data), 0, 0
 	s.runs, s.joins, s.entities, s.met, s.moves, s.rejects = s.runs[:0], s.joins[:0], s.entities[:0], s.met[:0], s.moves[:0], s.rejects[:0]
 	s.whole, s.flaw, s.expanded, s.entered, s.done = nil, nil, 0, s.entered[:0], checkpoint{}
+	s.tag, s.opening, s.inDoctype, s.left = s.tag[:0], false, false, 0
 	s.load(data, 0, &s.sets)
 	s.checkChars()
 	s.beginFolding()
-	if s.surveying {
-		s.nameStarts, s.skimmed = s.sets.nameStarts.Mark(s.nameStarts, data), 0
-	}
 }
 
 func withoutPartialRune(data []byte) []byte {
@@ -143,8 +142,9 @@ func withoutPartialRune(data []byte) []byte {
 	return data
 }
 
-// run scans as far as it can, and returns the fault that stopped it, if any.
-func (s *scanner) run() (fatal *fault) {
+// run scans as far as it can from the last checkpoint, and returns the fault that
+// stopped it, if any.
+func (s *scanner) run(first bool) (fatal *fault) {
 	defer func() {
 		switch stop := recover().(type) {
 		case nil:
@@ -153,7 +153,9 @@ func (s *scanner) run() (fatal *fault) {
 		case truncated:
 			if len(s.entities) > 0 {
 				fatal = s.newFault(0, "the XML is not well formed: markup is left unfinished", "")
-			} else if n := s.whole; n != nil && n.role == record && len(s.cells)-n.cell > udx.MaxRecordCells {
+			} else if !s.chunk.Last && s.shouldOpen() {
+				s.reopen()
+			} else if n := s.whole; n != nil && n.cell != noCell && len(s.cells)-n.cell > udx.MaxRecordCells {
 				fatal = s.overfull()
 			} else if s.chunk.Last {
 				fatal = s.unfinished()
@@ -162,10 +164,12 @@ func (s *scanner) run() (fatal *fault) {
 			panic(stop)
 		}
 	}()
-	s.state = s.assumed
-	s.open = s.resume(s.assumed.open)
-	s.next, s.done.state = &s.open.first, s.state
-	if s.content() == len(s.data) && (s.open.depth > 0 || s.prolog != noProlog) {
+	if first {
+		s.state = s.assumed
+		s.open = s.resume(s.assumed.open)
+		s.next, s.done.state = &s.open.first, s.state
+	}
+	if s.content(s.done.at) == len(s.data) && (s.open.depth > 0 || s.prolog != noProlog) {
 		panic(truncated{})
 	}
 	return nil
@@ -180,7 +184,7 @@ func (s *scanner) commit(i int) (more bool) {
 		s.joinRuns()
 	}
 	d := &s.done
-	d.state, d.at, d.expanded = s.state, i, d.expanded+int64(s.expanded)
+	d.state, d.at, d.expanded, d.left = s.state, i, d.expanded+int64(s.expanded), s.left
 	d.cells, d.rows, d.moves, d.rejects = len(s.cells), len(s.chunk.Rows), len(s.moves), len(s.rejects)
 	for _, n := range s.entered {
 		n.count++
@@ -205,20 +209,19 @@ func (s *scanner) Settle(c chunk.Chunk, line int64) error {
 	j, p := s.job, &s.job.progress
 	if j.records+p.records == 0 {
 		j.census.add(s.met)
-		if i := slices.IndexFunc(s.met, func(n *node) bool { return n.role == record }); i >= 0 {
-			j.parent = s.met[i].parent.local
-		}
 	}
-	if s.surveying && j.census.hasItem {
-		return errSurveyed
+	if s.fatal == nil && s.isBlankRoot() {
+		c.Rows = nil
+	} else {
+		j.countRecords(s.met)
 	}
+	j.out.Count(udx.LeftOutside, s.done.left)
 	place := cursor{data: c.Data, line: line, column: p.column}
 	for _, f := range s.rejects {
 		if err := j.out.Reject(place.locate(f)); err != nil {
 			return err
 		}
 	}
-	p.records += int64(len(c.Rows) + len(s.rejects))
 	if len(s.moves) > 0 {
 		if err := s.inherit(c, line); err != nil {
 			return err

@@ -57,6 +57,12 @@ func (st *step) matchesAlias(n *node) bool {
 	return prefix != "" && local == n.local && n.resolve(prefix) == n.namespace
 }
 
+// lastName returns the local name of the elements that it selects.
+func (sel *selector) lastName() string {
+	_, name := splitName(sel.steps[len(sel.steps)-1].name)
+	return name
+}
+
 // advance takes the steps that n may match. It returns those that its children
 // may match, and the last steps that it did match.
 func (sel *selector) advance(live stepSet, n *node) (next, matched stepSet) {

@@ -22,8 +22,8 @@ type source struct {
 type byteSets struct {
 	solid, textStops, valueStops *bytescan.Set
 	// suspects are, or may start, characters that XML forbids.
-	suspects              *bytescan.Set
-	lineFeeds, nameStarts *bytescan.Set
+	suspects  *bytescan.Set
+	lineFeeds *bytescan.Set
 }
 
 func newByteSets() byteSets {
@@ -31,7 +31,6 @@ func newByteSets() byteSets {
 		solid:      bytescan.NewSet(func(c byte) bool { return !isSpace(c) }),
 		textStops:  bytescan.Of('<', '&', '>', '\r'),
 		valueStops: bytescan.Of('"', '\'', '<', '&', '\t', '\n', '\r'),
-		nameStarts: bytescan.Of('<', ':'),
 		lineFeeds:  bytescan.Of('\n'),
 		suspects:   bytescan.NewSet(func(c byte) bool { return c < ' ' && !isSpace(c) || c == 0xEF }),
 	}

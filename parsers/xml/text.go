@@ -24,10 +24,22 @@ func (s *scanner) addRun(start, end int) { s.runs = append(s.runs, run{uint32(st
 func (s *scanner) addText(start, end int) {
 	if start < end {
 		s.addRun(start, end)
-		if start, end = trim(s.values, start, end); start < end {
+		if from, to := trim(s.values, start, end); from < to {
 			s.open.hasText = true
 			s.open.seen |= seenText
+			if s.open.cell == noCell {
+				s.addLooseText(start, end)
+			}
 		}
+	}
+}
+
+// addLooseText takes the text of an element that has no cell for it.
+func (s *scanner) addLooseText(start, end int) {
+	if s.open.opened {
+		s.addMark(s.open, udx.Extends, start, end)
+	} else {
+		s.left++
 	}
 }
 
@@ -105,6 +117,7 @@ func (s *scanner) fill(n *node, start, end int) {
 	case n.cell == noCell:
 		if start < end {
 			n.seen |= seenText
+			s.left++
 		}
 	case start < end || !n.qualified:
 		s.cells[n.cell] = udx.Cell{Field: n.field, Start: uint32(start), End: uint32(end)}

@@ -19,6 +19,8 @@ type tree struct {
 	key      []byte // scratch for a variant's key
 	// parentName is the field for --ancestors .., once there is one.
 	parentName udx.FieldID
+	// members is by field, and kept only if some elements may become JSON.
+	members map[udx.FieldID]member
 }
 
 // A tree past staleSize is grown afresh for the next chunk. One that reaches
@@ -31,6 +33,7 @@ type role uint8
 const (
 	inner   role = iota // inside a record
 	record              // a row
+	outside             // outside any record, and loaded as udx.DocumentPart
 	skipped             // outside any record, and not loaded
 	anchor              // named in --ancestors
 	kept                // inside an anchor, and on or below a path from it
@@ -48,8 +51,12 @@ type node struct {
 	firstAttribute guess[attribute]
 	field          udx.FieldID
 	role           role
-	preserve       bool // xml:space
-	loose          bool // its prefix is folded, and not bound
+	// watched is set if enter and leave must hear of it, and opened if it has ever been
+	// opened. opens is set from the start tag until it is.
+	watched, opened, opens bool
+	asJSON                 bool // it is one value, with all that is in it
+	preserve               bool // xml:space
+	loose                  bool // its prefix is folded, and not bound
 
 	// A path is open at most once at a time, so this is the stack too.
 	qualified bool // it has attributes or xsi:nil, so is NULL if empty
@@ -95,11 +102,15 @@ type attribute struct {
 	name string
 	// isData is false for xmlns, xsi:nil and the name of a pivot.
 	isData, isNil bool
+	incidental    bool // it is of the xsi namespace
 	loose         bool // as in node
 	// decisive marks one whose every value makes a variant; tests are the values that do otherwise.
 	decisive bool
 	tests    []test
 }
+
+// isValue reports whether the attribute is one that a user would miss.
+func (a *attribute) isValue() bool { return a.isData && !a.incidental }
 
 type setting struct{ name, value string }
 
@@ -124,6 +135,9 @@ func (s *scanner) resume(open *node) *node {
 	n := s.child(s.resume(open.parent), open.name.Text, 0)
 	if open.key != "" {
 		n = s.variant(n, []byte(open.key), 0)
+	}
+	if n.role == inner || n.role == record || n.role == outside {
+		n.open()
 	}
 	n.cell = noCell
 	s.meet(n)
@@ -194,11 +208,14 @@ func (s *scanner) newNode(parent *node, name, key string, at int) *node {
 	if parent.role != inner && parent.role != record {
 		s.job.classify(n)
 	}
-	if n.role == inner || n.role == kept {
+	if n.role == inner || n.role == kept || n.role == outside && !n.enclosesRecords() {
 		n.pivot = s.job.pivotFor(n)
 	}
+	n.asJSON = s.job.keepsWhole(n)
+	n.watched = n.role != inner || parent.opened || n.asJSON
 	if n.role != skipped {
 		n.field = s.addField(func() (udx.Field, error) { return s.job.elementField(n) }, at)
+		s.noteMember(n.field, member{name: s.unfold(name), parent: parent.field})
 	}
 	return n
 }
@@ -208,6 +225,10 @@ func (j *job) classify(n *node) {
 	var matched stepSet
 	if n.records, matched = j.record.advance(n.parent.records, n); matched != 0 {
 		n.role = record
+		return
+	}
+	if j.loadsOutside {
+		n.role = outside
 		return
 	}
 	n.role = skipped
@@ -224,6 +245,7 @@ func (s *scanner) newAttribute(n *node, name string, at int) *attribute {
 	names := n.pivot != nil && n.pivot.key == name
 	xsi := prefix != "" && isSchemaInstance(n.resolve(prefix))
 	a.isNil = xsi && local == "nil"
+	a.incidental = xsi && !a.isNil
 	a.isData = !binds && !a.isNil && (!names || n.pivotName() == "")
 	if xsi && n.role == skipped {
 		a.isData = false // a schemaLocation does not make an empty export a record
@@ -237,9 +259,10 @@ func (s *scanner) newAttribute(n *node, name string, at int) *attribute {
 	if n.role != inner {
 		a.tests = slices.Concat(s.job.record.testsOf(n, name), s.job.lineage.selector.testsOf(n, name))
 	}
-	if a.isData && (n.role == inner || n.role == record || s.job.lineage.wants(n, name) != 0) {
+	if a.isData && (n.role == inner || n.role == record || n.role == outside || s.job.lineage.wants(n, name) != 0) {
 		written, namespace := s.unfold(name), n.resolve(prefix)
 		a.field = s.addField(func() (udx.Field, error) { return s.job.attributeField(n, written, namespace) }, at)
+		s.noteMember(a.field, member{name: "@" + written, parent: n.field})
 	}
 	a.plain = a.isData && !a.loose && !a.decisive && len(a.tests) == 0 && (a.field != 0 || n.role == skipped)
 	return a

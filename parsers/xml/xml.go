@@ -16,6 +16,7 @@ import (
 	"bytes"
 
 	"github.com/rowchute/rowchute/internal/format/charset"
+	"github.com/rowchute/rowchute/parsers/internal/chunk"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -35,7 +36,7 @@ const (
 
 // Parser is the XML parser's settings.
 type Parser struct {
-	// Document selects the record elements. If it is empty, they are guessed.
+	// Document selects the record elements. If it is empty, the engine chooses them.
 	Document string
 	// Ancestors are enclosing elements, or paths from them, whose values each
 	// record gets too.
@@ -79,9 +80,25 @@ func (p *Parser) Spec() udx.Spec {
 }
 
 // Open implements udx.Parser.
-func (p *Parser) Open(out udx.Sink) (udx.Parsing, error) {
-	j := &job{Parser: *p, out: out, prefixes: map[string]string{}}
-	j.folds.Store(p.foldEarly && p.mayFold())
+func (p *Parser) Open(out udx.Sink) (udx.Parsing, error) { return p.OpenDocuments(out, udx.Layout{}) }
+
+// Choice implements udx.DocumentParser.
+func (p *Parser) Choice(string) udx.RecordChoice {
+	switch {
+	case p.Document != "":
+		return udx.GivenRecord
+	case len(p.Ancestors) > 0:
+		return udx.InnerRecord
+	}
+	return udx.AnyRecord
+}
+
+// OpenDocuments implements udx.DocumentParser.
+func (p *Parser) OpenDocuments(out udx.Sink, layout udx.Layout) (udx.Parsing, error) {
+	j := &job{Parser: *p, out: out, layout: layout, prefixes: map[string]string{}}
+	if layout.Survey {
+		j.Document, j.Ancestors = "", nil
+	}
 	var err error
 	if j.given, err = charset.Given(p.Encoding); err != nil {
 		return nil, err
@@ -89,16 +106,20 @@ func (p *Parser) Open(out udx.Sink) (udx.Parsing, error) {
 	if j.pivots, err = parsePivots(p.Pivot); err != nil {
 		return nil, err
 	}
-	if j.lineage, err = parseLineage(p.Ancestors); err != nil {
+	if j.lineage, err = parseLineage(j.Ancestors); err != nil {
 		return nil, err
 	}
-	record := new(selector) // a survey looks for no record
-	if p.Document != "" {
-		if record, err = parseSelector("--document", p.Document); err != nil {
-			return nil, err
-		}
+	if err := j.chooseRecord(); err != nil {
+		return nil, err
 	}
-	j.seek(record)
+	j.folds.Store(p.foldEarly && j.mayFold())
+	j.outlook.Store(new(outlook))
+	j.runner = &chunk.Runner{
+		Out:        out,
+		Size:       p.chunkSize,
+		NewScanner: func(fields *chunk.Fields) chunk.Scanner { return newScanner(j, fields) },
+		Cut:        func(data []byte) int { return j.outlook.Load().cut(data) },
+	}
 	return j, nil
 }
 

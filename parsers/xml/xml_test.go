@@ -112,6 +112,7 @@ var badInputs = []example{
 	{"a circular entity", `<!DOCTYPE r [<!ENTITY e "&e;">]><r>&e;</r>`, "error: line 1, column 36: entities refer to themselves…"},
 	{"an unknown encoding", `<?xml version="1.0" encoding="nope"?><r/>`, `error: line 1: the encoding "nope" is not known…`},
 	{"mixed encodings", "<r/>" + latin1 + "<r/>", "error: line 1, column 5: this document is in ISO-8859-1, but the input began in UTF-8…"},
+	{"a broken DOCTYPE", "<!DOCTYPE r [<!ATTLIST r a CDATA #IMPLIED\n<!ELEMENT r ANY>]><r/>", "error: line 2, column 1: the DOCTYPE is not well formed: expected a name…"},
 	{"an error page", "<!doctype html><p>", "error: line 1, column 1: this is HTML, not XML…"},
 }
 
@@ -120,7 +121,7 @@ func TestBadInputs(t *testing.T)  { check(t, Parser{Document: "r"}, badInputs...
 
 func TestContract(t *testing.T) {
 	input := []byte("<d>" + strings.Repeat("<r a='1'><b>x</b></r>\n<r>&no;</r>", 200) + "</d>")
-	udxtest.Parser(t, func() udx.Parser { return New() }, input)
+	udxtest.Parser(t, func() udx.Parser { return &Parser{Document: "r"} }, input)
 	udxtest.Parser(t, func() udx.Parser { return &Parser{Document: "r", Ancestors: []string{"d"}, chunkSize: 100} }, input)
 }
 
@@ -199,62 +200,6 @@ func TestAncestors(t *testing.T) {
 	}
 }
 
-func TestGuessing(t *testing.T) {
-	for _, c := range []struct {
-		inputs       []string
-		record, want string
-	}{
-		{[]string{`<d><a/><a/><b><item>1</item></b></d>`}, "item", "text=1"},
-		{[]string{`<d><h>x</h><a><b>1</b><b>2</b></a><a>3</a></d>`}, "a", "b_text=1 b_text=2 / text=3"},
-		{[]string{`<a>1</a><a>2</a>`}, "a", "text=1 / text=2"},
-		{[]string{`<d><a>1</a><b>2</b></d>`}, "d", "a_text=1 b_text=2"},
-		{[]string{`<a k="1"/>`, `<a k="2"/>`}, "a", "attr_k=1 / attr_k=2"},
-		{[]string{`<d><a><b>1</b><b>2</b></a></d>`, `<d><a>3</a><a>4</a></d>`}, "a", "b_text=1 b_text=2 / text=3 / text=4"},
-		{[]string{`<a><a>1</a><a>2</a></a>`}, "/*/a", "text=1 / text=2"},
-		{[]string{"<d><a>\xff</a><a>2</a></d>"}, "a", "text=2 / reject <a>\xff</a>: line 1, column 7: found a byte that is not valid in the input's encoding"},
-		{[]string{`<orders xsi:schemaLocation="u x.xsd"/>`}, "", ""},
-		{[]string{`<rss><channel><title>x</title><link/><link/></channel></rss>`}, "item", ""},
-		{[]string{`<d><a/><b/><a/><b/><b/></d>`}, "", "error: cannot tell which element is the record: the candidates are a (2), b (3); name one with --document"},
-		{[]string{`<d><a/><a>`}, "a", "error: line 1, column 11: the input ends before </a>; check that it was copied whole"},
-	} {
-		var streams [][]byte
-		for _, input := range c.inputs {
-			streams = append(streams, []byte(input))
-		}
-		for _, size := range []int{0, 5} {
-			out, err := udxtest.Parse(t.Context(), &Parser{chunkSize: size}, streams...)
-			if got := show(out, err); got != c.want || out.Notes["record"] != c.record {
-				t.Errorf("%s gave the record %q and %q, want %q and %q", c.inputs, out.Notes["record"], got, c.record, c.want)
-			}
-			if len(out.Fields) > 0 && !out.Fields[0].Guessed {
-				t.Errorf("%s: the fields are not marked as guessed", c.inputs)
-			}
-		}
-	}
-	if out, _ := parseCut(t, Parser{}, `<rss><channel><item>1</item></channel></rss>`); out.Fields[0].Guessed {
-		t.Error("the item of an RSS feed is no guess")
-	}
-}
-
-func TestSkimmingMissesNothingThatDecidesTheRecord(t *testing.T) {
-	many := strings.Repeat("<a><b>1:2</b><items/><ab/></a>", 2*skimAfter)
-	for odd, want := range map[string]string{
-		"<a><b><item/></b></a>":               "item",
-		"<a><p:item\n/></a>":                  "item",
-		"<a><!-- <item/></a><c/><c/> --></a>": "a",
-		"<a><![CDATA[</a><c/><c/>]]></a>":     "a",
-		"<a><?pi </a><c/><c/>?></a>":          "a",
-		"<a><a><b/></a><c/><c/></a>":          "a",
-		"<a><b/>line:item one</a>":            "a",
-		"<a><b/></a ><c><b/></c><c><b/></c>":  "",
-		"<a><b/></a></d><d><a><b>1</b></a>":   "d",
-	} {
-		if out, err := parseCut(t, Parser{}, "<d>"+many+odd+many+"</d>", 900); out.Notes["record"] != want || (err != nil) != (want == "") {
-			t.Errorf("%s gave the record %q, and: %v", odd, out.Notes["record"], err)
-		}
-	}
-}
-
 func TestMadeUpPrefixesShareColumnsAndNodes(t *testing.T) {
 	const n = 20_000
 	input := "<d>" + numbered(`<r><ns%[1]d:a xmlns:ns%[1]d="u" ns%[1]d:k="v"><ns%[1]d:b>%[1]d</ns%[1]d:b></ns%[1]d:a></r>`, n) + "</d>"
@@ -312,17 +257,5 @@ func TestInputsWithNoRecordAreCounted(t *testing.T) {
 	out, err := udxtest.Parse(t.Context(), &Parser{Document: "r"}, []byte("<x>1</x>"), []byte("<r/>"), nil)
 	if err != nil || len(out.Records) != 1 || out.Counts["XML inputs with no record"] != 2 {
 		t.Errorf("got %d records, the counts %v, and %v", len(out.Records), out.Counts, err)
-	}
-}
-
-func TestMessageIsOneRecord(t *testing.T) {
-	out := new(udxtest.Recorder)
-	parsing, _ := New().Open(out)
-	message := func() udx.Input {
-		return udx.Input{Message: true, Reader: strings.NewReader(`<order id="3"><item>a</item><item>b</item></order>`)}
-	}
-	err := errors.Join(parsing.(udx.Surveyor).Survey(t.Context(), message()), parsing.Parse(t.Context(), message()))
-	if got := show(out, err); got != "attr_id=3 item_text=a item_text=b" || out.Fields[0].Guessed {
-		t.Errorf("got %s, in the fields %v", got, out.Fields)
 	}
 }

@@ -127,7 +127,7 @@ func (t *tally) occur(document int64) {
 // guess chooses the record. It is the one element that repeats at the shallowest level
 // where any does, if that holds most of the values or needsMost is false. Otherwise it
 // is the format's usual record, unless an element around that repeats. Otherwise it is
-// the root.
+// the root. A list inside the usual record does not take its place.
 func (c *census) guess(needsMost bool) candidate {
 	if c.rootRepeats {
 		return candidate{}
@@ -139,7 +139,7 @@ func (c *census) guess(needsMost bool) candidate {
 		if t.record == "" || t.document == 0 {
 			continue
 		}
-		if t.usual && !c.repeatsAround(t) && (usual.record == "" || t.values > usual.values) {
+		if t.usual && !c.liesIn(t, repeats) && (usual.record == "" || t.values > usual.values) {
 			usual = t
 		}
 		switch {
@@ -150,10 +150,13 @@ func (c *census) guess(needsMost bool) candidate {
 			shallowest = append(shallowest, t)
 		}
 	}
-	if len(shallowest) == 1 && (!needsMost || 2*shallowest[0].values > tallies[0].values) {
-		return shallowest[0].candidate
+	if len(shallowest) != 1 || c.liesIn(shallowest[0], isUsual) {
+		return usual.candidate
 	}
-	return usual.candidate
+	if needsMost && 2*shallowest[0].values <= tallies[0].values {
+		return usual.candidate
+	}
+	return shallowest[0].candidate
 }
 
 // totals returns the tallies, each with the values of all that lies in it.
@@ -170,9 +173,13 @@ func (c *census) totals() []tally {
 	return tallies
 }
 
-func (c *census) repeatsAround(t tally) bool {
+func repeats(t tally) bool { return t.repeats }
+func isUsual(t tally) bool { return t.usual }
+
+// liesIn reports whether any element around t passes a test.
+func (c *census) liesIn(t tally, test func(tally) bool) bool {
 	for id := t.parent; id != 0; id = c.tallies[id].parent {
-		if c.tallies[id].repeats {
+		if test(c.tallies[id]) {
 			return true
 		}
 	}

@@ -33,11 +33,10 @@ type Options struct {
 	CanStartOver bool
 	// Whole is as in udx.Layout.
 	Whole func(path string) bool
-	// PieceBytes overrides the size past which an element is parsed in pieces.
-	PieceBytes int
 }
 
 const (
+	// pieceBytes is the size past which an element is parsed in pieces.
 	pieceBytes = 512 << 10
 	// A first guess is made from this many cells, or else from this many bytes.
 	glanceCells, glanceBytes = 20_000, 4 << 20
@@ -61,7 +60,8 @@ type Reader struct {
 	decided bool
 	parsing udx.Parsing
 	// check counts what is parsed, for as long as that may yet change the guess.
-	check *census
+	check    *census
+	rejected bool
 }
 
 func (r *Reader) guesses() bool { return r.Choice != udx.GivenRecord && !r.Known }
@@ -140,9 +140,6 @@ func (r *Reader) layout() udx.Layout {
 		SplitRecords: r.Splits(),
 		Whole:        r.Whole,
 	}
-	if r.PieceBytes > 0 {
-		layout.PieceBytes = r.PieceBytes
-	}
 	if r.guesses() {
 		layout.Record, layout.Guessed = r.record.record, true
 	}
@@ -168,7 +165,11 @@ func (r *Reader) Revise() bool {
 		return false
 	}
 	first := r.record
-	r.record, r.check = r.check.guess(true), nil
+	// Rejected records were not counted, and must not cost the others their table.
+	if r.rejected && r.check.record != nil {
+		r.check.record.repeats = r.check.record.repeats || !first.usual
+	}
+	r.record, r.check = r.check.guess(!r.rejected), nil
 	return r.record.record != first.record
 }
 
@@ -186,13 +187,18 @@ func (r *Reader) Finish() error {
 // EmptyList implements udx.ListParsing.
 func (r *Reader) EmptyList() bool {
 	list, ok := r.parsing.(udx.ListParsing)
-	return ok && list.EmptyList()
+	return !ok || list.EmptyList()
 }
 
 // readerSink passes a parser's rows through the check and the assembler.
 type readerSink struct {
 	udx.Sink
 	reader *Reader
+}
+
+func (s readerSink) Reject(e *udx.DataError) error {
+	s.reader.rejected = true
+	return s.Sink.Reject(e)
 }
 
 func (s readerSink) Write(b *udx.Batch) error {

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/rowchute/rowchute/internal/engine/document"
 	"github.com/rowchute/rowchute/internal/engine/schema"
 	"github.com/rowchute/rowchute/udx"
 )
@@ -22,6 +23,8 @@ type Intake struct {
 	Parsers []udx.Parser
 	// Limit, if positive, is the most records that one Read takes.
 	Limit int64
+	// Documents says how XML and JSON documents are divided into records.
+	Documents document.Options
 	// OnReject takes a bad record, and OnBadMessage a message that cannot be parsed.
 	OnReject     func(*udx.DataError) error
 	OnBadMessage func(*Origin, *udx.DataError) error
@@ -35,7 +38,12 @@ type Intake struct {
 	parsings []udx.Parsing // by parser; opened when first needed
 	sink     streamSink
 	waiting  []*stream // surveyed, and not yet parsed
-	heads    [maxLayers + 1]*bufio.Reader
+	// retained are the streams that have been parsed, for a job that may start over. It
+	// cannot once an input is spent. again is set between its two Reads.
+	retained     []*stream
+	spent, again bool
+	assembler    *document.Assembler
+	heads        [maxLayers + 1]*bufio.Reader
 	// bytesBefore is the bytes that had been parsed when the survey began.
 	bytesBefore int64
 	streams     int64
@@ -49,14 +57,18 @@ type Intake struct {
 	writing sync.Mutex
 	emit    func(*udx.Batch) error
 	small   *udx.Batch // small batches, gathered
-	records int64
-	stopAt  int64
-	direct  *Origin // of rows that a source writes itself
+	// rows counts the records, and the other rows of documents. Each has a number.
+	records, rows int64
+	enclosing     []int64
+	stopAt        int64
+	full          bool    // the limit is reached
+	direct        *Origin // of rows that a source writes itself
 
 	mu      sync.Mutex
 	origins []*Origin
-	counts  map[string]int64
-	notes   map[string]string
+	// counts are the sources', and parserCounts go if the job starts over.
+	counts, parserCounts map[string]int64
+	notes                map[string]string
 }
 
 // Origin is a stream that gave the records First to Last.
@@ -71,6 +83,9 @@ type Origin struct {
 
 	// parsing is set for a plain file, which can be parsed again.
 	parsing udx.Parsing
+	// firstOther is its first row that is no record. From there on, the numbers of rows
+	// are not those of its records.
+	firstOther int64
 }
 
 var errLimit = errors.New("the limit on records is reached")
@@ -78,25 +93,35 @@ var errLimit = errors.New("the limit on records is reached")
 // Read reads one part of the feeds, and gives emit each batch to keep.
 func (in *Intake) Read(ctx context.Context, feeds []udx.Feed, part string, emit func(*udx.Batch) error) error {
 	in.emit, in.direct, in.stopAt = emit, &Origin{Stream: udx.Stream{Name: part}}, 0
+	in.full = false
 	if in.Limit > 0 {
 		in.stopAt = in.records + in.Limit
 	}
-	defer in.dropWaiting()
 	err := in.read(ctx, feeds, part)
+	if errors.Is(err, ErrStartOver) {
+		return err
+	}
+	in.Close()
 	// A source may wrap the error beyond recognition.
-	if err != nil && (in.stopAt == 0 || in.records < in.stopAt) {
+	if err != nil && !in.full {
 		return err
 	}
 	return in.flush()
 }
 
 func (in *Intake) read(ctx context.Context, feeds []udx.Feed, part string) error {
+	if in.again {
+		feeds, in.again = nil, false
+	}
 	for _, feed := range feeds {
 		if err := feed.Read(ctx, part, in); err != nil {
 			return err
 		}
 	}
 	if err := in.parseWaiting(ctx); err != nil {
+		return err
+	}
+	if err := in.revise(); err != nil {
 		return err
 	}
 	for _, parsing := range in.parsings {
@@ -128,15 +153,18 @@ func (in *Intake) Write(b *udx.Batch) error { return in.accept(b, in.direct) }
 func (in *Intake) Reject(e *udx.DataError) error { return in.OnReject(e) }
 
 // Count implements udx.Sink.
-func (in *Intake) Count(what string, n int64) {
+func (in *Intake) Count(what string, n int64) { in.count(&in.counts, what, n) }
+
+func (in *Intake) count(counts *map[string]int64, what string, n int64) {
+	if n == 0 {
+		return
+	}
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	if in.counts == nil {
-		in.counts = map[string]int64{}
+	if *counts == nil {
+		*counts = map[string]int64{}
 	}
-	if n != 0 {
-		in.counts[what] += n
-	}
+	(*counts)[what] += n
 }
 
 // Note implements udx.Sink.
@@ -158,11 +186,21 @@ type Totals struct {
 	Fleeting bool
 	// Blank is set if there were files, and none had anything in it.
 	Blank bool
+	// NamesNoRecord is set if the files have no record, and no empty list of them either.
+	NamesNoRecord bool
 }
 
 // Totals may be called when no Read is running.
 func (in *Intake) Totals() Totals {
-	return Totals{in.records, in.bytes.Load(), in.streams, maps.Clone(in.counts), maps.Clone(in.notes), in.fleeting, in.hadFiles && !in.hadContent}
+	counts := map[string]int64{}
+	maps.Copy(counts, in.counts)
+	for what, n := range in.parserCounts {
+		counts[what] += n
+	}
+	return Totals{
+		Records: in.records, Bytes: in.bytes.Load(), Streams: in.streams, Counts: counts, Notes: maps.Clone(in.notes),
+		Fleeting: in.fleeting, Blank: in.hadFiles && !in.hadContent, NamesNoRecord: in.namesNoRecord(),
+	}
 }
 
 // Locate returns where a row came from.
@@ -174,7 +212,11 @@ func (in *Intake) Locate(row udx.Row) (udx.Position, *Origin) {
 		return udx.Position{}, new(Origin)
 	}
 	origin := in.origins[i-1]
-	return udx.Position{Stream: origin.Name, Line: row.Line, Record: row.Record - origin.First + 1}, origin
+	position := udx.Position{Stream: origin.Name, Line: row.Line}
+	if origin.firstOther == 0 || row.Record < origin.firstOther {
+		position.Record = row.Record - origin.First + 1
+	}
+	return position, origin
 }
 
 func (in *Intake) accept(b *udx.Batch, from *Origin) error {
@@ -184,6 +226,7 @@ func (in *Intake) accept(b *udx.Batch, from *Origin) error {
 	if full {
 		b.Rows = b.Rows[:in.stopAt-in.records]
 	}
+	in.records, in.full = in.records+int64(len(b.Rows)), full
 	if err := in.number(b, from); err != nil {
 		return err
 	}
@@ -205,16 +248,16 @@ func (in *Intake) number(b *udx.Batch, from *Origin) error {
 	in.Schema.Note(b.Cells)
 	if from.First == 0 {
 		in.mu.Lock()
-		from.First, from.Rereadable = in.records+1, from.parsing != nil && in.stopAt == 0 && wordy(b)
+		from.First, from.Rereadable = in.rows+1, from.parsing != nil && in.stopAt == 0 && wordy(b)
 		in.origins = append(in.origins, from)
 		in.mu.Unlock()
 	}
 	for i := range b.Rows {
-		in.records++
-		b.Rows[i].Record = in.records
+		in.rows++
+		b.Rows[i].Record = in.rows
 		b.Rows[i].Line += from.Line
 	}
-	from.Last = in.records
+	from.Last = in.rows
 
 	if from.Rereadable || len(b.Data)+4*len(b.Cells) >= udx.BatchBytes/8 {
 		if err := in.flush(); err != nil {
@@ -278,7 +321,8 @@ func (in *Intake) addConstants(b *udx.Batch, constants []udx.Constant) error {
 	fields, part, start := in.Schema.View().Fields, "", 0
 	for i := range b.Rows {
 		cells, previous := b.Cells[start:b.Rows[i].End], part
-		if part = ""; len(cells) > 0 {
+		part = ""
+		if len(cells) > 0 {
 			part = fields[cells[0].Field].Part
 		}
 		for k := 0; k < len(constants) && (i == 0 || part != previous); k++ {
@@ -289,7 +333,10 @@ func (in *Intake) addConstants(b *udx.Batch, constants []udx.Constant) error {
 				return err
 			}
 		}
-		spare.Cells = append(append(spare.Cells, cells...), values...)
+		spare.Cells = append(spare.Cells, cells...)
+		if len(cells) == 0 || fields[cells[0].Field].Role != schema.EntryLocator {
+			spare.Cells = append(spare.Cells, values...)
+		}
 		start, b.Rows[i].End = b.Rows[i].End, len(spare.Cells)
 	}
 	b.Cells, spare.Cells = spare.Cells, b.Cells

@@ -22,7 +22,7 @@ func wordy(b *udx.Batch) bool {
 // returned, and gives emit the same records under the same numbers.
 func (in *Intake) Reread(ctx context.Context, origin *Origin, emit func(*udx.Batch) error) error {
 	again := &Intake{
-		Schema: in.Schema, emit: emit, records: origin.First - 1,
+		Schema: in.Schema, emit: emit, rows: origin.First - 1,
 		OnReject: func(*udx.DataError) error { return nil }, // they were set aside the first time
 	}
 	// The parsers keep their sink, and with it what they learnt of the input.
@@ -38,7 +38,7 @@ func (in *Intake) Reread(ctx context.Context, origin *Origin, emit func(*udx.Bat
 	if err := origin.parsing.Parse(ctx, udx.Input{Name: origin.Name, Reader: r}); err != nil {
 		return locate(err, origin.Name, origin.Line)
 	}
-	if again.records != origin.Last || len(in.Schema.View().Valued) != fields {
+	if again.rows != origin.Last || len(in.Schema.View().Valued) != fields {
 		return fmt.Errorf("%s changed while it was being loaded; run the job again once it is complete", origin.Name)
 	}
 	return again.flush()

@@ -13,6 +13,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/rowchute/rowchute/internal/engine/document"
 	"github.com/rowchute/rowchute/internal/streams"
 	"github.com/rowchute/rowchute/udx"
 )
@@ -56,7 +57,11 @@ func (in *Intake) Parse(ctx context.Context, source udx.Stream) error {
 
 	if len(in.waiting) == 0 {
 		in.bytesBefore = in.bytes.Load()
-		if err := in.parse(ctx, s); !errors.Is(err, errSurveyFirst) {
+		err := in.parse(ctx, s)
+		if err == nil {
+			return in.retain(s)
+		}
+		if !errors.Is(err, errSurveyFirst) {
 			s.replay.close()
 			return err
 		}
@@ -99,23 +104,26 @@ func (in *Intake) survey(ctx context.Context, s *stream) error {
 }
 
 func (in *Intake) parseWaiting(ctx context.Context) error {
-	if len(in.waiting) > 0 {
-		in.bytes.Store(in.bytesBefore)
+	if len(in.waiting) == 0 {
+		return nil
 	}
+	in.bytes.Store(in.bytesBefore)
 	for _, s := range in.waiting {
 		if err := in.parse(ctx, s); err != nil {
 			return err
 		}
 	}
-	in.dropWaiting()
+	in.spent = true
+	in.Close()
 	return nil
 }
 
-func (in *Intake) dropWaiting() {
-	for _, s := range in.waiting {
+// Close frees what is kept of pipes. Read does so itself, unless it returns ErrStartOver.
+func (in *Intake) Close() {
+	for _, s := range slices.Concat(in.waiting, in.retained) {
 		s.replay.close()
 	}
-	in.waiting = nil
+	in.waiting, in.retained = nil, nil
 }
 
 func (in *Intake) parse(ctx context.Context, s *stream) error {
@@ -136,22 +144,33 @@ func (in *Intake) parse(ctx context.Context, s *stream) error {
 func (in *Intake) parseBytes(ctx context.Context, s *stream) error {
 	return in.open(ctx, s, func(p udx.Parsing, input udx.Input) error {
 		if len(in.waiting) == 0 && surveying(p) {
-			if s.parsed {
+			if !s.parsed {
+				return errSurveyFirst
+			}
+			// It is too late for a survey. A Reader can do with the start of the input.
+			if _, ok := p.(*document.Reader); !ok {
 				return udx.Usagef("%s is not in the format of the files before it; name one with --parser", input.Name)
 			}
-			return errSurveyFirst
 		}
-		s.replay.forget()
+		_, local := input.Reader.(streams.RandomAccess)
+		input, err := in.prepare(ctx, s, p, input)
+		if err != nil {
+			return err
+		}
 		// Each member of an archive has a name and record numbers of its own.
 		in.sink.origin, s.parsed = &Origin{Stream: s.Stream}, true
 		in.sink.origin.Name = input.Name
 		if member, ok := strings.CutPrefix(input.Name, s.Name); ok {
 			in.sink.origin.Constants = streams.Inside(s.Constants, member)
 		}
-		if _, local := input.Reader.(streams.RandomAccess); local && !s.costly && !s.Fleeting {
+		// Where a record is split depends on how the input happened to be cut.
+		if r, ok := p.(*document.Reader); ok && r.Splits() {
+			local = false
+		}
+		if local && !s.costly && !s.Fleeting {
 			in.sink.origin.parsing = p
 		}
-		err := p.Parse(ctx, input)
+		err = p.Parse(ctx, input)
 		return cmp.Or(in.sink.releaseRejects(math.MaxInt64), err)
 	})
 }
@@ -257,6 +276,8 @@ func (s *streamSink) Write(b *udx.Batch) error {
 	gather(s.held, b)
 	return nil
 }
+
+func (s *streamSink) Count(what string, n int64) { s.count(&s.parserCounts, what, n) }
 
 func (s *streamSink) Reject(e *udx.DataError) error {
 	if s.held != nil {

@@ -33,9 +33,10 @@ type Table struct {
 	// Since is when the table joined the family, in milliseconds since 1970. If it is
 	// dropped and another family makes one of its name, the later claim holds.
 	Since int64 `json:"since,omitempty"`
-	// Part and Record are as in udx.Field.
-	Part   string `json:"part,omitempty"`
-	Record string `json:"record,omitempty"`
+	// Part, Record and Surroundings are as in udx.Field.
+	Part         string `json:"part,omitempty"`
+	Record       string `json:"record,omitempty"`
+	Surroundings string `json:"surroundings,omitempty"`
 	// Lists is empty but for a child table. There it has the path of the table's own
 	// list, and then those of the lists that hold it.
 	Lists []string `json:"lists,omitempty"`
@@ -69,6 +70,8 @@ type Column struct {
 	Levels []string `json:"levels,omitempty"`
 	// Bare marks values that are JSON numbers and booleans inside an array.
 	Bare bool `json:"bare,omitempty"`
+	// Intact marks an object or an element that is kept whole, as JSON.
+	Intact bool `json:"intact,omitempty"`
 	// Joined marks a column that has held joined lists.
 	Joined bool `json:"joined,omitempty"`
 

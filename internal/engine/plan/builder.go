@@ -67,9 +67,11 @@ func (p *Planner) newBuilder(m *member, ask *catalog.Inquiry, shape Shape) *buil
 	}
 	if m.parent != nil {
 		b.table.Parent = m.parent.name
-		if b.table.Mode == udx.Merge {
-			b.table.Mode = udx.Append
-		}
+	} else if m.holder != nil {
+		b.table.Parent = m.holder.name
+	}
+	if (m.parent != nil || m.isDocument()) && b.table.Mode == udx.Merge {
+		b.table.Mode = udx.Append
 	}
 	return b
 }

@@ -293,7 +293,11 @@ func (b *builder) noteValues(name string, f *field) {
 		c.Bare = c.Bare && !f.isLink() && !b.Route.Flat
 	}
 	c.Reading = cmp.Or(f.reading(), c.Reading)
+	c.Intact = c.Intact || f.Record != "" && c.Path == f.Path && b.declaresWhole(f.Path)
 	b.record.Record = cmp.Or(b.record.Record, f.Record)
+	if b.record.Record == f.Record && !b.id.Child && b.part == "" {
+		b.record.Surroundings = cmp.Or(b.record.Surroundings, f.Surroundings)
+	}
 	if s := f.stats; s != nil {
 		c.Joined = c.Joined || s.Joined
 		c.Unused = c.Unused && s.Values == s.Empty

@@ -22,6 +22,10 @@ type member struct {
 	rows   int64
 	fields []*field
 	parent *member
+	// linked marks the tables of the documents around the records, and the main table if it
+	// points to one of them, which is then its holder.
+	linked bool
+	holder *member
 	// part and lists are as in lineage.Table.
 	part  string
 	lists []string
@@ -180,6 +184,8 @@ func (fp *familyPlanner) adopt(m *member, table *udx.Table) error {
 	what := "the " + m.part + " records"
 	if m.id.Child {
 		what = "the repeats of " + options.WithoutNamespaces(m.lists[0])
+	} else if m.isDocument() {
+		what = "the values outside the records"
 	}
 	refuse := func(why string) error {
 		return &UnfitError{udx.Usagef("%s would go to the table %s, %s; choose another --table", what, table.Name, why)}
@@ -188,12 +194,14 @@ func (fp *familyPlanner) adopt(m *member, table *udx.Table) error {
 	switch {
 	case m.id.Child && !table.Afresh && !hasColumn(table, udx.ParentRowID):
 		return refuse("which is no child table, since it has no " + udx.ParentRowID)
-	case rival != "" && (m.id.Child || !udx.SameName(rival, m.name) || table.Afresh):
+	case m.isDocument() && !table.Afresh && !hasColumn(table, udx.RowID):
+		return refuse("which the records cannot point to, since it has no " + udx.RowID)
+	case rival != "" && (m.id.Child || m.isDocument() || !udx.SameName(rival, m.name) || table.Afresh):
 		return refuse("which belongs to the loads into " + rival)
-	case !fp.Dialect.Limits().Alters && (m.id.Child || table.Afresh):
+	case !fp.Dialect.Limits().Alters && (m.id.Child || m.isDocument() || table.Afresh):
 		return refuse("which this job did not make")
 	}
-	m.unproven = m.id.Child && (!fp.ask.Known.Remembers || fp.ask.Used(table.Name, ""))
+	m.unproven = (m.id.Child || m.isDocument()) && (!fp.ask.Known.Remembers || fp.ask.Used(table.Name, ""))
 	return nil
 }
 
@@ -202,8 +210,12 @@ func (fp *familyPlanner) checkUnproven(m *member, t *Table) error {
 	if !m.unproven || t.Change == nil && fp.Options.Mode != udx.Replace {
 		return nil
 	}
+	owner := fp.Names.MainTable()
+	if m.parent != nil {
+		owner = m.parent.name
+	}
 	return udx.Usagef("table %s would be altered or emptied as a child of %s, but the ledger does not show that "+
-		"its rows are this job's; make the change or empty the table yourself, or choose another --table", t.Name, m.parent.name)
+		"its rows are this job's; make the change or empty the table yourself, or choose another --table", t.Name, owner)
 }
 
 // descendants returns the tree of child tables under a table, as they will be after the DDL.

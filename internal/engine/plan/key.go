@@ -25,7 +25,7 @@ func (b *builder) newKeyColumns() keyColumns {
 	if !entries.Any() && b.existing != nil && b.table.Mode == udx.Merge {
 		entries = options.NewSelectors(b.existing.Key)
 	}
-	if b.parent != nil {
+	if b.parent != nil || b.isDocument() {
 		entries = options.Selectors{}
 	}
 	return keyColumns{entries, make([][]string, len(entries.Texts))}

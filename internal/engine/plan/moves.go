@@ -58,7 +58,8 @@ func (fp *familyPlanner) inherit(m *member) error {
 		}
 	}
 	inner := fp.innerTables(parent, list)
-	if len(names)+len(inner) == 0 {
+	holdsRecords := enclosesRecords(list) && hasColumn(fp.Memory.Main, udx.ParentRowID)
+	if len(names)+len(inner) == 0 && !holdsRecords {
 		return nil
 	}
 	if may, err := fp.mayReshape(parent.name, parent.record, names, list); !may {
@@ -80,6 +81,9 @@ func (fp *familyPlanner) inherit(m *member) error {
 		}
 	}
 	parent.existing = &remaining
+	if holdsRecords {
+		m.arrival.move.Inner = append(m.arrival.move.Inner, fp.Memory.Main.Name)
+	}
 	for _, suffix := range inner {
 		record := fp.family[suffix]
 		at := len(record.Lists) - len(parent.lists)

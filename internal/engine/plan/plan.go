@@ -32,6 +32,8 @@ type Planner struct {
 	Batched bool
 	// SparesText has values rejected rather than turn their column into text.
 	SparesText bool
+	// HasDocuments is set if the input has rows for what lies outside its records.
+	HasDocuments bool
 	// Now is the time, in milliseconds since 1970.
 	Now int64
 }

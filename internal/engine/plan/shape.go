@@ -62,7 +62,7 @@ func (p *Planner) Shape(fields []schema.Field, repeating flatten.Lists, known *c
 		return s, ask.Outcome(nil)
 	}
 	s.Split = slices.Contains(s.Lists, true) || slices.Contains(s.Joined, true) ||
-		p.Options.Repeats == options.Tables || p.hasKeys()
+		p.Options.Repeats == options.Tables || p.hasKeys() || p.HasDocuments
 	for id := 1; id < len(fields) && p.Options.Types.Any() && p.shortNames() && !s.Remeasure; id++ {
 		before, after := p.resolve(fields, udx.FieldID(id), Shape{}), p.resolve(fields, udx.FieldID(id), s)
 		s.Remeasure = before.declaration != after.declaration
@@ -186,7 +186,7 @@ func (p *Planner) keepUsersColumns(ask *catalog.Inquiry, fields []schema.Field, 
 	children, outermost := childrenByList(p.Memory.Family), map[udx.FieldID]bool{}
 	for id, f := range fields {
 		list := s.Lists.Nearest(fields, udx.FieldID(id))
-		if list == 0 || f.Role != schema.Content {
+		if list == 0 || f.Role != schema.Content || f.Part == udx.DocumentPart {
 			continue
 		}
 		top, record := p.partTable(ask, f.Part)

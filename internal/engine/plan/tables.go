@@ -36,15 +36,17 @@ func (fp *familyPlanner) plan(in Input) (*Plan, error) {
 	if err := fp.checkRepeats(in); err != nil {
 		return nil, err
 	}
-	members, err := fp.placeAll(fp.chosenMembers(fp.members(in)), plan)
+	members := fp.chosenMembers(fp.members(in))
+	fp.linkRecords(members)
+	members, err := fp.placeAll(members, plan)
 	if err != nil {
 		return nil, err
 	}
 	descendants, hasChildren := fp.descendants(members), false
 	for _, m := range members {
 		children := descendants(m)
-		hasChildren = hasChildren || len(children) > 0
-		if len(children) == 0 && !m.id.Child && fp.Options.Repeats != options.Tables && !isKeyed(m.record) {
+		hasChildren = hasChildren || len(children) > 0 || m.linked
+		if len(children) == 0 && !m.id.Child && !m.linked && fp.Options.Repeats != options.Tables && !isKeyed(m.record) {
 			m.fields = slices.DeleteFunc(m.fields, func(f *field) bool { return f.isLink() && f.Name == udx.RowID })
 		}
 		t, err := fp.planMember(m, len(members) > 1)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rowchute/rowchute/internal/engine/flatten"
+	"github.com/rowchute/rowchute/internal/engine/schema"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -17,7 +18,7 @@ func (in *Input) splitting(family *flatten.Family, joined []bool, only *flatten.
 	return func(route flatten.Route) flatten.Flattener {
 		s := &splitter{split: flatten.NewSplitter(in.Schema.View(), family, route, only)}
 		if slices.Contains(joined, true) {
-			s.joined, s.joiner = joined, in.Joining(sameField)
+			s.joined, s.joiner, s.fields = joined, in.Joining(sameField), in.Schema.View().Fields
 		}
 		return s
 	}
@@ -29,6 +30,7 @@ type splitter struct {
 	split  *flatten.Splitter
 	joiner flatten.Flattener
 	joined []bool
+	fields []schema.Field
 	aside  udx.Batch
 	cells  []udx.Cell
 }
@@ -62,12 +64,22 @@ func (s *splitter) join(b *udx.Batch) error {
 	}
 	cells, start := s.cells[:0], 0
 	for i, row := range b.Rows {
-		cells = append(cells, aside.Row(i)...)
-		for _, c := range b.Cells[start:row.End] {
-			if !s.joined[c.Field] {
+		record := b.Cells[start:row.End]
+		for k, c := range record {
+			role := s.fields[c.Field].Role
+			locatesJoined := role.Locates() && k+1 < len(record) && s.joined[record[k+1].Field]
+			if locatesJoined && role == schema.EntryLocator {
+				return &udx.DataError{
+					Position: udx.Position{Line: row.Line},
+					Reason:   "the list that has an entry here lies in too large a record to be joined into a column",
+					Fix:      "give --repeats join to read each record whole, or --repeats tables",
+				}
+			}
+			if !s.joined[c.Field] && (k == 0 || !locatesJoined) {
 				cells = append(cells, c)
 			}
 		}
+		cells = append(cells, aside.Row(i)...)
 		start, b.Rows[i].End = row.End, len(cells)
 	}
 	b.Data, b.Cells, s.cells = aside.Data, cells, b.Cells

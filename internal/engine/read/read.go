@@ -137,4 +137,5 @@ func (in *Input) Close() {
 	for _, s := range in.stores {
 		_ = s.spool.Close() // only scratch space is at stake
 	}
+	in.stores = nil
 }

@@ -3,6 +3,7 @@ package write
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -46,6 +47,9 @@ func (w *Writer) Precheck(ctx context.Context, p Precheck) error {
 		if _, origin := w.Locate(row); p.Messages && origin.Message != nil {
 			messages[origin] = cmp.Or(messages[origin], fault)
 			return nil
+		}
+		if w.Encloses(row.Record) {
+			return fmt.Errorf("%w; that row cannot be set aside, since other rows are linked to it", fault)
 		}
 		if w.rejected[row.Record] != nil {
 			return nil

@@ -47,6 +47,8 @@ type Writer struct {
 	Plan    *plan.Plan
 	Targets []Target
 	Locate  Locate
+	// Encloses reports whether other records are linked to the one with a number.
+	Encloses func(record int64) bool
 	// Bin takes the records that do not fit.
 	Bin *rejects.Bin
 	// OnProgress, if set, is told how many of the rows have been sent.
