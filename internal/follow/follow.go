@@ -56,12 +56,9 @@ func BytesParam(size *int64) udx.Param {
 // Until calls found after each pause, until it reports true or fails.
 func Until(ctx context.Context, pause time.Duration, found func() (bool, error)) (ok bool, err error) {
 	for !ok && err == nil {
-		if err = Sleep(ctx, pause); err == nil {
+		if err = backoff.Sleep(ctx, pause); err == nil {
 			ok, err = found()
 		}
 	}
 	return err == nil, err
 }
-
-// Sleep waits for d to pass, and returns the context's error if that ends first.
-func Sleep(ctx context.Context, d time.Duration) error { return backoff.Sleep(ctx, d) }

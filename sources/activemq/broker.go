@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rowchute/rowchute/internal/backoff"
 	"github.com/rowchute/rowchute/internal/client/tlsconfig"
-	"github.com/rowchute/rowchute/internal/follow"
 	"github.com/rowchute/rowchute/internal/secret"
 	"github.com/rowchute/rowchute/udx"
 )
@@ -178,7 +178,7 @@ func (b *broker) redial(ctx context.Context, clientID string) (*conn, error) {
 		if err == nil || time.Since(start) > b.timeout {
 			return c, err
 		}
-		if err := follow.Sleep(ctx, 250*time.Millisecond); err != nil {
+		if err := backoff.Sleep(ctx, 250*time.Millisecond); err != nil {
 			return nil, err
 		}
 	}

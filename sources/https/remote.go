@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rowchute/rowchute/internal/follow"
+	"github.com/rowchute/rowchute/internal/backoff"
 	"github.com/rowchute/rowchute/internal/streams"
 )
 
@@ -61,7 +61,7 @@ func (r *remote) get(ctx context.Context, offset int64) (io.ReadCloser, int64, e
 		request.Header.Set("Range", fmt.Sprintf("bytes=%d-", offset))
 		request.Header.Set("If-Range", r.etag)
 	}
-	if err := follow.Sleep(ctx, r.pause); err != nil {
+	if err := backoff.Sleep(ctx, r.pause); err != nil {
 		return nil, 0, err
 	}
 	reply, err := r.client.Do(request)

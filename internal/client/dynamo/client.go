@@ -16,9 +16,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
+	"github.com/rowchute/rowchute/internal/backoff"
 	"github.com/rowchute/rowchute/internal/client/awsconfig"
 	"github.com/rowchute/rowchute/internal/client/kv"
-	"github.com/rowchute/rowchute/internal/follow"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -120,7 +120,7 @@ func (c *Client) spend(ctx context.Context, used ...types.ConsumedCapacity) erro
 	}
 	wait := time.Until(c.paidOff)
 	c.mu.Unlock()
-	return follow.Sleep(ctx, wait)
+	return backoff.Sleep(ctx, wait)
 }
 
 func (c *Client) write(ctx context.Context, requests []types.WriteRequest) error {
@@ -141,7 +141,7 @@ func (c *Client) write(ctx context.Context, requests []types.WriteRequest) error
 		if stalls++; stalls == attempts {
 			return c.fail("write to", errors.New("it keeps leaving items unprocessed; raise its capacity, or set --max-capacity"))
 		}
-		if err := follow.Sleep(ctx, kv.Backoff(stalls)); err != nil {
+		if err := backoff.Sleep(ctx, kv.Backoff(stalls)); err != nil {
 			return err
 		}
 		requests = left

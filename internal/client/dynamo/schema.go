@@ -11,8 +11,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
+	"github.com/rowchute/rowchute/internal/backoff"
 	"github.com/rowchute/rowchute/internal/client/kv"
-	"github.com/rowchute/rowchute/internal/follow"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -40,7 +40,7 @@ func (c *Client) Inspect(ctx context.Context) (*Schema, error) {
 		if out.Table.TableStatus != types.TableStatusCreating {
 			return schemaOf(c.Name, out.Table), nil
 		}
-		if err := follow.Sleep(ctx, kv.Backoff(min(wait, 6))); err != nil {
+		if err := backoff.Sleep(ctx, kv.Backoff(min(wait, 6))); err != nil {
 			return nil, err
 		}
 	}
@@ -106,7 +106,7 @@ func (c *Client) create(ctx context.Context, shape udx.Table) (*Schema, error) {
 		if s, err := c.Inspect(ctx); s != nil || err != nil {
 			return s, err
 		}
-		if err := follow.Sleep(ctx, kv.Backoff(n)); err != nil {
+		if err := backoff.Sleep(ctx, kv.Backoff(n)); err != nil {
 			return nil, err
 		}
 	}

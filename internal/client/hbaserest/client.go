@@ -21,8 +21,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/rowchute/rowchute/internal/backoff"
 	"github.com/rowchute/rowchute/internal/client/kv"
-	"github.com/rowchute/rowchute/internal/follow"
 	"github.com/rowchute/rowchute/internal/secret"
 	"github.com/rowchute/rowchute/udx"
 )
@@ -196,7 +196,7 @@ func retry(ctx context.Context, attempts int, try func() error) error {
 		if err := try(); err == nil || final(err) || n == attempts {
 			return err
 		}
-		if err := follow.Sleep(ctx, kv.Backoff(n)); err != nil {
+		if err := backoff.Sleep(ctx, kv.Backoff(n)); err != nil {
 			return err
 		}
 	}

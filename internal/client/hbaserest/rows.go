@@ -11,7 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/rowchute/rowchute/internal/follow"
+	"github.com/rowchute/rowchute/internal/backoff"
 )
 
 // anyRow stands in the URL of a request whose body has the keys.
@@ -87,7 +87,7 @@ func (c *Client) deleteRow(ctx context.Context, key []byte) error {
 
 // outlastDelete waits for the next millisecond, since HBase hides a cell that is
 // written in the same one as a delete.
-func outlastDelete(ctx context.Context) error { return follow.Sleep(ctx, 2*time.Millisecond) }
+func outlastDelete(ctx context.Context) error { return backoff.Sleep(ctx, 2*time.Millisecond) }
 
 // put is a row to write. HBase has no NULL, so nulls are columns to delete.
 type put struct {

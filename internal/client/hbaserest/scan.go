@@ -12,8 +12,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/rowchute/rowchute/internal/backoff"
 	"github.com/rowchute/rowchute/internal/client/kv"
-	"github.com/rowchute/rowchute/internal/follow"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -141,7 +141,7 @@ func (c *Client) Scan(ctx context.Context, keys Range, columns [][]byte, visit f
 			if failures++; failures == attempts || final(err) && !hasStatus(err, http.StatusNotFound) {
 				return c.fail("scan", err)
 			}
-			if err := follow.Sleep(ctx, kv.Backoff(failures)); err != nil {
+			if err := backoff.Sleep(ctx, kv.Backoff(failures)); err != nil {
 				return err
 			}
 		case !s.complete && (moved || !ended):
