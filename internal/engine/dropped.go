@@ -39,6 +39,11 @@ func (r *runner) checkDropped(ctx context.Context) error {
 
 // mendDropped makes the ledger forget the tables that are gone, in a transaction of its own.
 func (r *runner) mendDropped(ctx context.Context) error {
+	if err := r.checkDropped(ctx); err == nil {
+		return nil
+	}
+	// A load sees the tables as they were when it began, and another run may have made one since.
+	r.session.refresh()
 	if err := r.checkDropped(ctx); !errors.Is(err, errReopen) {
 		return err
 	}

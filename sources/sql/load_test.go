@@ -1,6 +1,7 @@
 package sql_test
 
 import (
+	"context"
 	stdsql "database/sql"
 	"encoding/hex"
 	"errors"
@@ -275,6 +276,34 @@ func TestIncrementalLoads(t *testing.T) {
 			})
 		})
 	}
+}
+
+// overtaken is a source that lets another run finish after its own has first used the destination.
+type overtaken struct {
+	udx.Source
+	otherRun func()
+}
+
+func (o overtaken) Open(ctx context.Context, req udx.Request) (udx.Feed, error) {
+	if _, err := req.Ledger.Get(ctx, "unused"); err != nil {
+		return nil, err
+	}
+	o.otherRun()
+	return o.Source.Open(ctx, req)
+}
+
+func TestATableThatAnotherRunHasJustMadeIsNotDropped(t *testing.T) {
+	from := open(t, "sqlite")
+	from.create("t", "id INTEGER, v TEXT", "1, 'x'")
+	eachDestination(t, func(t *testing.T, to *database) {
+		first := to.job(incremental(from.table("t"), "id", ""))
+		second := to.job(overtaken{incremental(from.table("t"), "id", ""), sync.OnceFunc(func() { run(t, first) })})
+		second.Table = "t"
+		run(t, second)
+		if got := to.pairs("t", "v"); got != "1=x" {
+			t.Errorf("got %s", got)
+		}
+	})
 }
 
 func TestAFailedLoadLeavesTheMark(t *testing.T) {
