@@ -52,7 +52,7 @@ func TestEachFileIsReadOnce(t *testing.T) {
 		write(t, dir, strconv.Itoa(i)+".xml", items(100*i, 100))
 	}
 	n := start(t, fmt.Sprintf("  allow: {folders: [%s]}\n", dir))
-	want := sorted(rows(t, printed(t, "rows", dir, "--format", "jsonl")))
+	want := sorted(rows(t, printed(t, "rows", dir, "--format", "jsonl", "--repeats", "join")))
 	r := n.copy(t, itemTable, option("nodes", 3), source("RowchuteSource", "nodes=ALL NODES"), parser("RowchuteLoader", "connect="+dir+"/*.xml"))
 	same(t, sorted(rows(t, r.out)), want...)
 	if strings.Contains(r.log, "1200 rows") {

@@ -149,7 +149,8 @@ func TestBadInputFailsTheCopy(t *testing.T) {
 		n.refuses(t, "line 1", itemTable, from(write(t, dir, "early", "<a></b>"+strings.Repeat(whole, 4))), function)
 	}
 	n.refuses(t, "book", itemTable, from(write(t, dir, "books", "<l><book/><book/></l>")), parser("XmlParser"))
-	n.refuses(t, `XmlParser: repeats cannot be "x"`, itemTable, from(os.DevNull), parser("XmlParser", "repeats=x"))
+	n.refuses(t, `XmlParser: --repeats cannot be "x": choose from join, json, tables (in SQL, --repeats is repeats)`,
+		itemTable, from(os.DevNull), parser("XmlParser", "repeats=x"))
 	n.refuses(t, "RowchuteSource()", itemTable, from(write(t, dir, "x", "x")), parser("JDBCLoader", "connect=@a"))
 	got := n.copy(t, itemTable, from(write(t, dir, "whole", strings.Repeat(whole, 4))), parser("XmlParser", "limit=2"))
 	if len(rows(t, got.out)) != 2 {

@@ -81,7 +81,9 @@ func TestBodiesBecomeTheSameRowsInAnyBatches(t *testing.T) {
 				t.Run(c.name+size, func(t *testing.T) {
 					queue, path := "/queue/load."+c.name+size, filepath.Join(t.TempDir(), "a.db")
 					must(t, testBroker(t).Send(queue, c.bodies))
-					_, err := load(t, queue, "sqlite:"+path, map[string][]string{"table": {"t"}, "batch_messages": {size}, c.param: {c.value}})
+					_, err := load(t, queue, "sqlite:"+path, map[string][]string{
+						"table": {"t"}, "repeats": {"join"}, "batch_messages": {size}, c.param: {c.value},
+					})
 					must(t, err)
 					db, err := sql.Open("sqlite", path)
 					must(t, err)
