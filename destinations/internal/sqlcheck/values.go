@@ -18,7 +18,7 @@ func valueCases() []Case {
 		{Subject: "awkward names", Run: awkwardNames},
 	}
 	for _, k := range kinds() {
-		cases = append(cases, Case{Subject: "values of type " + k.Type.String(), Run: k.roundTrip})
+		cases = append(cases, Case{Subject: "values of type " + k.String(), Run: k.roundTrip})
 	}
 	return cases
 }

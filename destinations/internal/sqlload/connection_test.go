@@ -233,3 +233,14 @@ func TestSchemasInNamespaces(t *testing.T) {
 	}
 	db.expect("SELECT content FROM eu.sales.rowchute_ledger WHERE entry = 'format'", [][]any{{"1"}})
 }
+
+func TestATableThatAppearsDuringALoadIsSeen(t *testing.T) {
+	eachDatabase(t, func(db database) {
+		load := db.begin(udx.Append)
+		db.describe(load, "notes")
+		db.load(db.notes(), udx.Append, nil)
+		if db.describe(load, "notes") == nil {
+			db.Error("the table is still taken for absent")
+		}
+	})
+}

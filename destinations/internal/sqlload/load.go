@@ -76,10 +76,17 @@ func (l *Load) Table(ctx context.Context, name string) (*udx.Table, error) {
 		return nil, err
 	}
 	l.connection.family[strings.ToLower(table)] = true
-	t, err := l.lookUp(ctx, name)
+	// The engine compares the answer with what it has just read from the ledger. Another load
+	// may have made the table since this one began, or dropped it while this one waited for a lock.
+	find := l.lookUp
+	if known, _ := l.connection.catalog.known(name); known == nil || l.conn.writing {
+		find = l.describe
+	}
+	t, err := find(ctx, name)
 	if t == nil {
 		return nil, err
 	}
+	l.indexed[t.Name] = true // it is not this load's doing
 	if l.flavor.Admit != nil {
 		if err := l.flavor.Admit(t); err != nil {
 			return nil, err
