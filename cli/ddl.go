@@ -2,6 +2,8 @@ package cli
 
 import (
 	"fmt"
+	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -22,9 +24,10 @@ func (a *app) ddlCommand() *cobra.Command {
 	}
 	dialect := cmd.Flags().String("dialect", "vertica", "the `NAME` of the SQL to print: hive, or a destination such as vertica, postgres or sqlite")
 	to := cmd.Flags().String("to", "", "print the SQL of this `DESTINATION`; for files, the external table over them")
+	diagram := cmd.Flags().Bool("diagram", false, "print the tables and their links as a Mermaid diagram, in place of SQL")
 	cmd.MarkFlagsMutuallyExclusive("dialect", "to")
 	complete(cmd, "dialect", []string{"vertica", "postgres", "sqlite", "hive"})
-	c := a.newJobCommand(cmd, notPrinter, "mode", "new_columns", "if_dropped", "rejects_file")
+	c := a.newJobCommand(cmd, notPrinter, "mode", "new_columns", "new_types", "if_dropped", "rejects_file")
 	cmd.RunE = func(cmd *cobra.Command, sources []string) (err error) {
 		settings := rowchute.Settings{Sources: sources, To: *to}
 		if *dialect == "hive" {
@@ -42,7 +45,15 @@ func (a *app) ddlCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return c.printDDL(summary)
+		if *diagram {
+			err = printDiagram(c.stdout, summary.Tables)
+		} else {
+			err = printDDL(c.stdout, summary.Tables)
+		}
+		if err == nil {
+			c.reportPlan(summary)
+		}
+		return err
 	}
 	return cmd
 }
@@ -61,16 +72,20 @@ func (h hiveDialect) DDL(c udx.Change) []string {
 	return []string{h.files.HiveTable(c.Table, "STORED AS ORC")}
 }
 
-func (c *jobCommand) printDDL(summary rowchute.Summary) error {
-	printed := false
-	for _, table := range summary.Tables {
+func printDDL(w io.Writer, tables []rowchute.TableSummary) error {
+	for _, table := range tables {
 		for _, statement := range table.DDL {
-			if _, err := fmt.Fprintf(c.stdout, "%s;\n", statement); err != nil {
+			if _, err := fmt.Fprintf(w, "%s;\n", statement); err != nil {
 				return err
 			}
-			printed = true
 		}
 	}
+	return nil
+}
+
+// reportPlan is the summary of a job that has stored nothing.
+func (c *jobCommand) reportPlan(summary rowchute.Summary) {
+	printed := slices.ContainsFunc(summary.Tables, func(t rowchute.TableSummary) bool { return len(t.DDL) > 0 })
 	switch {
 	case c.json:
 		c.printJSON(summary, nil)
@@ -82,5 +97,4 @@ func (c *jobCommand) printDDL(summary rowchute.Summary) error {
 	if summary.Rejected > 0 {
 		c.status = exitRejects
 	}
-	return nil
 }

@@ -84,8 +84,13 @@ func (c *jobCommand) printSummary(s rowchute.Summary, destination string) {
 	}
 	fmt.Fprintf(c.stderr, "%s (%s)\n", safe(line), strings.Join(facts, ", "))
 	for _, table := range s.Tables {
-		if len(s.Tables) > 1 {
-			c.detail(table.Name, count(table.Rows, "row"))
+		rows := count(table.Rows, "row")
+		if m := table.Merged; m != nil {
+			rows += fmt.Sprintf(" (%s added, %s updated, %s collapsed)",
+				humanize.Comma(m.Added), humanize.Comma(m.Updated), humanize.Comma(m.Collapsed))
+		}
+		if len(s.Tables) > 1 || table.Merged != nil {
+			c.detail(table.Name, rows)
 		}
 	}
 	if s.Rows == 0 && s.Rejected == 0 {

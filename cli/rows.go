@@ -22,7 +22,7 @@ func (a *app) rowsCommand() *cobra.Command {
   rowchute rows export.xml -o /data/export.pipe`,
 	}
 	wanted := func(p udx.Plugin) bool { return !notPrinter(p) || rowchute.KindOf(p) != "destination" }
-	c := a.newJobCommand(cmd, wanted, "mode", "new_columns", "if_dropped")
+	c := a.newJobCommand(cmd, wanted, "mode", "new_columns", "new_types", "if_dropped")
 	cmd.RunE = func(cmd *cobra.Command, sources []string) error {
 		out := text.New()
 		if out.Writer = a.stdout; c.flags.given["output"] == nil {

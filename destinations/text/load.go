@@ -20,6 +20,8 @@ type load struct {
 	// width is the number of columns printed, once that is known.
 	width     int
 	committed bool
+	// loggedCopy is set if the reader has been told which COPY to run.
+	loggedCopy bool
 }
 
 func (*load) Table(context.Context, string) (*udx.Table, error) { return nil, nil }
@@ -35,6 +37,7 @@ func (l *load) Apply(_ context.Context, changes []udx.Change) error {
 		l.log.Info("COPY", "sql", sqldialect.VerticaFlexCopy(changes[0].Table.Name, from))
 	case l.Format == "vertica":
 		l.log.Info("COPY", "sql", sqldialect.VerticaCopy(changes[0].Table, from))
+		l.loggedCopy = true
 	}
 	return nil
 }
@@ -61,6 +64,9 @@ func (l *load) Copy(ctx context.Context, table udx.Table, _ udx.Mode, rows udx.R
 		}
 	default:
 		l.width = len(table.Columns)
+		if l.width == 1 && !l.loggedCopy {
+			newEncoder = func() udx.Encoder { return rowtext.VerticaColumn(table.Columns[0]) }
+		}
 	}
 	err := rows.Encode(ctx, w, func() udx.Encoder {
 		encode := newEncoder()

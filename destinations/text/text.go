@@ -53,7 +53,7 @@ func (d *Destination) Dialect() udx.Dialect {
 	if d.Flex {
 		return dialect{Dialect: sqldialect.VerticaFlex}
 	}
-	return dialect{Dialect: sqldialect.Vertica, forCopy: d.Format == "vertica"}
+	return dialect{Dialect: sqldialect.Vertica, forCopy: d.Format == "vertica", forReading: d.Format == "table"}
 }
 
 // dialect has Vertica's names and DDL, but bounds no value by a table that may
@@ -61,6 +61,15 @@ func (d *Destination) Dialect() udx.Dialect {
 type dialect struct {
 	*sqldialect.Dialect
 	forCopy bool
+	// forReading is set if a person reads the rows, who has no use for DDL above them.
+	forReading bool
+}
+
+func (d dialect) DDL(c udx.Change) []string {
+	if d.forReading {
+		return nil
+	}
+	return d.Dialect.DDL(c)
 }
 
 func (d dialect) Limits() udx.Limits {

@@ -38,12 +38,12 @@ func TestAReplaceEmptiesTheWholeFamily(t *testing.T) {
 			}
 		}
 		db.day(full, "--repeats=tables").ends(0, "5 rows")
-		db.day(`<r n="x"><a>z</a></r>`, "--repeats=tables", "--mode=replace").ends(1, "attr_n")
+		db.day(`<r n="x"><a>z</a></r>`, "--mode=replace", "--new-types=fail").ends(1, "attr_n")
 		db.day(`<r n="2"><a>z</a></r>`, "--repeats=tables", "--mode=replace", "--pick=notes_a").ends(0, "1 row")
 		counts("1", "1", "2")
 		db.day(`<r n="2"><a>z</a></r>`, "--repeats=tables", "--mode=replace").ends(0, "notes_b: 0 rows")
 		counts("1", "1", "0")
-		db.day(`<r n="2"/>`, "--mode=merge", "--key=attr_n").ends(2, "was loaded with --repeats tables")
+		db.day(`<r n="2"/>`, "--repeats=join").ends(2, "was loaded with --repeats tables")
 
 		db.day(full, "--repeats=tables").ends(0, "5 rows")
 		db.query("DROP TABLE notes_b")
@@ -94,12 +94,11 @@ func TestAColumnKeepsItsShape(t *testing.T) {
 	eachDatabase(t, func(db database) {
 		db.day(`<r n="1"><p><k>a</k><k>b</k></p><p><k>c</k></p><one>d</one></r>`, "--repeats=json").ends(0, "1 row")
 		db.day(`<r n="2"><p><k>e</k></p></r>`, "--repeats=json").ends(0, "1 row")
-		third := db.day(`<r n="3"><one>f</one><one>g</one></r>`, "--repeats=json")
-		third.ends(0, "one now repeats")
+		db.day(`<r n="3"><one>f</one><one>g</one></r>`).ends(0, "one now repeats")
 		db.day(`<r n="4"><one>h</one></r>`, "--repeats=json").ends(0, "1 row")
-		db.day(`<r n="5"><p><k>i</k></p></r>`).ends(2, "was loaded with --repeats json")
-		db.expect("SELECT p_k_text, one_text, "+third.added()+" FROM notes ORDER BY attr_n",
-			[][]any{{`[["a","b"],["c"]]`, "d", nil}, {`[["e"]]`, nil, nil}, {nil, nil, `["f","g"]`}, {nil, nil, `["h"]`}})
+		db.day(`<r n="5"><p><k>i</k></p></r>`, "--repeats=join").ends(2, "was loaded with --repeats json")
+		db.expect("SELECT p_k_text, one_text FROM notes ORDER BY attr_n",
+			[][]any{{`[["a","b"],["c"]]`, `["d"]`}, {`[["e"]]`, nil}, {nil, `["f","g"]`}, {nil, `["h"]`}})
 
 		db.query("DROP TABLE notes")
 		db.command("", db.file("1.fix", "8=FIX.4.2|9=20|35=V|34=1|146=2|55=A|55=B|10=000|\n"), "--repeats=json").ends(0, "1 row")

@@ -145,7 +145,14 @@ func (b *builder) nameOf(f *field) string {
 		return own
 	}
 	wanted := b.spelling(f)
-	name := b.namer.nameIf(wanted, f.Path, func(column string) bool { return b.mayFill(column, f) })
+	mayFill := func(column string) bool { return b.mayFill(column, f) }
+	// The user's word goes before a column with a hash that the field may have by now.
+	if f.renamed != "" {
+		if name, exists := b.namer.take(wanted, mayFill); exists {
+			return name
+		}
+	}
+	name := b.namer.nameIf(wanted, f.Path, mayFill)
 	if _, exists := b.columns[name]; !exists && !udx.SameName(name, wanted) {
 		b.warnOfClash(f, wanted, name)
 	}

@@ -24,6 +24,13 @@ func Vertica(columns []udx.Column) udx.Encoder {
 	return f.encoder(columns)
 }
 
+// VerticaColumn encodes the rows of a single column for a COPY that has no FILLER. A NULL
+// is a lone delimiter, since Vertica would skip an empty line in silence.
+func VerticaColumn(column udx.Column) udx.Encoder {
+	f := format{delimiter: '|', quote: '\'', null: "|", end: "\n", hexPrefix: "0x", escapes: verticaEscapes}
+	return f.encoder([]udx.Column{column})
+}
+
 // Postgres encodes rows in the text format of PostgreSQL's COPY.
 func Postgres(columns []udx.Column) udx.Encoder {
 	f := format{delimiter: '\t', null: `\N`, end: "\n", hexPrefix: `\\x`, escapes: postgresEscapes}
