@@ -2,11 +2,19 @@ package rowchute_test
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
+	"io"
+	"os"
 	"strings"
+	"sync"
 	"testing"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/rowchute/rowchute"
+	"github.com/rowchute/rowchute/destinations/text"
+	"github.com/rowchute/rowchute/internal/testenv/pgtest"
 	"github.com/rowchute/rowchute/internal/testenv/verticatest"
 	"github.com/rowchute/rowchute/plugins"
 	"github.com/rowchute/rowchute/udx"
@@ -102,3 +110,106 @@ func TestAMessageThatFilesRefuseGoesToTheRejectsTable(t *testing.T) {
 		t.Errorf("%d rows, %d rejected into %q, and: %v", summary.Rows, summary.Rejected, summary.RejectsTable, err)
 	}
 }
+
+func TestNoKindOfBadMessageStopsTheQueue(t *testing.T) {
+	object := func(members int, value string) string {
+		var text strings.Builder
+		for i := range members {
+			fmt.Fprintf(&text, `,"k%d":%s`, i, value)
+		}
+		return `{"n":0` + text.String() + "}"
+	}
+	for name, poison := range map[string]string{
+		"more columns than a table has":     object(2100, "1"),
+		"more fields than a job has":        object(udx.MaxFields+1, "1"),
+		"a list with another table's name":  `{"n":0,"mine":[1]}`,
+		"a value that would make it a text": `{"n":"zero","extra":1}`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Chdir(t.TempDir())
+			execute(t, "rowchute.db", "CREATE TABLE q_mine (note TEXT)")
+			job, err := rowchute.NewRegistry(plugins.All()...).NewJob(rowchute.Settings{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			job.Sources = []udx.Source{&queue{[][]string{{`{"n":1}`}, {`{"n":2}`, poison, `{"n":3,"new":"x"}`}}}}
+			summary, err := job.Run(t.Context())
+			if err != nil || summary.Rows != 3 || summary.Rejected != 1 || summary.Inputs != 4 {
+				t.Fatalf("%d rows and %d rejects of %d messages, and: %v", summary.Rows, summary.Rejected, summary.Inputs, err)
+			}
+			// The bad message leaves no column behind.
+			if got := execute(t, "rowchute.db", "SELECT * FROM q; SELECT body FROM q_rejects"); got != "1|\n2|\n3|x\n"+poison {
+				t.Errorf("got %.200s", got)
+			}
+		})
+	}
+}
+
+func TestARowThatPostgreSQLCannotStoreDoesNotStopTheQueue(t *testing.T) {
+	var wide, key strings.Builder
+	for i := range 1200 {
+		fmt.Fprintf(&wide, `,"k%d":1`, i)
+		fmt.Fprintf(&key, "%x", sha256.Sum256([]byte{byte(i), byte(i >> 8)}))
+	}
+	for name, poison := range map[string]string{
+		"row": `{"id":"c"` + wide.String() + "}",
+		"key": `{"id":"` + key.String() + `"}`,
+	} {
+		for _, batches := range [][][]string{
+			{{`{"id":"a"}`, poison, `{"id":"b"}`}},
+			{{`{"id":"a"}`}, {poison, `{"id":"b"}`}},
+		} {
+			job, err := rowchute.NewRegistry(plugins.All()...).NewJob(rowchute.Settings{To: pgtest.URL(t), Params: params{"key": {"id"}}})
+			if err != nil {
+				t.Fatal(err)
+			}
+			job.Sources = []udx.Source{&queue{batches}}
+			summary, err := job.Run(t.Context())
+			if err != nil || summary.Rows != 2 || summary.Rejected != 1 {
+				t.Errorf("a large %s in %d batches: %d rows, %d rejected, and: %.300v", name, len(batches), summary.Rows, summary.Rejected, err)
+			}
+		}
+	}
+}
+
+func TestFirstLoadsFromPipesAtOnceAllLand(t *testing.T) {
+	const loads = 6
+	for _, to := range []string{pgtest.URL(t), verticatest.URL(t), "sqlite:" + t.TempDir() + "/t.db"} {
+		// Each has read the catalog by the time that it asks for its input.
+		var planned sync.WaitGroup
+		planned.Add(loads)
+		var running errgroup.Group
+		for i := range loads {
+			running.Go(func() error {
+				job, err := rowchute.NewRegistry(plugins.All()...).NewJob(rowchute.Settings{To: to, Params: params{"table": {"t"}}})
+				if err != nil {
+					return err
+				}
+				record := fmt.Sprintf(`{"n":%d,"own%d":1,"tags":[%d]}`, i, i, i)
+				job.Sources = []udx.Source{rowchute.Reader("in.jsonl", io.MultiReader(gate{&planned}, strings.NewReader(record)))}
+				_, err = job.Run(t.Context())
+				return err
+			})
+		}
+		if err := running.Wait(); err != nil {
+			t.Fatal(err)
+		}
+		printer := text.New()
+		printer.Writer = io.Discard
+		query := params{"query": {"SELECT n FROM t AS p JOIN t_tags AS c ON c.parent_row_id = p.row_id AND tags = n"}}
+		if got := mustRun(t, rowchute.Settings{Sources: []string{to}, Destination: printer, Params: query}).Rows; got != loads {
+			t.Errorf("%s has %d of %d records", to, got, loads)
+		}
+	}
+}
+
+// gate is an empty reader that waits until all have reached it.
+type gate struct{ all *sync.WaitGroup }
+
+func (g gate) Read([]byte) (int, error) {
+	g.all.Done()
+	g.all.Wait()
+	return 0, io.EOF
+}
+
+func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }

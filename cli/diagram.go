@@ -22,7 +22,7 @@ func printDiagram(w io.Writer, tables []rowchute.TableSummary) error {
 	for _, table := range tables {
 		fmt.Fprintf(&out, "  %s {\n", entity(table.Name))
 		for _, c := range table.Table.Columns {
-			fmt.Fprintf(&out, "    %s %s%s\n", c.Type.Kind, word(c.Name), keyMark(c.Name))
+			fmt.Fprintf(&out, "    %s %s%s\n", c.Type.Kind, attribute(c.Name), keyMark(c.Name))
 		}
 		out.WriteString("  }\n")
 	}
@@ -33,8 +33,8 @@ func printDiagram(w io.Writer, tables []rowchute.TableSummary) error {
 // entity quotes a table's name, so that it cannot be one of Mermaid's keywords.
 func entity(name string) string { return `"` + udx.CleanName(name) + `"` }
 
-// word makes a column's name one that Mermaid takes for a name and nothing else.
-func word(name string) string {
+// attribute makes a column's name one that Mermaid takes for a name and nothing else.
+func attribute(name string) string {
 	name = udx.CleanName(name)
 	isKeyword := strings.EqualFold(name, "PK") || strings.EqualFold(name, "FK") || strings.EqualFold(name, "UK")
 	if isKeyword || name == "" || unicode.IsDigit([]rune(name)[0]) {

@@ -53,7 +53,8 @@ func (r *runner) markUnfit(ctx context.Context, batch *batchFeed) bool {
 	if culprit == len(batch.messages) || batch.messages[culprit].Message.Err != nil {
 		return false
 	}
-	batch.markBad(culprit, faults[culprit])
+	// As a usage error, the reason would end the job.
+	batch.markBad(culprit, errors.New(faults[culprit].Error()))
 	return true
 }
 

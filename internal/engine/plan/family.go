@@ -187,21 +187,24 @@ func (fp *familyPlanner) adopt(m *member, table *udx.Table) error {
 	} else if m.isDocument() {
 		what = "the values outside the records"
 	}
+	linked := m.id.Child || m.isDocument()
+	if !fp.Dialect.Limits().Alters && (linked || table.Afresh) {
+		return &UnfitError{udx.Usagef("%s would go to the destination's name with %s added, but that exists and this job "+
+			"did not write it; choose another --to", what, m.suffix)}
+	}
 	refuse := func(why string) error {
 		return &UnfitError{udx.Usagef("%s would go to the table %s, %s; choose another --table", what, table.Name, why)}
 	}
 	rival := rivalOf(fp.ask, fp.Names, m.suffix, nil)
 	switch {
-	case m.id.Child && !table.Afresh && !hasColumn(table, udx.ParentRowID):
+	case m.id.Child && !hasColumn(table, udx.ParentRowID):
 		return refuse("which is no child table, since it has no " + udx.ParentRowID)
-	case m.isDocument() && !table.Afresh && !hasColumn(table, udx.RowID):
+	case m.isDocument() && !hasColumn(table, udx.RowID):
 		return refuse("which the records cannot point to, since it has no " + udx.RowID)
-	case rival != "" && (m.id.Child || m.isDocument() || !udx.SameName(rival, m.name) || table.Afresh):
+	case rival != "" && (linked || !udx.SameName(rival, m.name)):
 		return refuse("which belongs to the loads into " + rival)
-	case !fp.Dialect.Limits().Alters && (m.id.Child || m.isDocument() || table.Afresh):
-		return refuse("which this job did not make")
 	}
-	m.unproven = (m.id.Child || m.isDocument()) && (!fp.ask.Known.Remembers || fp.ask.Used(table.Name, ""))
+	m.unproven = linked && (!fp.ask.Known.Remembers || fp.ask.Used(table.Name, ""))
 	return nil
 }
 

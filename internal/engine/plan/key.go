@@ -63,7 +63,7 @@ func (k keyColumns) isSources(b *builder) bool { return slices.Equal(k.entries.T
 
 // settleKey makes the key's columns refuse NULL.
 func (b *builder) settleKey() error {
-	if b.rows == 0 && !b.Route.Flat && len(b.fields) == 0 {
+	if b.rows == 0 && !b.Route.Flat && !b.closed && len(b.fields) == 0 {
 		return nil
 	}
 	var key []int
