@@ -114,8 +114,6 @@ type Stream struct {
 	// Parser names the stream's parser, if the job has several, where neither its
 	// name nor its first bytes would show it.
 	Parser string
-	// NeedsRecords fails the transaction if the stream gives no record.
-	NeedsRecords bool
 	// Parsed, if set, is told how many records the stream gave, rejects included.
 	// It is called before the commit, but perhaps after Read has returned, and
 	// never at the same time as that of another stream. It may change the Ledger.

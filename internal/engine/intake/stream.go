@@ -135,9 +135,6 @@ func (in *Intake) parse(ctx context.Context, s *stream) error {
 	if err == nil && s.Parsed != nil {
 		s.Parsed(in.records - before + in.sink.rejects.Load() - rejectsBefore)
 	}
-	if err == nil && s.NeedsRecords && in.records == before {
-		return &udx.DataError{Position: udx.Position{Stream: s.Name}, Reason: "there is no record"}
-	}
 	return err
 }
 
