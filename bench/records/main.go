@@ -1,4 +1,4 @@
-// Command records measures the memory that one very large record takes, with no flags.
+// Command records measures the memory that one very large record takes.
 package main
 
 import (
@@ -51,7 +51,8 @@ func (s shape) measure(megabytes int) {
 	database := harness.Path("large-record.db")
 	defer os.Remove(database)
 	r := harness.Race(fmt.Sprintf("A record of %d MB: %s", megabytes, s.name), float64(megabytes), "MB", 1,
-		harness.Contender{Name: "to rows", Args: []string{harness.Rowchute, "rows", input}},
+		// The default format is Vertica's, whose rows cannot be this large.
+		harness.Contender{Name: "to CSV", Args: []string{harness.Rowchute, "rows", input, "--format", "csv"}},
 		harness.Contender{Name: "into SQLite", Before: harness.Remover(database),
 			Args: []string{harness.Rowchute, "load", input, "--to", "sqlite:" + database}})
 	harness.AtMost("memory, MB", max(r[0].MemoryMB, r[1].MemoryMB), float64(baseMB+perRecord*megabytes))
