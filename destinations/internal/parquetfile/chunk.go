@@ -35,7 +35,7 @@ func (l *leaf) startChunk() {
 }
 
 // notePage adds the open page, as it is stored, to the chunk.
-func (l *leaf) notePage(stored []byte, encoding format.Encoding) {
+func (l *leaf) notePage(stored []byte, encoding format.Encoding, own bounds) {
 	c, p := &l.chunk, &l.page
 	nulls := int64(p.entries - p.values)
 	c.pages = append(c.pages, stored)
@@ -45,7 +45,6 @@ func (l *leaf) notePage(stored []byte, encoding format.Encoding) {
 		c.indexedPages++
 	}
 
-	own := boundsOf(p.plain, l.physical)
 	if own.known {
 		c.bounds.include(own.low)
 		c.bounds.include(own.high)

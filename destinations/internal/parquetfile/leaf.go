@@ -80,17 +80,18 @@ func (l *leaf) endPage() error {
 		s.body = appendLevels(s.body, p.repetition)
 	}
 	s.body = appendLevels(s.body, p.definition)
-	encoding := l.encodeValues(s)
+	own := boundsOf(p.plain, l.physical)
+	body, encoding := l.encodeValues(s)
 	header := format.PageHeader{Type: format.DataPage, DataPageHeader: some(format.DataPageHeader{
 		NumValues: int32(p.entries), Encoding: encoding,
 		DefinitionLevelEncoding: format.RLE, RepetitionLevelEncoding: format.RLE,
 		Statistics: format.Statistics{NullCount: int64(p.entries - p.values)},
 	})}
-	stored, err := l.store(header, s.body, s)
+	stored, err := l.store(header, body, s)
 	if err != nil {
 		return err
 	}
-	l.notePage(stored, encoding)
+	l.notePage(stored, encoding, own)
 	*p = page{repetition: p.repetition[:0], definition: p.definition[:0], plain: p.plain[:0]}
 	return nil
 }
@@ -99,22 +100,23 @@ func appendLevels(dst, encoded []byte) []byte {
 	return append(binary.LittleEndian.AppendUint32(dst, uint32(len(encoded))), encoded...)
 }
 
-// encodeValues appends the page's values to its body.
-func (l *leaf) encodeValues(s *scratch) format.Encoding {
+// encodeValues returns the levels that s.body holds, followed by the page's values.
+// It may use the room of the plain values.
+func (l *leaf) encodeValues(s *scratch) (body []byte, _ format.Encoding) {
 	p, d := &l.page, &l.chunk.dictionary
 	if l.physical == format.Boolean {
 		s.body = appendPacked(s.body, p.plain, 1)
-		return format.Plain
+		return s.body, format.Plain
 	}
 	if !d.closed && p.values > 0 {
 		s.indexes = slices.Grow(s.indexes[:0], p.values)[:p.values]
 		if d.encode(s.indexes, p.plain) {
 			s.body = appendHybrid(append(s.body, byte(d.indexBits())), s.indexes, d.indexBits())
-			return format.RLEDictionary
+			return s.body, format.RLEDictionary
 		}
 	}
-	s.body = append(s.body, p.plain...)
-	return format.Plain
+	p.plain = slices.Insert(p.plain, 0, s.body...) // a huge value is not held twice
+	return p.plain, format.Plain
 }
 
 // store returns a page as it is in the file, and counts it in the chunk's sizes.
