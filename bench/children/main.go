@@ -20,7 +20,7 @@ var (
 	megabytes = flag.Int("mb", 200, "the size of the input; dlt and xml2db get a twentieth of that")
 	tables    = flag.Int("tables", 2000, "the most child tables to reload; the fewest are a tenth of that")
 	rounds    = flag.Int("rounds", 3, "how often each contender runs; dlt and xml2db run once")
-	moreFlags = flag.String("flags", "", "more flags for rowchute, such as --repeats=tables for a version with another default")
+	moreFlags = flag.String("flags", "", "more flags for rowchute, such as --repeats=tables for an older version")
 
 	shape = inputs.Find("xml-nested")
 	// url is the database's.
@@ -71,8 +71,10 @@ func againstLoaders() {
 		{"dlt", `SELECT (SELECT count(*) FROM peer.orders), sum(quantity::int) FROM peer.orders__lines__line`},
 		{"xml2db", `SELECT (SELECT count(*) FROM peer."order"), sum(quantity) FROM peer.line`},
 	} {
-		script := []string{testenv.Tool("python", "bin", "python"), "bench/children/peers/with_" + peer.name + ".py", input, url}
-		r := harness.Race("The same with "+peer.name, size, "MB", 1, harness.Contender{Name: peer.name, Args: script, Before: empty})
+		script := "bench/children/peers/with_" + peer.name + ".py"
+		args := []string{testenv.Tool("python", "bin", "python"), script, input, url}
+		r := harness.Race("The same with "+peer.name, size, "MB", 1,
+			harness.Contender{Name: peer.name, Args: args, Before: empty})
 		harness.Agree("the totals of "+peer.name, query(peer.totals), want)
 		seconds = append(seconds, r[0].Seconds)
 	}
@@ -88,8 +90,10 @@ func againstCopy() {
 	folder := harness.Path("finished-rows")
 	harness.Must(os.MkdirAll(folder, 0o755))
 	defer harness.Remover(folder)()
-	peer := harness.Contender{Name: `psql \copy of the finished rows`, Args: psql("-1", "-f", export(folder)), Before: empty}
-	r := harness.Race(fmt.Sprintf("XML into child tables, %d MB", *megabytes), harness.Megabytes(input), "MB", *rounds, ours, peer)
+	peer := harness.Contender{Name: `psql \copy of the finished rows`, Before: empty,
+		Args: psql("-1", "-f", export(folder))}
+	title := fmt.Sprintf("XML into child tables, %d MB", *megabytes)
+	r := harness.Race(title, harness.Megabytes(input), "MB", *rounds, ours, peer)
 	harness.Agree(`the totals of \copy`, query(ourTotals), want)
 	harness.AtLeast("share of the peer's speed", r[1].Seconds/r[0].Seconds, 0.9)
 	harness.AtMost("memory, MB", r[0].MemoryMB, 100)
@@ -101,7 +105,8 @@ func export(folder string) string {
 	const ours = `schemaname = 'public' AND tablename LIKE 'orders%'`
 	var script strings.Builder
 	for table := range strings.FieldsSeq(query("SELECT tablename FROM pg_tables WHERE " + ours)) {
-		columns := query(`SELECT string_agg(quote_ident(attname) || ' ' || format_type(atttypid, atttypmod), ', ' ORDER BY attnum)
+		columns := query(`SELECT
+			string_agg(quote_ident(attname) || ' ' || format_type(atttypid, atttypmod), ', ' ORDER BY attnum)
 			FROM pg_attribute WHERE attnum > 0 AND attrelid = '` + table + `'::regclass`)
 		query(fmt.Sprintf(`\copy %s TO '%s/%[1]s'`, table, folder))
 		fmt.Fprintf(&script, "CREATE TABLE %s (%s);\n\\copy %[1]s FROM '%[3]s/%[1]s'\n", table, columns, folder)
@@ -129,7 +134,8 @@ func reload() {
 		}
 		harness.AtMost("ten times the tables, times the time", seconds[1]/seconds[0], 12)
 	}
-	harness.Agree("the child tables", query(`SELECT count(*) FROM pg_tables WHERE tablename LIKE 'orders\_list%'`), fmt.Sprint(*tables))
+	made := query(`SELECT count(*) FROM pg_tables WHERE tablename LIKE 'orders\_list%'`)
+	harness.Agree("the child tables", made, fmt.Sprint(*tables))
 }
 
 func withLists(count int) string {

@@ -24,8 +24,8 @@ func main() {
 	plain := shape.File(*megabytes * 1e6)
 
 	bzipped := inputs.Packed(plain, ".bz2", "lbzip2", "-c")
-	expat := append([]string{"sh", "-c", `lbzip2 -dc "$0" | "$@"`, bzipped, inputs.XMLPeer("expat"), "/dev/stdin", shape.Record},
-		shape.Paths...)
+	expat := []string{"sh", "-c", `lbzip2 -dc "$0" | "$@"`, bzipped, inputs.XMLPeer("expat"), "/dev/stdin"}
+	expat = append(append(expat, shape.Record), shape.Paths...)
 	r := race("bzip2", plain, rows("no flags", bzipped), harness.Contender{Name: "lbzip2 -dc | expat", Args: expat})
 	harness.AtLeast("times as fast as the pipe", r[1].Seconds/r[0].Seconds, 1)
 	harness.AtMost("memory, MB", r[0].MemoryMB, 100)
@@ -43,7 +43,8 @@ func main() {
 }
 
 func rows(name, path string, flags ...string) harness.Contender {
-	return harness.Contender{Name: "rowchute, " + name, Args: append([]string{harness.Rowchute, "rows", path}, flags...)}
+	args := append([]string{harness.Rowchute, "rows", path}, flags...)
+	return harness.Contender{Name: "rowchute, " + name, Args: args}
 }
 
 // race first checks that each contender prints a row for each record of the plain input.

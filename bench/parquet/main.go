@@ -21,8 +21,8 @@ var (
 
 // The terms of queries whose results depend on every column. DuckDB reads decimals as floats.
 const (
-	posts = "count(*), sum(id), sum(score::BIGINT), sum(hash(kind, city, title)), sum(epoch(created::TIMESTAMP)::BIGINT), " +
-		"sum(lat::DECIMAL(9,6)), sum(lon::DECIMAL(9,6))"
+	posts = "count(*), sum(id), sum(score::BIGINT), sum(hash(kind, city, title)), " +
+		"sum(epoch(created::TIMESTAMP)::BIGINT), sum(lat::DECIMAL(9,6)), sum(lon::DECIMAL(9,6))"
 	articles = "count(*), sum(id), sum(hash(body)), sum(epoch(published)::BIGINT)"
 )
 
@@ -53,7 +53,8 @@ func race(shape, digest string) {
 	input := inputs.Find(shape).File(*megabytes * 1e6)
 	peer := harness.Contender{Name: "DuckDB", Before: harness.Remover(theirs),
 		Args: duckdb(fmt.Sprintf("COPY (FROM '%s') TO '%s'", input, theirs))}
-	r := harness.Race(shape+" to Parquet", harness.Megabytes(input), "MB", *rounds, load("rowchute", input, ours, ours), peer)
+	r := harness.Race(shape+" to Parquet", harness.Megabytes(input), "MB", *rounds,
+		load("rowchute", input, ours, ours), peer)
 	harness.Agree("the values in the two files", query(digest, ours), query(digest, theirs))
 	harness.AtLeast("times as fast as DuckDB", r[1].Seconds/r[0].Seconds, 1.5)
 	harness.AtMost("size, as a share of DuckDB's", harness.Megabytes(ours)/harness.Megabytes(theirs), 1.1)

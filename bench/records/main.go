@@ -22,12 +22,13 @@ type shape struct{ name, extension, head, piece, tail string }
 const words = "the quarter's shipment was reported late to the warehouse "
 
 var shapes = []shape{
-	{"XML, one text", "xml", "<r><item><body>a</body></item><item><body>", words, "</body></item><item><body>z</body></item></r>"},
+	{"XML, one text", "xml", "<r><item><body>a</body></item><item><body>", words,
+		"</body></item><item><body>z</body></item></r>"},
 	{"XML, many values", "xml", "<r><item/><item>", `<line no="17"><sku>SKU-004211</sku><price>12.50</price></line>`,
 		"</item><item/></r>"},
 	{"JSON, one text", "jsonl", `{"body":"a"}` + "\n" + `{"body":"`, words, `"}` + "\n" + `{"body":"z"}` + "\n"},
-	{"JSON, many values", "jsonl", `{"id":1}` + "\n" + `{"id":2,"lines":[`, `{"no":17,"sku":"SKU-004211","price":12.50},`,
-		`{"no":18}]}` + "\n" + `{"id":3}` + "\n"},
+	{"JSON, many values", "jsonl", `{"id":1}` + "\n" + `{"id":2,"lines":[`,
+		`{"no":17,"sku":"SKU-004211","price":12.50},`, `{"no":18}]}` + "\n" + `{"id":3}` + "\n"},
 	{"CSV, one text", "csv", "id,body\n1,a\n2,", words, "\n3,z\n"},
 }
 

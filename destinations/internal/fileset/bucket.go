@@ -75,8 +75,8 @@ func (b *bucket) explain(name string, err error) error {
 func (b *bucket) readJournal(ctx context.Context, name string) (foundJournal, error) {
 	object, err := b.client.GetObject(ctx, &s3.GetObjectInput{Bucket: &b.name, Key: b.key(name)})
 	if status(err) == http.StatusForbidden {
-		return foundJournal{}, fmt.Errorf("%w; check the credentials, and that they may list, read, write and delete there",
-			b.explain(name, err))
+		const fix = "check the credentials, and that they may list, read, write and delete there"
+		return foundJournal{}, fmt.Errorf("%w; %s", b.explain(name, err), fix)
 	} else if err != nil {
 		return foundJournal{}, b.explain(name, err)
 	}
@@ -87,7 +87,8 @@ func (b *bucket) readJournal(ctx context.Context, name string) (foundJournal, er
 	}
 	text, err := io.ReadAll(object.Body)
 	age := now.Sub(aws.ToTime(object.LastModified))
-	return foundJournal{text: text, version: aws.ToString(object.ETag), abandoned: age > leaseTime}, b.explain(name, err)
+	found := foundJournal{text: text, version: aws.ToString(object.ETag), abandoned: age > leaseTime}
+	return found, b.explain(name, err)
 }
 
 func (b *bucket) swapJournal(ctx context.Context, name, version string, text []byte) error {

@@ -90,7 +90,8 @@ func (b *bucket) upload(ctx context.Context, name string, checksum types.Checksu
 		return nil, b.explain(name, err)
 	}
 	size := max(partBytes, total/maxParts+1)
-	u := &upload{bucket: b, name: name, tag: tag, id: created.UploadId, parts: make([]types.CompletedPart, (total+size-1)/size)}
+	u := &upload{bucket: b, name: name, tag: tag, id: created.UploadId}
+	u.parts = make([]types.CompletedPart, (total+size-1)/size)
 	err = each(ctx, len(u.parts), func(ctx context.Context, i int) (err error) {
 		start := int64(i) * size
 		u.parts[i], err = send(ctx, u.id, aws.Int32(int32(i+1)), start, min(size, total-start))
@@ -171,7 +172,8 @@ func (u *upload) inquire(ctx context.Context, failure error) error {
 
 func (u *upload) abort(ctx context.Context) error {
 	b := u.bucket
-	_, err := b.client.AbortMultipartUpload(ctx, &s3.AbortMultipartUploadInput{Bucket: &b.name, Key: b.key(u.name), UploadId: u.id})
+	input := &s3.AbortMultipartUploadInput{Bucket: &b.name, Key: b.key(u.name), UploadId: u.id}
+	_, err := b.client.AbortMultipartUpload(ctx, input)
 	return err
 }
 

@@ -39,7 +39,8 @@ func (l *leaf) notePage(stored []byte, encoding format.Encoding, own bounds) {
 	c, p := &l.chunk, &l.page
 	nulls := int64(p.entries - p.values)
 	c.pages = append(c.pages, stored)
-	c.locations = append(c.locations, format.PageLocation{CompressedPageSize: int32(len(stored)), FirstRowIndex: c.rows})
+	c.locations = append(c.locations,
+		format.PageLocation{CompressedPageSize: int32(len(stored)), FirstRowIndex: c.rows})
 	c.rows, c.entries, c.nulls = c.rows+int64(p.rows), c.entries+int64(p.entries), c.nulls+nulls
 	if encoding == format.RLEDictionary {
 		c.indexedPages++

@@ -14,10 +14,12 @@ type Codec struct {
 	encode func(dst, src []byte) ([]byte, error)
 }
 
+func encodeSnappy(dst, src []byte) ([]byte, error) { return s2.EncodeSnappy(dst[:cap(dst)], src), nil }
+
 // Codecs has the codecs by the names that users give them.
 var Codecs = map[string]Codec{
 	"none":   {format.Uncompressed, func(dst, src []byte) ([]byte, error) { return append(dst[:0], src...), nil }},
-	"snappy": {format.Snappy, func(dst, src []byte) ([]byte, error) { return s2.EncodeSnappy(dst[:cap(dst)], src), nil }},
+	"snappy": {format.Snappy, encodeSnappy},
 	"zlib":   {format.Gzip, (&gzip.Codec{Level: gzip.DefaultCompression}).Encode},
 	"zstd":   {format.Zstd, (&zstd.Codec{Level: zstd.DefaultLevel}).Encode},
 }

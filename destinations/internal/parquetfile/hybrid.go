@@ -46,7 +46,8 @@ func runLength[T uint8 | uint32](values []T) int {
 	previous := bytesOf(values)[:len(next)]
 	i := 0
 	for ; i+8 <= len(next); i += 8 {
-		if differences := binary.LittleEndian.Uint64(previous[i:]) ^ binary.LittleEndian.Uint64(next[i:]); differences != 0 {
+		differences := binary.LittleEndian.Uint64(previous[i:]) ^ binary.LittleEndian.Uint64(next[i:])
+		if differences != 0 {
 			return 1 + (i+bits.TrailingZeros64(differences)/8)/size
 		}
 	}

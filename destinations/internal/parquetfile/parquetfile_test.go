@@ -41,7 +41,8 @@ func TestRunsAndGroupsReadBack(t *testing.T) {
 			}
 			encoded = appendHybrid(encoded, values, width)
 		}
-		if got, err := (&rle.Encoding{BitWidth: width}).DecodeInt32(nil, encoded); err != nil || !slices.Equal(got, want) {
+		got, err := (&rle.Encoding{BitWidth: width}).DecodeInt32(nil, encoded)
+		if err != nil || !slices.Equal(got, want) {
 			t.Fatalf("got %v, and: %v", got, err)
 		}
 	})
@@ -55,7 +56,7 @@ func TestAShortenedRangeStillHoldsItsText(t *testing.T) {
 		b.include(text)
 		low, high, ok := b.shortened(isUTF8)
 		if ok && (bytes.Compare(low, text) > 0 || bytes.Compare(high, text) < 0 || len(high) > maxIndexBytes+1 ||
-			isUTF8 && !(utf8.Valid(low) && utf8.Valid(high))) {
+			isUTF8 && (!utf8.Valid(low) || !utf8.Valid(high))) {
 			t.Fatalf("the range is %q to %q", low, high)
 		}
 		if !ok && bytes.HasPrefix(text, []byte("a")) {
@@ -112,7 +113,7 @@ func readChunk(t *testing.T, chunk parquet.ColumnChunk) (texts []string) {
 	defer pages.Close()
 	least, greatest, bounded := chunk.(*parquet.FileColumnChunk).Bounds()
 	within := func(v, low, high parquet.Value) bool {
-		return chunk.Type().Compare(low, v) <= 0 && chunk.Type().Compare(v, high) <= 0
+		return !v.IsNull() && chunk.Type().Compare(low, v) <= 0 && chunk.Type().Compare(v, high) <= 0
 	}
 	for i := range offsets.NumPages() {
 		page := must(pages.ReadPage())
@@ -125,7 +126,8 @@ func readChunk(t *testing.T, chunk parquet.ColumnChunk) (texts []string) {
 			t.Fatal(err)
 		}
 		for _, v := range values {
-			if !v.IsNull() && !(bounded && within(v, least, greatest) && within(v, ranges.MinValue(i), ranges.MaxValue(i))) {
+			inRange := bounded && within(v, least, greatest) && within(v, ranges.MinValue(i), ranges.MaxValue(i))
+			if !v.IsNull() && !inRange {
 				t.Fatalf("%v is outside the range of its chunk or of page %d", v, i)
 			}
 			texts = append(texts, v.String())
@@ -160,7 +162,8 @@ func TestAnotherLibraryReadsTheValuesAndRanges(t *testing.T) {
 }
 
 func TestADictionaryIsUsedWhereItPays(t *testing.T) {
-	columns := []udx.Column{{Name: "few", Type: udx.Type{Kind: udx.Text}}, {Name: "unique", Type: udx.Type{Kind: udx.Text}}}
+	text := udx.Type{Kind: udx.Text}
+	columns := []udx.Column{{Name: "few", Type: text}, {Name: "unique", Type: text}}
 	values := make([][]string, 2)
 	for row := range 10_000 {
 		values[0], values[1] = append(values[0], fmt.Sprint(row%500)), append(values[1], fmt.Sprint(row))

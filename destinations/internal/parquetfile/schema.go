@@ -19,7 +19,7 @@ type place struct {
 }
 
 func (e *Encoder) declareColumns(columns []udx.Column) {
-	e.footer.Schema = append(e.footer.Schema, format.SchemaElement{Name: "schema", NumChildren: some(int32(len(columns)))})
+	e.footer.Schema = []format.SchemaElement{{Name: "schema", NumChildren: some(int32(len(columns)))}}
 	for _, c := range columns {
 		e.fields = append(e.fields, e.declare(place{}, c.Name, c.Type, format.Optional))
 	}
@@ -56,7 +56,9 @@ func (e *Encoder) declare(parent place, name string, t udx.Type, presence format
 	return f
 }
 
-func (e *Encoder) addElement(at place, name string, presence format.FieldRepetitionType, element format.SchemaElement) place {
+func (e *Encoder) addElement(
+	at place, name string, presence format.FieldRepetitionType, element format.SchemaElement,
+) place {
 	element.Name, element.RepetitionType = name, some(presence)
 	e.footer.Schema = append(e.footer.Schema, element)
 	at.path = append(slices.Clip(at.path), name)
@@ -136,7 +138,9 @@ func groupOf(members int) format.SchemaElement {
 	return format.SchemaElement{NumChildren: some(int32(members))}
 }
 
-func annotated(e format.SchemaElement, logical format.LogicalTypeValue, converted deprecated.ConvertedType) format.SchemaElement {
+func annotated(
+	e format.SchemaElement, logical format.LogicalTypeValue, converted deprecated.ConvertedType,
+) format.SchemaElement {
 	e.LogicalType, e.ConvertedType = format.LogicalType{Value: logical}, some(converted)
 	return e
 }

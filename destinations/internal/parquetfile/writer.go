@@ -50,7 +50,8 @@ type chunkIndexes struct{ column, offset []byte }
 func NewEncoder(out io.Writer, columns []udx.Column, options Options) *Encoder {
 	e := &Encoder{Options: options, out: bufio.NewWriterSize(out, 256<<10)}
 	e.footer = format.FileMetaData{
-		Version: 1, CreatedBy: "rowchute version 1", KeyValueMetadata: []format.KeyValue{{Key: "writer", Value: options.Writer}},
+		Version: 1, CreatedBy: "rowchute version 1",
+		KeyValueMetadata: []format.KeyValue{{Key: "writer", Value: options.Writer}},
 	}
 	e.declareColumns(columns)
 	e.write([]byte(magic))
