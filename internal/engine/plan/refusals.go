@@ -27,6 +27,8 @@ func (b *builder) refusal() error {
 			"does, so it replaces nothing; drop the table first if that is meant", b.table.Name)
 	case b.fed > 0 || b.rows == 0 || b.sibling && b.Options.Columns.Any():
 		return nil
+	case b.Batched && b.Route.TableDeclares && len(b.fields) > 0:
+		// A COPY inside Vertica can add no column, and would take the messages for nothing.
 	case b.Batched && (b.existing != nil || b.Options.Columns.Any()):
 		return nil
 	case len(b.fields) == 0:
