@@ -25,7 +25,8 @@ func (a *app) checkCommand() *cobra.Command {
   rowchute check postgres://etl@db.example.com/shop --table sales.orders`,
 		Args: cobra.ExactArgs(1),
 	}
-	table := cmd.Flags().String("table", "", "try the privileges on this `TABLE` too, and make the scratch tables in its schema")
+	table := cmd.Flags().
+		String("table", "", "try the privileges on this `TABLE` too, and make the scratch tables in its schema")
 	asJSON := cmd.Flags().Bool("json", false, "print each finding as a line of JSON")
 	flags := &paramFlags{cmd: cmd, given: map[string][]string{}}
 	for _, p := range a.registry.Plugins() {
@@ -78,7 +79,10 @@ func (a *app) checker(location string, given map[string][]string) (udx.Checker, 
 	}
 	checker, ok := destination.(udx.Checker)
 	if !ok {
-		return nil, udx.Usagef("the %s destination has no check; name a database, as in postgres://etl@db/shop", destination.Spec().Name)
+		return nil, udx.Usagef(
+			"the %s destination has no check; name a database, as in postgres://etl@db/shop",
+			destination.Spec().Name,
+		)
 	}
 	for _, p := range checker.Spec().Params {
 		if err := p.SetAll(given[p.Name]); err != nil {

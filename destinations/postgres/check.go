@@ -21,7 +21,13 @@ func (d *Destination) Check(ctx context.Context, opts udx.CheckOptions, report f
 	}
 	database := cmp.Or(config.Database, config.User)
 	return sqlcheck.Run(ctx, sqlcheck.Target{
-		Kind: sqlcheck.Postgres, Dialect: sqldialect.Postgres, Connection: sqlload.NewConnection(&flavor, d.login),
-		LoginGrant: fmt.Sprintf("GRANT CONNECT ON DATABASE %s TO %s;", sqldialect.Quote(database), sqldialect.Quote(config.User)),
+		Kind:       sqlcheck.Postgres,
+		Dialect:    sqldialect.Postgres,
+		Connection: sqlload.NewConnection(&flavor, d.login),
+		LoginGrant: fmt.Sprintf(
+			"GRANT CONNECT ON DATABASE %s TO %s;",
+			sqldialect.Quote(database),
+			sqldialect.Quote(config.User),
+		),
 	}, opts, report)
 }

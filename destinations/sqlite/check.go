@@ -22,5 +22,10 @@ func (d *Destination) Check(ctx context.Context, opts udx.CheckOptions, report f
 		path += ".check-" + rand.Text()[:8]
 		defer os.Remove(path)
 	}
-	return sqlcheck.Run(ctx, sqlcheck.Target{Kind: sqlcheck.SQLite, Dialect: sqldialect.SQLite, Connection: d.connection(path)}, opts, report)
+	return sqlcheck.Run(
+		ctx,
+		sqlcheck.Target{Kind: sqlcheck.SQLite, Dialect: sqldialect.SQLite, Connection: d.connection(path)},
+		opts,
+		report,
+	)
 }

@@ -26,15 +26,31 @@ func (d *Destination) Check(ctx context.Context, opts udx.CheckOptions, report f
 	if err != nil {
 		return err
 	}
-	target := sqlcheck.Target{Kind: sqlcheck.Vertica, Dialect: sqldialect.Vertica, Connection: connection.(*sqlload.Connection)}
+	target := sqlcheck.Target{
+		Kind:       sqlcheck.Vertica,
+		Dialect:    sqldialect.Vertica,
+		Connection: connection.(*sqlload.Connection),
+	}
 	if d.ResourcePool != "" {
-		target.LoginGrant = fmt.Sprintf("GRANT USAGE ON RESOURCE POOL %s TO %s;", sqldialect.Quote(d.ResourcePool), sqldialect.Quote(config.User))
+		target.LoginGrant = fmt.Sprintf(
+			"GRANT USAGE ON RESOURCE POOL %s TO %s;",
+			sqldialect.Quote(d.ResourcePool),
+			sqldialect.Quote(config.User),
+		)
 	}
 	target.Cases = append([]sqlcheck.Case{
 		{Subject: "FOR UPDATE takes the exclusive lock", Run: checkLock},
-		{Subject: "more than 1,600 columns", Run: checkWidth, Fix: "upgrade Vertica, or load fewer columns with --columns"},
+		{
+			Subject: "more than 1,600 columns",
+			Run:     checkWidth,
+			Fix:     "upgrade Vertica, or load fewer columns with --columns",
+		},
 		{Subject: "--segment-by, --order-by and --partition-by", Run: plain.checkDesign},
-		{Subject: "--flex", Run: plain.checkFlex, Fix: "for --flex, install the flex table package and grant EXECUTE on public.FJSONPARSER"},
+		{
+			Subject: "--flex",
+			Run:     plain.checkFlex,
+			Fix:     "for --flex, install the flex table package and grant EXECUTE on public.FJSONPARSER",
+		},
 	}, functionCases()...)
 	return sqlcheck.Run(ctx, target, opts, report)
 }
@@ -47,7 +63,10 @@ func checkLock(p *sqlcheck.Probe) {
 	p.Load(table, udx.Append, nil)
 	p.Exec(lockSQL(table.Name))
 	_, bare := sqldialect.Vertica.Split(table.Name)
-	held := fmt.Sprintf("v_monitor.locks WHERE object_name LIKE %s AND lock_mode = 'X' LIMIT 1", sqldialect.Vertica.Literal("%"+bare))
+	held := fmt.Sprintf(
+		"v_monitor.locks WHERE object_name LIKE %s AND lock_mode = 'X' LIMIT 1",
+		sqldialect.Vertica.Literal("%"+bare),
+	)
 	p.Expect([]string{"lock_mode"}, held, sqlcheck.Rows{{"X"}})
 	_ = p.Reader().Rollback(context.Background()) // a session that cannot has lost its lock anyway
 }
@@ -119,8 +138,10 @@ func functionCases() []sqlcheck.Case {
 		{[]string{"inferDdl"}, "SELECT %s('', '', '')", ""},
 	} {
 		cases = append(cases, sqlcheck.Case{
-			Subject: "calling " + strings.Join(call.functions, " and "), Run: call.run,
-			Fix: "see that rowchute serve runs on each node, and that the library is of its release and was built for this server",
+			Subject: "calling " + strings.Join(call.functions, " and "),
+			Run:     call.run,
+			Fix: "see that rowchute serve runs on each node, " +
+				"and that the library is of its release and was built for this server",
 		})
 	}
 	return cases
@@ -131,7 +152,9 @@ func (call functionCall) run(p *sqlcheck.Probe) {
 	for _, function := range call.functions {
 		p.Do(func(ctx context.Context) error {
 			schemas, err := p.Reader().Query(ctx,
-				"SELECT schema_name FROM v_catalog.user_functions WHERE LOWER(function_name) = '"+strings.ToLower(function)+"'")
+				"SELECT schema_name FROM v_catalog.user_functions "+
+					"WHERE LOWER(function_name) = '"+strings.ToLower(function)+
+					"'")
 			if len(schemas) > 0 {
 				names = append(names, sqldialect.Quote(schemas[0][0])+"."+function)
 			} else if err == nil {

@@ -42,9 +42,14 @@ func (d *Destination) Spec() udx.Spec {
 		},
 		Location: &d.URL,
 		Schemes:  []string{"vertica:", "jdbc:vertica:"},
-		Params: append(d.Params(),
+		Params: append(
+			d.Params(),
 			udx.Param{Name: "flex", Value: &d.Flex, Help: "send JSON for a Vertica flex table, with no inference"},
-			udx.Param{Name: "segment_by", Value: &d.SegmentBy, Help: "Spread a new Vertica table over the nodes by the hash of these `columns`"},
+			udx.Param{
+				Name:  "segment_by",
+				Value: &d.SegmentBy,
+				Help:  "Spread a new Vertica table over the nodes by the hash of these `columns`",
+			},
 			udx.Param{Name: "order_by", Value: &d.OrderBy, Help: "Sort a new Vertica table on these `columns`"},
 			udx.Param{Name: "partition_by", Value: &d.PartitionBy,
 				Help: "Partition a new Vertica table by this `column`; a date or a time counts by its day"},
@@ -60,7 +65,9 @@ func (d *Destination) dialect() *sqldialect.Dialect {
 	if d.Flex {
 		return sqldialect.VerticaFlex
 	}
-	return sqldialect.Vertica.WithDesign(sqldialect.Design{SegmentBy: d.SegmentBy, OrderBy: d.OrderBy, PartitionBy: d.PartitionBy})
+	return sqldialect.Vertica.WithDesign(
+		sqldialect.Design{SegmentBy: d.SegmentBy, OrderBy: d.OrderBy, PartitionBy: d.PartitionBy},
+	)
 }
 
 // Begin implements udx.Destination.
@@ -71,10 +78,15 @@ func (d *Destination) Begin(ctx context.Context, opts udx.LoadOptions) (udx.Load
 // Connect implements udx.Connector.
 func (d *Destination) Connect(context.Context) (udx.Connection, error) {
 	if len(d.PartitionBy) > 1 {
-		return nil, udx.Usagef("Vertica partitions a table by one column, and --partition-by names %d", len(d.PartitionBy))
+		return nil, udx.Usagef(
+			"Vertica partitions a table by one column, and --partition-by names %d",
+			len(d.PartitionBy),
+		)
 	}
 	if d.Flex && len(slices.Concat(d.SegmentBy, d.OrderBy, d.PartitionBy)) > 0 {
-		return nil, udx.Usagef("a flex table has no columns for --segment-by, --order-by or --partition-by; leave them out")
+		return nil, udx.Usagef(
+			"a flex table has no columns for --segment-by, --order-by or --partition-by; leave them out",
+		)
 	}
 	if _, err := d.config(); err != nil {
 		return nil, err

@@ -21,7 +21,12 @@ var tableNeeds = map[Kind][]need{
 		{"INSERT", "append, replace and merge"}, {"SELECT", "replace and merge"},
 		{"UPDATE", "replace and merge"}, {"DELETE", "replace and merge"},
 	},
-	Postgres: {{"INSERT", "append, replace and merge"}, {"SELECT", "merge"}, {"UPDATE", "merge"}, {"DELETE", "replace and merge"}},
+	Postgres: {
+		{"INSERT", "append, replace and merge"},
+		{"SELECT", "merge"},
+		{"UPDATE", "merge"},
+		{"DELETE", "replace and merge"},
+	},
 }
 
 var ledgerNeeds = map[Kind][]string{
@@ -48,10 +53,18 @@ func (c *check) checkPrivileges(ctx context.Context) bool {
 	if err == nil {
 		c.scratch = append(c.scratch, scratch)
 	}
-	creates := c.conclude("CREATE on schema "+c.schema+", for new tables", err, ifDenied(err, c.grant("CREATE", "SCHEMA "+schema)))
+	creates := c.conclude(
+		"CREATE on schema "+c.schema+", for new tables",
+		err,
+		ifDenied(err, c.grant("CREATE", "SCHEMA "+schema)),
+	)
 
 	_, err = c.reader.Query(ctx, "CREATE LOCAL TEMPORARY TABLE "+c.prefix+"temporary (n INT) ON COMMIT PRESERVE ROWS")
-	stages := c.conclude("TEMP on the database, for merge", err, ifDenied(err, c.grant("TEMP", "DATABASE "+sqldialect.Quote(c.database))))
+	stages := c.conclude(
+		"TEMP on the database, for merge",
+		err,
+		ifDenied(err, c.grant("TEMP", "DATABASE "+sqldialect.Quote(c.database))),
+	)
 
 	if c.opts.Table != "" {
 		c.checkTable(ctx, c.opts.Table, tableNeeds[c.Kind])
@@ -113,15 +126,28 @@ func (c *check) checkTable(ctx context.Context, name string, needs []need) {
 	quoted := c.Dialect.QuoteTable(name)
 	for _, n := range needs {
 		err := c.holds(ctx, fmt.Sprintf("SELECT HAS_TABLE_PRIVILEGE(%s, '%s')", c.tableLiteral(name), n.privilege))
-		c.conclude(fmt.Sprintf("%s on %s, for %s", n.privilege, name, n.purpose), err, ifDenied(err, c.grant(n.privilege, "TABLE "+quoted)))
+		c.conclude(
+			fmt.Sprintf("%s on %s, for %s", n.privilege, name, n.purpose),
+			err,
+			ifDenied(err, c.grant(n.privilege, "TABLE "+quoted)),
+		)
 	}
 	if bare == sqlload.LedgerName {
 		return
 	}
 
-	sql, fix := fmt.Sprintf("SELECT HAS_TABLE_PRIVILEGE(%s, 'ALTER')", c.tableLiteral(name)), c.grant("ALTER", "TABLE "+quoted)
+	sql, fix := fmt.Sprintf(
+		"SELECT HAS_TABLE_PRIVILEGE(%s, 'ALTER')",
+		c.tableLiteral(name),
+	), c.grant(
+		"ALTER",
+		"TABLE "+quoted,
+	)
 	if c.Kind == Postgres {
-		sql = fmt.Sprintf("SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = %s::regclass", c.tableLiteral(name))
+		sql = fmt.Sprintf(
+			"SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = %s::regclass",
+			c.tableLiteral(name),
+		)
 		fix = fmt.Sprintf("ALTER TABLE %s OWNER TO %s;", quoted, sqldialect.Quote(c.user))
 	}
 	finding := udx.Finding{Subject: "altering " + name + ", for new and wider columns", Outcome: udx.Passed}

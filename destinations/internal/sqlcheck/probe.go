@@ -82,7 +82,10 @@ func (p *Probe) notes(key ...string) udx.Table {
 // begin runs steps in a load that has made its changes, and created those of the tables that are absent.
 func (p *Probe) begin(mode udx.Mode, tables []udx.Table, changes []udx.Change, steps func(udx.Load) error) {
 	p.Do(func(ctx context.Context) error {
-		load, err := p.connection.Begin(ctx, udx.LoadOptions{Job: "check", Table: tables[0].Name, Mode: mode, Log: p.opts.Log})
+		load, err := p.connection.Begin(
+			ctx,
+			udx.LoadOptions{Job: "check", Table: tables[0].Name, Mode: mode, Log: p.opts.Log},
+		)
 		if err != nil {
 			return err
 		}

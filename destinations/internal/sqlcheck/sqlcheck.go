@@ -64,7 +64,12 @@ type check struct {
 // Run implements udx.Checker.
 func Run(ctx context.Context, target Target, opts udx.CheckOptions, report func(udx.Finding)) error {
 	defer target.Connection.Close()
-	c := &check{Target: target, opts: opts, report: report, prefix: "rowchute_check_" + strings.ToLower(rand.Text()[:8]) + "_"}
+	c := &check{
+		Target: target,
+		opts:   opts,
+		report: report,
+		prefix: "rowchute_check_" + strings.ToLower(rand.Text()[:8]) + "_",
+	}
 	if !c.logIn(ctx) {
 		return ctx.Err()
 	}
@@ -110,9 +115,11 @@ func (c *check) newReader(ctx context.Context) (sqlload.Conn, error) {
 		return nil, err
 	}
 	settings := map[Kind][]string{
-		Vertica:  {"SET TIME ZONE TO 'UTC'", "SET DATESTYLE TO ISO"},
-		Postgres: {"SET timezone = 'UTC'; SET datestyle = ISO; SET intervalstyle = postgres; SET extra_float_digits = 1"},
-		SQLite:   {"SELECT COUNT(*) FROM sqlite_schema"}, // which fails for a file that is no database
+		Vertica: {"SET TIME ZONE TO 'UTC'", "SET DATESTYLE TO ISO"},
+		Postgres: {
+			"SET timezone = 'UTC'; SET datestyle = ISO; SET intervalstyle = postgres; SET extra_float_digits = 1",
+		},
+		SQLite: {"SELECT COUNT(*) FROM sqlite_schema"}, // which fails for a file that is no database
 	}
 	for _, sql := range settings[c.Kind] {
 		if _, err := reader.Query(ctx, sql); err != nil {
@@ -149,7 +156,12 @@ func (c *check) checkVersion(ctx context.Context) {
 		major, _ := strconv.Atoi(numbers[1]) // they are digits, or absent
 		minor, _ := strconv.Atoi(numbers[2])
 		if slices.Compare([]int{major, minor}, lowest) < 0 {
-			finding.Outcome, finding.Fix = udx.Failed, fmt.Sprintf("upgrade to %s %d.%d or later", c.Dialect.Name, lowest[0], lowest[1])
+			finding.Outcome, finding.Fix = udx.Failed, fmt.Sprintf(
+				"upgrade to %s %d.%d or later",
+				c.Dialect.Name,
+				lowest[0],
+				lowest[1],
+			)
 		}
 	}
 	c.report(finding)
@@ -170,7 +182,11 @@ func (c *check) runCases(ctx context.Context) {
 		case each.Fix != "":
 			c.conclude(each.Subject, p.err, each.Fix)
 		default:
-			c.conclude(each.Subject, p.err, "unless the error names a cause on the server, report this output as a bug in rowchute")
+			c.conclude(
+				each.Subject,
+				p.err,
+				"unless the error names a cause on the server, report this output as a bug in rowchute",
+			)
 		}
 	}
 }

@@ -103,11 +103,20 @@ func retypeColumn(p *Probe) {
 	table := p.Table(p.Column("id", integer), p.Column("n", integer), p.Column("one", integer))
 	p.Load(table, udx.Append, Rows{{"1", "7", "7"}})
 	from := table.Columns[1].Type
-	table.Columns = []udx.Column{table.Columns[0], p.Column("n", text), p.Column("one", udx.Type{Kind: udx.JSON, Length: 80})}
-	p.Load(table, udx.Append, Rows{{"2", "A7", "[8,9]"}}, udx.Change{Table: udx.Table{Name: table.Name}, Retype: []udx.Retyping{
-		{Column: table.Columns[1], From: from},
-		{Column: table.Columns[2], From: from, Wrap: &udx.Wrapping{Add: 1, Bare: true}},
-	}})
+	table.Columns = []udx.Column{
+		table.Columns[0],
+		p.Column("n", text),
+		p.Column("one", udx.Type{Kind: udx.JSON, Length: 80}),
+	}
+	p.Load(
+		table,
+		udx.Append,
+		Rows{{"2", "A7", "[8,9]"}},
+		udx.Change{Table: udx.Table{Name: table.Name}, Retype: []udx.Retyping{
+			{Column: table.Columns[1], From: from},
+			{Column: table.Columns[2], From: from, Wrap: &udx.Wrapping{Add: 1, Bare: true}},
+		}},
+	)
 	p.holdsRows(table, Rows{{"1", "7", "[7]"}, {"2", "A7", "[8,9]"}})
 }
 
@@ -118,7 +127,11 @@ func moveColumn(p *Probe) {
 	child := p.Table(id, p.Column(udx.ParentRowID, udx.Type{Kind: udx.UUID}), p.Column(udx.RowPosition, integer), note)
 	changes := []udx.Change{
 		{Table: udx.Table{Name: parent.Name}, Add: []udx.Column{id}, NumberRows: true},
-		{Table: child, Create: true, Move: &udx.Move{From: parent.Name, Columns: []udx.MovedColumn{{From: note, To: note}}}},
+		{
+			Table:  child,
+			Create: true,
+			Move:   &udx.Move{From: parent.Name, Columns: []udx.MovedColumn{{From: note, To: note}}},
+		},
 	}
 	p.begin(udx.Append, []udx.Table{parent}, changes, func(load udx.Load) error { return load.Commit(p.ctx) })
 	joined := fmt.Sprintf("%s AS p JOIN %s AS c ON c.parent_row_id = p.row_id", p.Quoted(parent), p.Quoted(child))
@@ -141,7 +154,10 @@ func findRefused(p *Probe) {
 	p.Load(table, udx.Append, Rows{{"2", "old"}})
 	p.Refused("a duplicate key", func() { p.Load(table, udx.Append, fresh) })
 	p.Do(func(ctx context.Context) error {
-		load, err := p.connection.Begin(ctx, udx.LoadOptions{Job: "check", Table: table.Name, Mode: udx.Append, Log: p.opts.Log})
+		load, err := p.connection.Begin(
+			ctx,
+			udx.LoadOptions{Job: "check", Table: table.Name, Mode: udx.Append, Log: p.opts.Log},
+		)
 		if err != nil {
 			return err
 		}
@@ -181,7 +197,10 @@ func useLedger(p *Probe) {
 
 // remember writes the ledger as a load does, with a write of the lineage that is taken back.
 func (p *Probe) remember(ctx context.Context, table udx.Table, change udx.LedgerChange) error {
-	load, err := p.connection.Begin(ctx, udx.LoadOptions{Job: "check", Table: table.Name, Mode: udx.Append, Log: p.opts.Log})
+	load, err := p.connection.Begin(
+		ctx,
+		udx.LoadOptions{Job: "check", Table: table.Name, Mode: udx.Append, Log: p.opts.Log},
+	)
 	if err != nil {
 		return err
 	}

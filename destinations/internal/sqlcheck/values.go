@@ -25,8 +25,36 @@ func valueCases() []Case {
 
 func awkwardText(p *Probe) {
 	notes := []any{
-		nil, "", " ", "|", "a|b|", "'", "''", "'a'", `"`, `\`, `\\`, `a\`, `\N`, `\n`, `\.`, "\\.\n", "NULL", "\n", "a\r\nb\r",
-		"\t", "\\\n|'", " padded ", "007", "1.10", "1e5", "größe 日本語 😀", "?", "@a", "--", strings.Repeat(`long|'\`, 20000),
+		nil,
+		"",
+		" ",
+		"|",
+		"a|b|",
+		"'",
+		"''",
+		"'a'",
+		`"`,
+		`\`,
+		`\\`,
+		`a\`,
+		`\N`,
+		`\n`,
+		`\.`,
+		"\\.\n",
+		"NULL",
+		"\n",
+		"a\r\nb\r",
+		"\t",
+		"\\\n|'",
+		" padded ",
+		"007",
+		"1.10",
+		"1e5",
+		"größe 日本語 😀",
+		"?",
+		"@a",
+		"--",
+		strings.Repeat(`long|'\`, 20000),
 	}
 	for c := range 128 {
 		if c > 0 || !p.Dialect.Limits().NoNUL {
@@ -68,7 +96,16 @@ func awkwardNames(p *Probe) {
 	for i, name := range AwkwardNames {
 		column := p.Column(name, text)
 		column.Comment, column.Path = `it's a "note"? /* @a`, name
-		table.Columns, first, second = append(table.Columns, column), append(first, "old"), append(second, fmt.Sprint(i))
+		table.Columns, first, second = append(
+			table.Columns,
+			column,
+		), append(
+			first,
+			"old",
+		), append(
+			second,
+			fmt.Sprint(i),
+		)
 	}
 	table.Key, first[0] = AwkwardNames[:1], second[0]
 	p.Load(table, udx.Replace, Rows{first})
@@ -89,32 +126,95 @@ type sample struct{ in, all, vertica, postgres, sqlite string }
 func kinds() []kind {
 	wide := strings.Repeat("9", 900) + "." + strings.Repeat("0", 99) + "1"
 	return []kind{
-		{udx.Type{Kind: udx.Boolean}, []sample{{in: "true", all: "t", sqlite: "1"}, {in: "false", all: "f", sqlite: "0"}}},
-		{integer, []sample{
-			{in: "0"}, {in: "9223372036854775807"}, {in: "-9223372036854775807"}, {in: "-9223372036854775808", vertica: "-"}}},
+		{
+			udx.Type{Kind: udx.Boolean},
+			[]sample{{in: "true", all: "t", sqlite: "1"}, {in: "false", all: "f", sqlite: "0"}},
+		},
+		{
+			integer,
+			[]sample{
+				{
+					in: "0",
+				},
+				{in: "9223372036854775807"},
+				{in: "-9223372036854775807"},
+				{in: "-9223372036854775808", vertica: "-"},
+			},
+		},
 		{udx.Type{Kind: udx.Integer, Bits: 16}, []sample{{in: "-32768"}, {in: "32767"}}},
-		{udx.Type{Kind: udx.Decimal, Precision: 15, Scale: 2}, []sample{
-			{in: "-9999999999999.99"}, {in: "0.01"}, {in: "12.50", sqlite: "12.5"}, {in: "3", vertica: "3.00"}, {in: "NaN", vertica: "-", sqlite: "-"}}},
+		{
+			udx.Type{Kind: udx.Decimal, Precision: 15, Scale: 2},
+			[]sample{
+				{
+					in: "-9999999999999.99",
+				},
+				{in: "0.01"},
+				{in: "12.50", sqlite: "12.5"},
+				{in: "3", vertica: "3.00"},
+				{in: "NaN", vertica: "-", sqlite: "-"},
+			},
+		},
 		{udx.Type{Kind: udx.Decimal, Precision: 1000, Scale: 100}, []sample{{in: wide}, {in: "-" + wide}}},
 		{udx.Type{Kind: udx.Decimal, Scale: udx.AnyScale}, []sample{{in: wide + wide[:200]}, {in: "-Infinity"}}},
-		{udx.Type{Kind: udx.Float}, []sample{
-			{in: "0.1"}, {in: "1.7976931348623157e+308", vertica: "1.79769313486232e+308"},
-			{in: "-2.2250738585072014e-308", vertica: "-2.2250738585072e-308"}, {in: "5e-324", vertica: "4.94065645841247e-324"},
-			{in: "NaN", sqlite: "-"}, {in: "-Infinity", sqlite: "-"}}},
+		{
+			udx.Type{Kind: udx.Float},
+			[]sample{
+				{in: "0.1"},
+				{in: "1.7976931348623157e+308", vertica: "1.79769313486232e+308"},
+				{
+					in:      "-2.2250738585072014e-308",
+					vertica: "-2.2250738585072e-308",
+				},
+				{in: "5e-324", vertica: "4.94065645841247e-324"},
+				{in: "NaN", sqlite: "-"},
+				{in: "-Infinity", sqlite: "-"},
+			},
+		},
 		{udx.Type{Kind: udx.Binary, Length: 9}, []sample{{in: ""}, {in: "\x00\xff|'\\\n", all: "00ff7c275c0a"}}},
-		{udx.Type{Kind: udx.Date}, []sample{
-			{in: "0001-01-01"}, {in: "9999-12-31"}, {in: "0044-03-15 BC", vertica: "-"}, {in: "infinity", vertica: "-"}}},
-		{udx.Type{Kind: udx.Time, Scale: 6}, []sample{{in: "00:00:00"}, {in: "23:59:59.999999"}, {in: "12:00:00.500", all: "12:00:00.5"}}},
+		{
+			udx.Type{Kind: udx.Date},
+			[]sample{
+				{
+					in: "0001-01-01",
+				},
+				{in: "9999-12-31"},
+				{in: "0044-03-15 BC", vertica: "-"},
+				{in: "infinity", vertica: "-"},
+			},
+		},
+		{
+			udx.Type{Kind: udx.Time, Scale: 6},
+			[]sample{{in: "00:00:00"}, {in: "23:59:59.999999"}, {in: "12:00:00.500", all: "12:00:00.5"}},
+		},
 		{udx.Type{Kind: udx.TimeTZ, Scale: 6}, []sample{{in: "23:59:59.5+05:30"}}},
-		{udx.Type{Kind: udx.Timestamp, Scale: 6}, []sample{
-			{in: "0001-01-01 00:00:00"}, {in: "9999-12-31 23:59:59.999999"}, {in: "1969-12-31T23:59:59.10", all: "1969-12-31 23:59:59.1"},
-			{in: "-infinity", vertica: "-"}}},
+		{
+			udx.Type{Kind: udx.Timestamp, Scale: 6},
+			[]sample{
+				{
+					in: "0001-01-01 00:00:00",
+				},
+				{in: "9999-12-31 23:59:59.999999"},
+				{in: "1969-12-31T23:59:59.10", all: "1969-12-31 23:59:59.1"},
+				{in: "-infinity", vertica: "-"},
+			},
+		},
 		{udx.Type{Kind: udx.Timestamp, Scale: 9}, []sample{{in: "2024-01-31 12:00:00.123456789"}}},
-		{udx.Type{Kind: udx.TimestampTZ, Scale: 6}, []sample{
-			{in: "2024-01-01T01:00:00.25+02:00", all: "2023-12-31 23:00:00.25+00", sqlite: "2023-12-31 23:00:00.25+00:00"},
-			{in: "2024-01-01T01:00:00Z", all: "2024-01-01 01:00:00+00", sqlite: "2024-01-01 01:00:00+00:00"},
-			{in: "9999-12-31 23:00:00-05", vertica: "-", postgres: "10000-01-01 04:00:00+00"}}},
-		{udx.Type{Kind: udx.Interval, Scale: 1}, []sample{{in: "P1Y2M-3DT4H5M6.5S", postgres: "1 year 2 mons -3 days +04:05:06.5"}}},
+		{
+			udx.Type{Kind: udx.TimestampTZ, Scale: 6},
+			[]sample{
+				{
+					in:     "2024-01-01T01:00:00.25+02:00",
+					all:    "2023-12-31 23:00:00.25+00",
+					sqlite: "2023-12-31 23:00:00.25+00:00",
+				},
+				{in: "2024-01-01T01:00:00Z", all: "2024-01-01 01:00:00+00", sqlite: "2024-01-01 01:00:00+00:00"},
+				{in: "9999-12-31 23:00:00-05", vertica: "-", postgres: "10000-01-01 04:00:00+00"},
+			},
+		},
+		{
+			udx.Type{Kind: udx.Interval, Scale: 1},
+			[]sample{{in: "P1Y2M-3DT4H5M6.5S", postgres: "1 year 2 mons -3 days +04:05:06.5"}},
+		},
 		{udx.Type{Kind: udx.UUID}, []sample{{in: "12345678-1234-1234-1234-123456789012"}}},
 		{udx.Type{Kind: udx.JSON}, []sample{{in: `{"b": 1.10, "a": "\u0000\\", "a": null}`}, {in: "1.10"}}},
 		{udx.Type{Kind: udx.List}, []sample{{in: `["a|b",null]`}}},

@@ -170,6 +170,9 @@ func (l *Load) applyChange(ctx context.Context, c udx.Change) error {
 	if err := l.refresh(ctx, name); err != nil {
 		return err
 	}
+	if created := l.tables[name]; c.Create && created != nil {
+		l.unindexed[created.Name] = true
+	}
 	if c.NumberRows {
 		if err := l.exec(ctx, d.NumberRows(name)); err != nil {
 			return err

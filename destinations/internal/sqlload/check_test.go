@@ -36,7 +36,10 @@ const firstCase = "append, replace and merge"
 func (db database) advises(fix string, settings ...string) {
 	db.Helper()
 	findings, _ := db.check("public.notes", firstCase, settings...)
-	wrong := slices.DeleteFunc(findings, func(f udx.Finding) bool { return f.Outcome == udx.Passed || f.Outcome == udx.Skipped })
+	wrong := slices.DeleteFunc(
+		findings,
+		func(f udx.Finding) bool { return f.Outcome == udx.Passed || f.Outcome == udx.Skipped },
+	)
 	if len(wrong) != 1 || wrong[0].Fix != fix {
 		db.Errorf("got %+v, want only the fix %s", wrong, fix)
 	}
@@ -92,15 +95,24 @@ func TestCheckCallsTheFunctionsThatAreInstalled(t *testing.T) {
 	for _, name := range []string{"XmlParser", "JDBCSource", "JDBCLoader"} {
 		db.query("INSERT INTO v_catalog.user_functions VALUES ('etl', '" + name + "')")
 	}
-	server.Inject(verticatest.Fault{Match: `PARSER "etl".XmlParser()`, Refuse: "VP001", Message: "cannot reach the sidecar"})
-	server.Inject(verticatest.Fault{Match: `PARSER "etl".JDBCLoader()`, Refuse: "VP001", Message: "JDBCLoader: connect is required"})
+	server.Inject(
+		verticatest.Fault{Match: `PARSER "etl".XmlParser()`, Refuse: "VP001", Message: "cannot reach the sidecar"},
+	)
+	server.Inject(
+		verticatest.Fault{
+			Match:   `PARSER "etl".JDBCLoader()`,
+			Refuse:  "VP001",
+			Message: "JDBCLoader: connect is required",
+		},
+	)
 	findings, err := db.check("", "")
 	db.must(err)
 	outcomes := map[string]udx.Outcome{}
 	for _, f := range findings {
 		outcomes[strings.TrimPrefix(f.Subject, "calling ")] = f.Outcome
 	}
-	if outcomes["XmlParser"] != udx.Failed || outcomes["JDBCSource and JDBCLoader"] != udx.Passed || outcomes["FixParser"] != udx.Skipped {
+	if outcomes["XmlParser"] != udx.Failed || outcomes["JDBCSource and JDBCLoader"] != udx.Passed ||
+		outcomes["FixParser"] != udx.Skipped {
 		t.Errorf("got %v", outcomes)
 	}
 }
@@ -110,16 +122,29 @@ func TestCheckNamesTheGrantInPostgreSQL(t *testing.T) {
 		db.day(`<r n="1"/>`).ends(0, "1 row")
 		name := db.query("SELECT current_database()")[0][0].(string)
 		role := "checker_" + name
-		db.query(fmt.Sprintf("CREATE ROLE %s LOGIN PASSWORD '%s'; REVOKE ALL ON DATABASE %s FROM PUBLIC; REVOKE ALL ON SCHEMA public FROM PUBLIC",
-			role, pgtest.Password, name))
+		db.query(
+			fmt.Sprintf(
+				"CREATE ROLE %s LOGIN PASSWORD '%s'; REVOKE ALL ON DATABASE %s FROM PUBLIC; REVOKE ALL ON SCHEMA public FROM PUBLIC",
+				role,
+				pgtest.Password,
+				name,
+			),
+		)
 		user := db
 		user.url = strings.Replace(db.url, pgtest.User+":", role+":", 1)
 		grants := []string{
-			`CONNECT ON DATABASE "` + name + `"`, `TEMP ON DATABASE "` + name + `"`, `USAGE ON SCHEMA "public"`, `CREATE ON SCHEMA "public"`,
+			`CONNECT ON DATABASE "` + name + `"`,
+			`TEMP ON DATABASE "` + name + `"`,
+			`USAGE ON SCHEMA "public"`,
+			`CREATE ON SCHEMA "public"`,
 			`UPDATE ON TABLE "public"."notes"`,
 		}
 		for _, privilege := range []string{"SELECT", "INSERT", "DELETE"} {
-			grants = append(grants, privilege+` ON TABLE "public"."notes"`, privilege+` ON TABLE "public"."rowchute_ledger"`)
+			grants = append(
+				grants,
+				privilege+` ON TABLE "public"."notes"`,
+				privilege+` ON TABLE "public"."rowchute_ledger"`,
+			)
 		}
 		for _, grant := range grants {
 			db.query("GRANT " + grant + " TO " + role)
@@ -146,7 +171,10 @@ func TestCheckNamesTheGrantInVertica(t *testing.T) {
 	} {
 		for _, privilege := range privileges {
 			restore := server.Withhold(privilege + " ON " + strings.ReplaceAll(object, `"`, ""))
-			db.advises(fmt.Sprintf(`GRANT %s ON %s TO "%s";`, privilege, object, verticatest.User), "resource_pool=general")
+			db.advises(
+				fmt.Sprintf(`GRANT %s ON %s TO "%s";`, privilege, object, verticatest.User),
+				"resource_pool=general",
+			)
 			restore()
 		}
 	}

@@ -30,7 +30,6 @@ func (m *merge) findChildren(ctx context.Context, parent *child, tables []udx.Ta
 		whole, err := m.lookUp(ctx, t.Name)
 		if whole == nil && err == nil { // the load that this one waited for may have made it
 			whole, err = m.describe(ctx, t.Name)
-			m.indexed[t.Name] = true
 		}
 		if err != nil {
 			return nil, err
@@ -51,7 +50,12 @@ func (m *merge) findChildren(ctx context.Context, parent *child, tables []udx.Ta
 // first, while their parents can still be found.
 func (m *merge) deleteDescendants(ctx context.Context, children []*child, parentIDs string) error {
 	for _, c := range children {
-		doomed := fmt.Sprintf("FROM %s WHERE %s IN (%s)", m.flavor.Dialect.QuoteTable(c.whole.Name), udx.ParentRowID, parentIDs)
+		doomed := fmt.Sprintf(
+			"FROM %s WHERE %s IN (%s)",
+			m.flavor.Dialect.QuoteTable(c.whole.Name),
+			udx.ParentRowID,
+			parentIDs,
+		)
 		if err := m.deleteDescendants(ctx, c.children, "SELECT "+udx.RowID+" "+doomed); err != nil {
 			return err
 		}
@@ -126,7 +130,14 @@ func (m *merge) insertChildSQL(c *child) (string, error) {
 		if above.stage == nil {
 			return "", fmt.Errorf("its parent %s got no rows", above.whole.Name)
 		}
-		from += fmt.Sprintf(" JOIN %s AS c%d ON c%[2]d.%s = c%d.%s", above.stage.name, top+1, udx.RowID, top, udx.ParentRowID)
+		from += fmt.Sprintf(
+			" JOIN %s AS c%d ON c%[2]d.%s = c%d.%s",
+			above.stage.name,
+			top+1,
+			udx.RowID,
+			top,
+			udx.ParentRowID,
+		)
 		top++
 	}
 	from += fmt.Sprintf(" JOIN %s AS s ON s.%s = c%d.%s", m.stage.name, udx.RowID, top, udx.ParentRowID)
@@ -140,6 +151,13 @@ func (m *merge) insertChildSQL(c *child) (string, error) {
 			from += fmt.Sprintf(" LEFT JOIN %s AS m ON m.staged = s.%s", m.stage.matches, m.stage.order)
 		}
 	}
-	return fmt.Sprintf("INSERT INTO %s (%s) %s SELECT %s FROM %s ORDER BY c0.%s", m.flavor.Dialect.QuoteTable(c.whole.Name),
-		sqldialect.QuoteAll(columns), m.flavor.Override, strings.Join(values, ", "), from, c.stage.order), nil
+	return fmt.Sprintf(
+		"INSERT INTO %s (%s) %s SELECT %s FROM %s ORDER BY c0.%s",
+		m.flavor.Dialect.QuoteTable(c.whole.Name),
+		sqldialect.QuoteAll(columns),
+		m.flavor.Override,
+		strings.Join(values, ", "),
+		from,
+		c.stage.order,
+	), nil
 }

@@ -86,7 +86,7 @@ func (c *Connection) newLoad(opts udx.LoadOptions) *Load {
 	return &Load{
 		connection: c, conn: &transaction{Conn: c.conn, log: opts.Log, label: label(opts)}, flavor: c.flavor,
 		mode: opts.Mode, main: opts.Table, log: opts.Log,
-		tables: map[string]*Table{}, before: map[string]*Table{}, filled: map[string]Table{}, indexed: map[string]bool{},
+		tables: map[string]*Table{}, before: map[string]*Table{}, filled: map[string]Table{}, unindexed: map[string]bool{},
 		stages: map[string]*stage{}, merges: map[string]*merge{},
 	}
 }

@@ -22,7 +22,10 @@ func (db database) connect() udx.Connection {
 
 func (db database) beginOn(connection udx.Connection, mode udx.Mode) udx.Load {
 	db.Helper()
-	load, err := connection.Begin(db.Context(), udx.LoadOptions{Table: "notes", Mode: mode, Log: slog.New(slog.DiscardHandler)})
+	load, err := connection.Begin(
+		db.Context(),
+		udx.LoadOptions{Table: "notes", Mode: mode, Log: slog.New(slog.DiscardHandler)},
+	)
 	db.must(err)
 	return load
 }
@@ -117,7 +120,12 @@ func TestALoadThatIsGivenUpLeavesNothingForTheNext(t *testing.T) {
 				changes = []udx.Change{{Table: db.notes(), Create: true}}
 			}
 			db.must(load.Apply(db.Context(), changes))
-			_, err := load.Copy(db.Context(), db.notes("id"), udx.Merge, &udxtest.Rows{Values: numbered(5, "lost"), Err: failure})
+			_, err := load.Copy(
+				db.Context(),
+				db.notes("id"),
+				udx.Merge,
+				&udxtest.Rows{Values: numbered(5, "lost"), Err: failure},
+			)
 			if !errors.Is(err, failure) {
 				db.Fatal(err)
 			}
@@ -181,7 +189,14 @@ func TestNoCommitFollowsAnErrorThatRolledBack(t *testing.T) {
 		_, err := load.Copy(ctx, db.notes(), udx.Append, &udxtest.Rows{Values: numbered(2, "a")})
 		db.must(err)
 		server.Inject(verticatest.Fault{Match: "FOR UPDATE", Refuse: "42501", RollsBack: rollsBack})
-		if err := load.(udx.LineageStore).WriteLineage(ctx, "notes", func(udx.Lineage) error { return nil }); !errors.Is(err, udx.ErrDenied) {
+		if err := load.(udx.LineageStore).WriteLineage(
+			ctx,
+			"notes",
+			func(udx.Lineage) error { return nil },
+		); !errors.Is(
+			err,
+			udx.ErrDenied,
+		) {
 			t.Fatalf("the lock gave %v", err)
 		}
 		if err := load.Commit(ctx); rollsBack {

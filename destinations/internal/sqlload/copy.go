@@ -73,7 +73,13 @@ func (l *Load) noteFilled(into Table) {
 	l.filled[into.Name] = into
 	for _, c := range into.Columns {
 		if c.Generated {
-			l.log.Warn(fmt.Sprintf("the database computes column %s of %s, so the input's values for it are not used", c.Name, into.Name))
+			l.log.Warn(
+				fmt.Sprintf(
+					"the database computes column %s of %s, so the input's values for it are not used",
+					c.Name,
+					into.Name,
+				),
+			)
 		}
 	}
 }
@@ -135,11 +141,11 @@ func keepsTypes(was, now *Table, columns []Column) bool {
 // indexLink indexes the link to its parent of a table that this load has created. That is
 // faster after the first rows than before them.
 func (l *Load) indexLink(ctx context.Context, name string) error {
-	table := l.tables[name]
-	if table == nil || l.before[name] != nil || l.indexed[table.Name] {
+	if !l.unindexed[name] {
 		return nil
 	}
-	l.indexed[table.Name] = true
+	delete(l.unindexed, name)
+	table := l.tables[name]
 	sql := l.flavor.Dialect.LinkIndex(table.Plain())
 	if sql != "" && l.flavor.IndexLink != nil {
 		var err error

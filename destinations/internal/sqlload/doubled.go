@@ -15,8 +15,11 @@ func (m *merge) keepOneOldRow(ctx context.Context) error {
 	statements := []string{m.deleteByAddressSQL()}
 	if len(m.whole.Address) == 0 {
 		if slices.ContainsFunc(m.whole.Columns, func(c Column) bool { return c.Unnamed }) {
-			return fmt.Errorf("it has several rows for a loaded key, and a complex column that cannot be carried over; "+
-				"delete all but one row for each value of %s", strings.Join(m.key, ", "))
+			return fmt.Errorf(
+				"it has several rows for a loaded key, and a complex column that cannot be carried over; "+
+					"delete all but one row for each value of %s",
+				strings.Join(m.key, ", "),
+			)
 		}
 		statements = m.deleteAndRestoreSQL()
 	}
@@ -50,7 +53,8 @@ func (m *merge) deleteAndRestoreSQL() []string {
 	}
 	// Both helper columns are named after the order column, and so like none of the table's.
 	save := fmt.Sprintf("INSERT INTO %[1]s (%[2]s, %[3]s) %[7]s SELECT 0, %[3]s FROM (SELECT %[4]s, "+
-		"ROW_NUMBER() OVER (PARTITION BY s.%[2]s ORDER BY %[5]s) AS %[2]s, COUNT(*) OVER (PARTITION BY s.%[2]s) AS %[2]s_copies "+
+		"ROW_NUMBER() OVER (PARTITION BY s.%[2]s ORDER BY %[5]s) AS %[2]s, "+
+		"COUNT(*) OVER (PARTITION BY s.%[2]s) AS %[2]s_copies "+
 		"FROM %[6]s) AS ranked WHERE %[2]s = 1 AND %[2]s_copies > 1",
 		stage, order, sqldialect.QuoteAll(columns), spell(columns, "t.%s", ", "), latest, m.joined(), m.flavor.Override)
 	saved := fmt.Sprintf("FROM %s WHERE %s = 0", stage, order)

@@ -22,7 +22,10 @@ func (*batches) Close() error                                          { return 
 
 func (q *batches) Read(ctx context.Context, _ string, out udx.Output) (err error) {
 	for i := 0; i < len((*q)[0]) && err == nil; i++ {
-		err = out.Parse(ctx, udx.Stream{Name: fmt.Sprint("message ", i), Message: &udx.Message{Body: []byte((*q)[0][i])}})
+		err = out.Parse(
+			ctx,
+			udx.Stream{Name: fmt.Sprint("message ", i), Message: &udx.Message{Body: []byte((*q)[0][i])}},
+		)
 	}
 	return err
 }
@@ -62,7 +65,12 @@ func TestNoRefusedMessageBlocksAQueue(t *testing.T) {
 		}
 		batch := func(n int) []string {
 			return []string{
-				message(n, fmt.Sprintf(`,"k":"%d"`, n)), message(8, `,"k":"`+noise(9000)+`"`), message(9, `,"k":"wide"`+wide.String()),
+				message(
+					n,
+					fmt.Sprintf(`,"k":"%d"`, n),
+				),
+				message(8, `,"k":"`+noise(9000)+`"`),
+				message(9, `,"k":"wide"`+wide.String()),
 			}
 		}
 		db.drain(map[string][]string{"key": {"k"}, "mode": {"merge"}}, 4, batch(1), batch(2))

@@ -32,8 +32,8 @@ type Load struct {
 	tables, before map[string]*Table
 	// filled has the columns that got rows, by table.
 	filled map[string]Table
-	// indexed has the new tables whose link to their parent has been seen to.
-	indexed map[string]bool
+	// unindexed has the tables that this load has created, until indexLink has seen to them.
+	unindexed map[string]bool
 
 	// stages has the stage of each table that has one, and merges each merge that
 	// has been copied and not yet finished.
@@ -86,7 +86,6 @@ func (l *Load) Table(ctx context.Context, name string) (*udx.Table, error) {
 	if t == nil {
 		return nil, err
 	}
-	l.indexed[t.Name] = true // it is not this load's doing
 	if l.flavor.Admit != nil {
 		if err := l.flavor.Admit(t); err != nil {
 			return nil, err
@@ -201,7 +200,7 @@ func (l *Load) finish(ctx context.Context) error {
 			return fmt.Errorf("the merge into %s was not finished, so its children would be lost", m.whole.Name)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(l.tables)) {
+	for _, name := range slices.Sorted(maps.Keys(l.unindexed)) {
 		if err := l.indexLink(ctx, name); err != nil {
 			return err
 		}

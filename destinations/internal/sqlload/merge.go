@@ -29,7 +29,13 @@ type merge struct {
 	oldRows, unlinked int64
 }
 
-func (l *Load) merge(ctx context.Context, whole *Table, loaded Table, children []udx.Table, rows udx.Rows) (int64, error) {
+func (l *Load) merge(
+	ctx context.Context,
+	whole *Table,
+	loaded Table,
+	children []udx.Table,
+	rows udx.Rows,
+) (int64, error) {
 	m := &merge{Load: l, whole: whole, loaded: loaded}
 	for _, name := range loaded.Key {
 		if c := loaded.Column(name); c != nil {
@@ -122,7 +128,10 @@ func (m *merge) match(ctx context.Context) error {
 	if err := m.exec(ctx, insert); err != nil {
 		return err
 	}
-	counts, err := m.count(ctx, fmt.Sprintf("SELECT COUNT(*), COUNT(DISTINCT staged), %s FROM %s", linked, m.stage.matches))
+	counts, err := m.count(
+		ctx,
+		fmt.Sprintf("SELECT COUNT(*), COUNT(DISTINCT staged), %s FROM %s", linked, m.stage.matches),
+	)
 	if err != nil {
 		return err
 	}
@@ -160,14 +169,23 @@ func (m *merge) updateSQL() string {
 			differences = append(differences, "t."+name+" IS NOT NULL")
 			continue
 		}
-		differences = append(differences, fmt.Sprintf("t.%s <> %s OR (t.%[1]s IS NULL) <> (%[2]s IS NULL)", name, value))
+		differences = append(
+			differences,
+			fmt.Sprintf("t.%s <> %s OR (t.%[1]s IS NULL) <> (%[2]s IS NULL)", name, value),
+		)
 		// Two such values may be equal and yet not the same, or have no equality at all.
 		spares = spares && c.Type.Kind != udx.TimeTZ && c.Type.Kind != udx.Other
 	}
 	if len(assignments) == 0 {
 		return ""
 	}
-	sql := fmt.Sprintf("UPDATE %s AS t SET %s FROM %s AS s WHERE %s", m.table(), strings.Join(assignments, ", "), m.stage.name, m.sameKey())
+	sql := fmt.Sprintf(
+		"UPDATE %s AS t SET %s FROM %s AS s WHERE %s",
+		m.table(),
+		strings.Join(assignments, ", "),
+		m.stage.name,
+		m.sameKey(),
+	)
 	if spares && len(differences) <= mostCompared {
 		sql += " AND (" + strings.Join(differences, " OR ") + ")"
 	}
@@ -203,7 +221,11 @@ func (m *merge) newValue(c Column) string {
 func (m *merge) insertSQL() string {
 	columns, from := storable(m.loaded.Columns), m.stage.name+" AS s"
 	if m.counts.Updated > 0 {
-		from += fmt.Sprintf(" LEFT JOIN %s AS m ON m.staged = s.%s WHERE m.staged IS NULL", m.stage.matches, m.stage.order)
+		from += fmt.Sprintf(
+			" LEFT JOIN %s AS m ON m.staged = s.%s WHERE m.staged IS NULL",
+			m.stage.matches,
+			m.stage.order,
+		)
 	}
 	return fmt.Sprintf("INSERT INTO %s (%s) %s SELECT %s FROM %s ORDER BY s.%s",
 		m.table(), sqldialect.QuoteAll(columns), m.flavor.Override, spell(columns, "s.%s", ", "), from, m.stage.order)

@@ -22,8 +22,14 @@ func (db database) family() []udx.Table {
 		return udx.Table{Name: name, Columns: []udx.Column{rowID, db.column(udx.ParentRowID, link), note}}
 	}
 	orders := udx.Table{
-		Name: "orders", Key: []string{"id"}, Columns: []udx.Column{rowID, db.column("id", integer), note},
-		Children: []udx.Table{{Name: "lines", Children: []udx.Table{{Name: "marks"}}}, {Name: "tags"}, {Name: "dropped"}},
+		Name:    "orders",
+		Key:     []string{"id"},
+		Columns: []udx.Column{rowID, db.column("id", integer), note},
+		Children: []udx.Table{
+			{Name: "lines", Children: []udx.Table{{Name: "marks"}}},
+			{Name: "tags"},
+			{Name: "dropped"},
+		},
 	}
 	return []udx.Table{orders, child("lines"), child("marks"), child("tags")}
 }
@@ -73,10 +79,17 @@ func TestAMergedRecordReplacesItsDescendants(t *testing.T) {
 				ALTER TABLE marks ADD FOREIGN KEY (parent_row_id) REFERENCES lines (row_id);
 				CREATE TABLE invoices (paid uuid REFERENCES orders (row_id)); INSERT INTO invoices SELECT row_id FROM orders`)
 		}
-		db.counted(db.mergeFamily(tables,
+		db.counted(db.mergeFamily(
+			tables,
 			[][]any{{id(11), "1", "lost"}, {id(12), "3", "lost"}, {id(13), "1", "new"}, {id(14), "3", "added"}},
-			[][]any{{id(15), id(11), "lost"}, {id(16), id(12), "lost"}, {id(17), id(13), "new"}, {id(18), id(14), "added"}},
-			[][]any{{id(19), id(15), "lost"}, {id(20), id(17), "new"}, {id(21), id(18), "added"}}), 1, 1, 2)
+			[][]any{
+				{id(15), id(11), "lost"},
+				{id(16), id(12), "lost"},
+				{id(17), id(13), "new"},
+				{id(18), id(14), "added"},
+			},
+			[][]any{{id(19), id(15), "lost"}, {id(20), id(17), "new"}, {id(21), id(18), "added"}},
+		), 1, 1, 2)
 		db.expect(`SELECT id, o.note, l.note, m.note FROM orders AS o JOIN lines AS l ON l.parent_row_id = o.row_id
 			JOIN marks AS m ON m.parent_row_id = l.row_id ORDER BY id`,
 			[][]any{{"1", "new", "new", "new"}, {"2", "other", "other", "other"}, {"3", "added", "added", "added"}})
@@ -101,7 +114,10 @@ func TestAMergeTakesTheChildrenOfDoubledAndUnlinkedRows(t *testing.T) {
 		db.counted(db.mergeFamily(tables,
 			[][]any{{id(5), "1", "new"}, {id(6), "2", "new"}},
 			[][]any{{id(7), id(5), "one"}, {id(8), id(6), "two"}}), 0, 2, 0)
-		db.expect("SELECT id, l.note FROM orders AS o JOIN lines AS l ON l.parent_row_id = o.row_id ORDER BY id", [][]any{{"1", "one"}, {"2", "two"}})
+		db.expect(
+			"SELECT id, l.note FROM orders AS o JOIN lines AS l ON l.parent_row_id = o.row_id ORDER BY id",
+			[][]any{{"1", "one"}, {"2", "two"}},
+		)
 		db.count("orders", 2)
 		db.count("lines", 2)
 	})
@@ -115,7 +131,10 @@ func TestAMergeIntoADoubledKeyKeepsTheOtherColumns(t *testing.T) {
 		table := db.notes("id")
 		table.Partial = true
 		db.load(table, udx.Merge, numbered(1, "new"))
-		db.expect("SELECT id, note, other FROM notes ORDER BY id", [][]any{{"1", "new", "later"}, {"2", "old", "twice"}, {"2", "old", "twice"}})
+		db.expect(
+			"SELECT id, note, other FROM notes ORDER BY id",
+			[][]any{{"1", "new", "later"}, {"2", "old", "twice"}, {"2", "old", "twice"}},
+		)
 	})
 }
 
@@ -154,7 +173,11 @@ func TestAMergeLeavesComplexColumnsAlone(t *testing.T) {
 		db.load(db.notes("id"), udx.Merge, numbered(1, "old"))
 		db.load(db.notes("id"), udx.Merge, numbered(2, "new"))
 		db.expect(allNotes, numbered(2, "new"))
-		db.fails(db.try(udx.Table{Name: "notes", Columns: []udx.Column{{Name: "place"}}}, udx.Append, nil), "complex type", "--columns")
+		db.fails(
+			db.try(udx.Table{Name: "notes", Columns: []udx.Column{{Name: "place"}}}, udx.Append, nil),
+			"complex type",
+			"--columns",
+		)
 	})
 }
 
@@ -163,7 +186,8 @@ func TestGeneratedColumnsAreLeftToTheDatabase(t *testing.T) {
 		on(t, kind, func(db database) {
 			db.query("CREATE TABLE notes (twice bigint GENERATED ALWAYS AS (2 * id) STORED, id bigint, note text)")
 			db.command("", db.file("a.csv", "twice,id,note\n0,1,a\n")).ends(0, "computes column twice")
-			db.command("", db.file("b.csv", "twice,id,note\n0,1,b\n0,2,c\n"), "--mode=merge", "--key=id").ends(0, "2 rows")
+			db.command("", db.file("b.csv", "twice,id,note\n0,1,b\n0,2,c\n"), "--mode=merge", "--key=id").
+				ends(0, "2 rows")
 			db.expect("SELECT * FROM notes ORDER BY id", [][]any{{"2", "1", "b"}, {"4", "2", "c"}})
 		})
 	}

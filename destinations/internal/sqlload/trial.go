@@ -119,7 +119,7 @@ func (t *trial) start(ctx context.Context) error {
 	if whole == nil {
 		return fmt.Errorf("table %s: %w", t.table.Name, udx.ErrConflict)
 	}
-	l.indexed[whole.Name] = true
+	clear(l.unindexed)
 
 	switch {
 	case l.mode == udx.Merge && len(t.table.Key) > 0:

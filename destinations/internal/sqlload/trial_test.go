@@ -126,7 +126,9 @@ func TestRowsThatBreakUsersRulesAreFound(t *testing.T) {
 
 func TestAChildIsNotBlamedForTheParentThatItsLoadBrings(t *testing.T) {
 	on(t, "postgres", func(db database) {
-		db.query("CREATE TABLE parents (id bigint PRIMARY KEY); CREATE TABLE notes (id bigint REFERENCES parents CHECK (id <> 2), note text)")
+		db.query(
+			"CREATE TABLE parents (id bigint PRIMARY KEY); CREATE TABLE notes (id bigint REFERENCES parents CHECK (id <> 2), note text)",
+		)
 		db.finds(db.notes(), udx.Append, numbered(3, "a"), 2)
 	})
 }

@@ -39,5 +39,6 @@ func (b *builder) checkRowSize() error {
 		return nil
 	}
 	return unfitf("the columns of table %s would be %s long in all, and the destination allows %s; "+
-		"leave the longest out with --columns", b.table.Name, humanize.Bytes(uint64(size)), humanize.Bytes(uint64(b.limits.RowBytes)))
+		"leave the longest out with --columns",
+		b.table.Name, humanize.Bytes(uint64(size)), humanize.Bytes(uint64(b.limits.RowBytes)))
 }

@@ -189,7 +189,10 @@ func isYear(c udx.Column) bool {
 
 // isFraming finds a FIX message's body length and checksum, which say nothing of it.
 func isFraming(c udx.Column) bool {
-	return slices.Contains([]string{"fix9", "fix10", "bodylength", "checksum"}, strings.ReplaceAll(udx.FoldName(c.Name), "_", ""))
+	return slices.Contains(
+		[]string{"fix9", "fix10", "bodylength", "checksum"},
+		strings.ReplaceAll(udx.FoldName(c.Name), "_", ""),
+	)
 }
 
 // timeColumn finds a record's own time, which queries select ranges of. It comes early in a
@@ -197,7 +200,10 @@ func isFraming(c udx.Column) bool {
 func timeColumn(t udx.Table) []string {
 	columns := wellFilled(t)
 	for _, kinds := range [][]udx.Kind{{udx.TimestampTZ, udx.Timestamp}, {udx.Date}} {
-		if i := slices.IndexFunc(columns, func(c udx.Column) bool { return slices.Contains(kinds, c.Type.Kind) }); i >= 0 {
+		if i := slices.IndexFunc(
+			columns,
+			func(c udx.Column) bool { return slices.Contains(kinds, c.Type.Kind) },
+		); i >= 0 {
 			return []string{columns[i].Name}
 		}
 	}

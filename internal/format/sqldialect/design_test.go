@@ -9,7 +9,12 @@ import (
 
 // seen is a column that had so many different values in 5,000 rows.
 func seen(name string, t udx.Type, distinct int, sample string) udx.Column {
-	return udx.Column{Name: name, Path: "/" + name, Type: t, Profile: udx.Profile{Values: 5000, Distinct: distinct, Sample: sample}}
+	return udx.Column{
+		Name:    name,
+		Path:    "/" + name,
+		Type:    t,
+		Profile: udx.Profile{Values: 5000, Distinct: distinct, Sample: sample},
+	}
 }
 
 func TestDesign(t *testing.T) {
@@ -61,7 +66,13 @@ func TestDesign(t *testing.T) {
 		"not for a child": {table: child(table(rowID, parent, id)), design: Design{SegmentBy: []string{"id"}}, want: `HASH(parent_row_id)`},
 	} {
 		ddl := Vertica.WithDesign(c.design).DDL(udx.Change{Table: c.table, Create: true})[0]
-		if plain := strings.Join(strings.Fields(strings.ReplaceAll(ddl, `"`, "")), " "); !strings.Contains(plain, c.want) {
+		if plain := strings.Join(
+			strings.Fields(strings.ReplaceAll(ddl, `"`, "")),
+			" ",
+		); !strings.Contains(
+			plain,
+			c.want,
+		) {
 			t.Errorf("%s: got\n%s\nwant it to hold\n%s", about, ddl, c.want)
 		}
 	}
@@ -72,7 +83,10 @@ func TestSplit(t *testing.T) {
 		"t": `"t"`, "s.t": `"s"."t"`, "n.s.t": `"n"."s"."t"`, `s."a.b"`: `"s"."a.b"`, `s."a.b"_line`: `"s"."a.b_line"`,
 		`s."t"`: `"s"."""t"""`, `s."`: `"s".""""`, "s.t.": `"s"."t."`, ".t": `".t"`,
 	} {
-		if got := Vertica.QuoteTable(name); got != want || Vertica.QuoteTable(Vertica.Join(Vertica.Split(name))) != want {
+		if got := Vertica.QuoteTable(
+			name,
+		); got != want ||
+			Vertica.QuoteTable(Vertica.Join(Vertica.Split(name))) != want {
 			t.Errorf("%s is quoted as %s, want %s", name, got, want)
 		}
 	}

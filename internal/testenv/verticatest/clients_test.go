@@ -39,12 +39,27 @@ VerticaSyntaxError ERROR`)
 func TestVerticasJDBCDriverAgrees(t *testing.T) {
 	java, driver := testenv.Need(t, "java"), testenv.Need(t, testenv.Tool("vertica-jdbc", "*.jar"))
 	s := Start(t, Options{})
-	prints(t, s, exec.CommandContext(t.Context(), java, "-XX:TieredStopAtLevel=1", "-cp", driver, "testdata/Client.java", s.Address, User, Password), `
+	prints(
+		t,
+		s,
+		exec.CommandContext(
+			t.Context(),
+			java,
+			"-XX:TieredStopAtLevel=1",
+			"-cp",
+			driver,
+			"testdata/Client.java",
+			s.Address,
+			User,
+			Password,
+		),
+		`
 28000
 2
 Integer=1;Varchar=a|b;Numeric=1.01;Boolean=t;Interval Day to Second=1 02:03:04.0005;
 Integer=2;Varchar=;Numeric=null;Boolean=null;Interval Day to Second=null;
 42V01 ERROR
 3F000 ERROR
-42710 ROLLBACK`)
+42710 ROLLBACK`,
+	)
 }

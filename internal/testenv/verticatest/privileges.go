@@ -21,7 +21,13 @@ func (s *session) may(privilege, kind, name string) bool {
 // require refuses a statement with the harsher severity, since the manual gives it for only some.
 func (s *session) require(privilege, kind, name string) {
 	if !s.may(privilege, kind, name) {
-		panic(refusal{state: "42501", message: fmt.Sprintf("Permission denied for %s %s", fold(kind), name), rollsBack: true})
+		panic(
+			refusal{
+				state:     "42501",
+				message:   fmt.Sprintf("Permission denied for %s %s", fold(kind), name),
+				rollsBack: true,
+			},
+		)
 	}
 }
 
