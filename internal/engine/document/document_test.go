@@ -2,10 +2,13 @@ package document_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/rowchute/rowchute"
+	"github.com/rowchute/rowchute/sources/tail"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -243,4 +246,26 @@ func TestAnElementOrObjectKeptWhole(t *testing.T) {
 	features.want("SELECT g FROM t", `{"c":[[1.50,2]]} [3] "x"`)
 	features.load(`{"f":[{"n":4,"g":{"d":5}}]}`)
 	features.want("SELECT g FROM t WHERE n = 4", `{"d":5}`)
+}
+
+func TestASingleLineOfALogIsARecord(t *testing.T) {
+	const line = `{"id":1,"o":[{"a":1},{"a":2}]}` + "\n"
+	for _, newSource := range []func(dir string) udx.Source{
+		func(string) udx.Source { return rowchute.Reader("day.jsonl", strings.NewReader(line)) },
+		func(dir string) udx.Source {
+			log := tail.New()
+			log.Location = "tail:" + filepath.Join(dir, "app.log")
+			if err := os.WriteFile(filepath.Join(dir, "app.log"), []byte(line), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			return log
+		},
+	} {
+		d := newDatabase(t)
+		job := d.job(nil)
+		job.Sources = []udx.Source{newSource(d.dir)}
+		_, err := job.Run(t.Context())
+		d.must(err)
+		d.wantTables("t:1 t_o:2")
+	}
 }

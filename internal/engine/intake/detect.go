@@ -144,7 +144,7 @@ func (u *unpacking) chooseParser(name string, head []byte) (udx.Parsing, error) 
 		}
 		return nil, e
 	}
-	return u.parsingOf(i, name, isMessage)
+	return u.parsingOf(i, name, &u.stream.Stream)
 }
 
 func (in *Intake) parserByName(name string) int {
@@ -154,12 +154,12 @@ func (in *Intake) parserByName(name string) int {
 	return slices.IndexFunc(in.Parsers, func(p udx.Parser) bool { return slices.Contains(p.Spec().Extensions, extension(name)) })
 }
 
-func (in *Intake) parsingOf(parser int, name string, isMessage bool) (udx.Parsing, error) {
+func (in *Intake) parsingOf(parser int, name string, source *udx.Stream) (udx.Parsing, error) {
 	if in.parsings == nil {
 		in.parsings, in.sink.Intake = make([]udx.Parsing, len(in.Parsers)), in
 	}
 	if in.parsings[parser] == nil {
-		parsing, err := in.openParser(in.Parsers[parser], name, isMessage)
+		parsing, err := in.openParser(in.Parsers[parser], name, source)
 		if err != nil {
 			return nil, err
 		}

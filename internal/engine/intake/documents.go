@@ -17,7 +17,7 @@ import (
 var ErrStartOver = errors.New("the input calls for another record")
 
 // openParser starts a parser on the stream that first needs it.
-func (in *Intake) openParser(p udx.Parser, name string, isMessage bool) (udx.Parsing, error) {
+func (in *Intake) openParser(p udx.Parser, name string, source *udx.Stream) (udx.Parsing, error) {
 	sink := parserSink{&in.sink, p.Spec().Name}
 	documents, ok := p.(udx.DocumentParser)
 	if !ok {
@@ -31,7 +31,10 @@ func (in *Intake) openParser(p udx.Parser, name string, isMessage bool) (udx.Par
 		Parser: documents, Sink: sink, Assembler: in.assembler,
 		Options: in.Documents, Choice: documents.Choice(name), Sample: in.Limit > 0,
 	}
-	if isMessage {
+	if source.Parser != "" || source.Line > 0 {
+		r.Choice = udx.GivenRecord // a slice of a log may have a single line, which is no document
+	}
+	if source.Message != nil {
 		// A message is one record, whatever it repeats and whichever batch it is in.
 		r.Options, r.Choice = document.Options{Whole: in.Documents.Whole}, udx.GivenRecord
 	}
