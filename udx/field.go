@@ -73,6 +73,9 @@ type Field struct {
 	// Declared makes Type and Read count as if the user had given them by --type: a
 	// value that does not fit is a bad record, and the column's type never changes.
 	Declared bool
+	// ZoneOptional marks a Declared TimeTZ or TimestampTZ whose values may instead all
+	// lack a zone. The first ones decide which of the two the column is for.
+	ZoneOptional bool
 	// Read makes Type.Kind an expectation and not a promise: values arrive as
 	// written, and Read respells them. If one cannot be read, a new column is text.
 	Read Reader

@@ -118,3 +118,26 @@ func TestEveryParameterThatNamesAPlaceIsGuarded(t *testing.T) {
 		}
 	}
 }
+
+func TestASchemasIncludesStayInTheAllowedFolders(t *testing.T) {
+	open, closed := t.TempDir(), t.TempDir()
+	schema := func(content string) string {
+		return `<xs:schema xmlns:xs="http://www.w3.org/2001/XMLSchema">` + content + `</xs:schema>`
+	}
+	including := func(name, folder string) string {
+		included := write(t, folder, "item.xsd", schema(`<xs:element name="item"><xs:complexType>`+
+			`<xs:attribute name="paid" type="xs:boolean"/></xs:complexType></xs:element>`))
+		relative, err := filepath.Rel(open, included)
+		must(t, err)
+		return write(t, open, name, schema(fmt.Sprintf(`<xs:include schemaLocation=%q/>`, relative)))
+	}
+	inside, outside := including("a.xsd", open), including("b.xsd", closed)
+	write(t, open, "items.xml", `<items><item paid="1"/></items>`)
+	n := start(t, fmt.Sprintf("  allow: {connections: [open], folders: [%s]}\nconnections:\n  open: %[1]s\n", open))
+	items := func(schema string) statement {
+		return slices.Concat(source("RowchuteSource", "connect=@open/items.xml"), each("--set", []string{"schema=" + schema}))
+	}
+	contains(t, n.copy(t, items(inside)).out, "true")
+	n.refuses(t, "sidecar.allow.folders", items(outside))
+	n.refuses(t, "sidecar.allow.folders", items(filepath.Join(closed, "item.xsd")))
+}

@@ -75,6 +75,7 @@ func (j *job) elementField(n *node) (udx.Field, error) {
 			field.AsRecord, field.Usual = anyRoot+"/"+n.localPath(2), n.local == item
 		}
 	}
+	j.declareElement(&field, n)
 	return j.finishField(n, field)
 }
 
@@ -96,6 +97,10 @@ func (j *job) attributeField(n *node, name, namespace string) (udx.Field, error)
 		field.Name, field.Short = stem, short
 	}
 	field.Aliased, field.Incidental = prefix != "", prefix != "" && isSchemaInstance(namespace)
+	if prefix == "" {
+		namespace = "" // the default one is for elements alone
+	}
+	j.declareAttribute(&field, n, namespace, local)
 	return j.finishField(n, field)
 }
 

@@ -9,7 +9,7 @@
 // That is what lets a chunk be scanned before its turn: it assumes the node at
 // which such a tag last stood, and is scanned again if that proves wrong.
 //
-// Nothing outside the input is ever opened.
+// Nothing that the input names is ever opened.
 package xml
 
 import (
@@ -17,6 +17,7 @@ import (
 
 	"github.com/rowchute/rowchute/internal/format/charset"
 	"github.com/rowchute/rowchute/parsers/internal/chunk"
+	"github.com/rowchute/rowchute/parsers/xml/internal/xsd"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -48,6 +49,12 @@ type Parser struct {
 	// Encoding, if set, is the charset of streams that have no byte order mark,
 	// whatever they declare.
 	Encoding string
+	// Schemas are XML Schema files, or folders of them, that settle types and lists.
+	Schemas []string
+
+	// schemas holds them once they are read, and allowSchema guards the files that they name.
+	schemas     *xsd.Set
+	allowSchema func(path string) error
 
 	// Tests make chunks tiny, and fold prefixes from the start.
 	chunkSize int
@@ -72,6 +79,8 @@ func (p *Parser) Spec() udx.Spec {
 			{Name: "ancestors", Value: &p.Ancestors, Help: "Enclosing elements, or `paths` from them such as page/title, whose values each record gets too; .. is the parent's name"},
 			{Name: "pivot", Value: &p.Pivot, Help: "Name/value `elements` to turn into columns: field[@name] takes the value from the text, tag[@k]/@v from an attribute"},
 			{Name: "drop_prefixes", Value: &p.DropPrefixes, Help: "Leave namespace prefixes out of column names"},
+			{Name: "schema", Value: &p.Schemas, Access: udx.ReadsFiles,
+				Help: "XML Schema `files`, or folders of them, that settle types and lists; one for each version of a feed"},
 			charset.Param(&p.Encoding),
 		},
 		Extensions: []string{".xml", ".rss", ".atom", ".gpx", ".kml", ".osm", ".osc", ".xbrl", ".rdf"},
@@ -95,6 +104,9 @@ func (p *Parser) Choice(string) udx.RecordChoice {
 
 // OpenDocuments implements udx.DocumentParser.
 func (p *Parser) OpenDocuments(out udx.Sink, layout udx.Layout) (udx.Parsing, error) {
+	if err := p.loadSchemas(out); err != nil {
+		return nil, err
+	}
 	j := &job{Parser: *p, out: out, layout: layout, prefixes: map[string]string{}}
 	if layout.Survey {
 		j.Document, j.Ancestors = "", nil

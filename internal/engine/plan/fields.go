@@ -49,6 +49,9 @@ func (p *Planner) resolve(fields []schema.Field, id udx.FieldID, shape Shape) *f
 		f.declaration = p.find(&p.Options.Types.Selectors, f)
 	}
 	f.entries = p.ruleOf(f)
+	if f.bySchema() && p.mayBeJoined(fields, id) {
+		f.entries = infer.Rule{Type: udx.Type{Kind: udx.Text}}
+	}
 	f.rule = f.entries
 	if f.array.isArray() {
 		f.rule = infer.Rule{Type: udx.Type{Kind: udx.JSON}}

@@ -49,6 +49,7 @@ func evidenceOf(fields []*field) (evidence infer.Evidence) {
 
 // settleReading chooses how a field's values are read on their way into a column.
 func (b *builder) settleReading(column string, f *field) {
+	f.settleDeclared(b.columns[column].Type)
 	if f.stats == nil || f.rule.Promised() {
 		return
 	}

@@ -40,7 +40,8 @@ func (p *Planner) newType(f *field) udx.Type {
 		return p.measuredType(f, udx.Type{Kind: udx.Text, Length: stats.Bytes})
 	case !rule.Declared:
 		return p.measuredType(f, stats.Seen())
-	case given.Kind == udx.Decimal && given.Precision == 0:
+	case given.Kind == udx.Decimal && (given.Precision == 0 || f.bySchema() && p.Dialect.Store(given).Kind != udx.Decimal):
+		// A schema's amounts allow more digits than SQLite's numbers have, and seldom use them.
 		return p.measuredType(f, udx.Type{Kind: udx.Decimal, Precision: max(stats.Whole+stats.Scale, 1), Scale: stats.Scale})
 	case unbounded:
 		given.Length = infer.RoomyLength(stats.Bytes)

@@ -39,7 +39,8 @@ func (b *builder) adapt(c udx.Column, f *field) udx.FieldID {
 	} else if longer, differs := b.lengthened(c, f); differs && !c.Fixed {
 		c.Type = longer
 		b.change.Lengthen = append(b.change.Lengthen, c)
-	} else if differs && may { // as for a column that a Vertica table is segmented on
+	} else if differs && (may || b.limits.Alters && f.bySchema() && b.record.Maker == lineage.Rowchute) {
+		// It cannot be lengthened in place, as for a column that a Vertica table is segmented on
 		c.Type = longer
 		b.change.Retype = append(b.change.Retype, udx.Retyping{Column: c, From: was.Type, Cause: "it is too short"})
 	}

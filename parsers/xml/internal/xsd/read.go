@@ -19,6 +19,12 @@ func readNumber(dst, v []byte) ([]byte, bool) {
 	return value.ReadNumber(dst, v)
 }
 
+func readInteger(dst, v []byte) ([]byte, bool) {
+	out, ok := readNumber(dst, v)
+	_, fraction, _ := bytes.Cut(out[len(dst):], []byte{'.'})
+	return out, ok && len(bytes.Trim(fraction, "0")) == 0
+}
+
 // readFloat gives the nearest float, which is what the schema says that the digits mean.
 func readFloat(dst, v []byte) ([]byte, bool) {
 	v = bytes.TrimSpace(v)

@@ -170,6 +170,9 @@ func declare(types []valueType) (d Declaration) {
 		}
 	case udx.Integer, udx.Decimal:
 		d.Type, d.Read = v.number(), readNumber
+		if v.scale == 0 {
+			d.Read = readInteger
+		}
 	case udx.Float:
 		d.Read = readFloat
 	case udx.Boolean:
@@ -185,7 +188,8 @@ func declare(types []valueType) (d Declaration) {
 	return d
 }
 
-// number takes an integer of no stated size for one of 64 bits, as nearly all are.
+// number takes an integer of no stated size for one of 64 bits, as nearly all are. The
+// planner knows what to do with a larger one.
 func (v valueType) number() udx.Type {
 	switch {
 	case v.scale == 0 && v.whole <= integerDigits, v.kind == udx.Integer && v.whole == unbounded:

@@ -244,6 +244,7 @@ func TestReaders(t *testing.T) {
 	}{
 		{readNumber, []string{" +007.50 ", "7.50", ".5", "0.5", "NaN", refused, "1,5", refused}},
 		{readFloat, []string{"-INF", "-Infinity", "NaN", "NaN", "1.0E2", "100", "0.10000000000000000001", "0.1", "0x1p2", refused, "inf", refused, "1e999", refused}},
+		{readInteger, []string{"+07", "7", "7.5", refused}},
 		{readBoolean, []string{"1", "true", " false ", "false", "yes", refused}},
 		{readDate, []string{"2024-02-29Z", "2024-02-29", "2024-02-29-05:00", "2024-02-29", "12024-01-01", "12024-01-01", "2023-02-29", refused, "2024-02-29T10:00:00", refused}},
 		{readTime, []string{"2024-12-31T24:00:00+01:00", "2025-01-01 00:00:00+01:00", "24:00:00", "00:00:00", "10:24:00", "10:24:00", "24:00:00.5", refused, "2024-12-31", refused}},
