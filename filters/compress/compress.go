@@ -41,6 +41,9 @@ func (f *Filter) Spec() udx.Spec {
 	}
 }
 
+// Decompresses implements udx.Decompressor.
+func (*Filter) Decompresses() {}
+
 // Apply implements udx.Filter.
 func (f *Filter) Apply(ctx context.Context, in udx.Input, next func(udx.Input) error) error {
 	source := &unpack.Source{Format: f.name}

@@ -26,6 +26,8 @@ type fetched struct {
 	reopen   func(context.Context) (io.ReadCloser, error)
 	contents *bytes.Buffer
 	err      error
+	// following are the later files of its group.
+	following []fetched
 }
 
 // open serves the contents for as long as they are kept.
@@ -95,7 +97,7 @@ func fetchGroup(ctx context.Context, files []*File, buffers []bytes.Buffer) []fe
 	group := make([]fetched, len(files))
 	for i := range files {
 		f := &group[i]
-		f.File, f.reopen = files[i], files[i].Open
+		f.File, f.reopen, f.following = files[i], files[i].Open, group[i+1:]
 		switch {
 		case f.Fleeting || f.Size >= smallBytes:
 		case f.Local:

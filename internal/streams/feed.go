@@ -70,19 +70,23 @@ func (f *feed) Read(ctx context.Context, _ string, out udx.Output) (err error) {
 		out.Count("files loaded before", f.history.loaded)
 		out.Count("changed files skipped", f.history.changed)
 	}
-	return readAhead(ctx, files, func(fetched *fetched) error {
-		file := fetched.File
-		stream := udx.Stream{
-			Name: file.Name, Open: fetched.open, Fleeting: file.Fleeting, Constants: f.options.Constants(file.Name),
+	line := &lineup{feed: f, out: out}
+	defer line.stop()
+	return readAhead(ctx, files, func(file *fetched) error { return line.parse(ctx, file) })
+}
+
+func (f *feed) stream(fetched *fetched, out udx.Sink) udx.Stream {
+	file := fetched.File
+	stream := udx.Stream{
+		Name: file.Name, Open: fetched.open, Fleeting: file.Fleeting, Constants: f.options.Constants(file.Name),
+	}
+	if f.history != nil {
+		stream.Parsed = func(records int64) {
+			f.parsed(file, records, out)
+			file = nil
 		}
-		if f.history != nil {
-			stream.Parsed = func(records int64) {
-				f.parsed(file, records, out)
-				file = nil
-			}
-		}
-		return out.Parse(ctx, stream)
-	})
+	}
+	return stream
 }
 
 // maxWarnings keeps a folder of empty files from filling the screen.

@@ -25,12 +25,16 @@ const (
 
 // open runs a stream through its filters, and calls use with each result and its parser.
 func (in *Intake) open(ctx context.Context, s *stream, use func(udx.Parsing, udx.Input) error) error {
+	u := &unpacking{Intake: in, stream: s, use: use, start: in.bytes.Load()}
 	r, err := s.Open(ctx)
 	if err != nil {
 		return err
 	}
 	defer r.Close()
-	u := &unpacking{Intake: in, stream: s, use: use, start: in.bytes.Load()}
+	if _, unpacked := r.(*unpackedAhead); unpacked {
+		s.costly = true
+		return u.unpack(ctx, udx.Input{Name: s.Name, Reader: r}, in.Filters, 1)
+	}
 	return u.unpack(ctx, udx.Input{Name: s.Name, Reader: counted(r, &in.bytes)}, in.Filters, 0)
 }
 
