@@ -17,8 +17,9 @@ import (
 var uncopied = []string{
 	"SELECT 'its belonging to ' || owner_name FROM v_catalog.tables " +
 		"WHERE table_schema = %[1]s AND table_name = %[2]s AND LOWER(owner_name) <> LOWER(CURRENT_USER())",
-	"SELECT 'constraint ' || constraint_name FROM v_catalog.constraint_columns WHERE constraint_type IN ('c', 'f', 'u') AND " +
-		"(table_schema = %[1]s AND table_name = %[2]s OR reference_table_schema = %[1]s AND reference_table_name = %[2]s)",
+	"SELECT 'constraint ' || constraint_name FROM v_catalog.constraint_columns " +
+		"WHERE constraint_type IN ('c', 'f', 'u') AND (table_schema = %[1]s AND table_name = %[2]s " +
+		"OR reference_table_schema = %[1]s AND reference_table_name = %[2]s)",
 	"SELECT 'projection ' || projection_name FROM v_catalog.projections WHERE projection_schema = %[1]s " +
 		"AND anchor_table_name = %[2]s AND create_type IN ('CREATE PROJECTION', 'DESIGNER')",
 	"SELECT 'the generated column ' || column_name FROM v_catalog.columns " +
@@ -73,7 +74,9 @@ func (c *conn) Obstacles(ctx context.Context, table *sqlload.Table, a sqldialect
 }
 
 // Twin implements sqlload.Swapper.
-func (c *conn) Twin(ctx context.Context, was *sqlload.Table, will udx.Table, types map[string]string) ([]string, error) {
+func (c *conn) Twin(
+	ctx context.Context, was *sqlload.Table, will udx.Table, types map[string]string,
+) ([]string, error) {
 	old := sqldialect.Heritage{Types: types, Defaults: map[string]string{}}
 	rows, err := c.about(ctx, was,
 		"SELECT column_name, column_default FROM v_catalog.columns WHERE table_schema = %s AND table_name = %s")
@@ -122,8 +125,8 @@ func (c *conn) copyComments(ctx context.Context, was *sqlload.Table, will udx.Ta
 }
 
 func (c *conn) copyGrants(ctx context.Context, was *sqlload.Table, will udx.Table) (statements []string, _ error) {
-	rows, err := c.about(ctx, was, "SELECT grantee, privileges_description FROM v_catalog.grants WHERE object_schema = %s "+
-		"AND object_name = %s AND object_type = 'TABLE' AND LOWER(grantee) <> LOWER(CURRENT_USER())")
+	rows, err := c.about(ctx, was, "SELECT grantee, privileges_description FROM v_catalog.grants "+
+		"WHERE object_schema = %s AND object_name = %s AND object_type = 'TABLE' AND LOWER(grantee) <> LOWER(CURRENT_USER())")
 	for _, row := range rows {
 		// The list looks like "INSERT, SELECT*", where a star is the right to pass one on.
 		for _, privilege := range strings.Fields(strings.ReplaceAll(row[1], ",", " ")) {

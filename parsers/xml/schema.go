@@ -23,7 +23,8 @@ func (p *Parser) loadSchemas(out udx.Sink) error {
 		}
 	}
 	if unread := p.schemas.Unread; len(unread) > 0 {
-		out.Note("schemas not read", strings.Join(unread, ", ")+"; save a copy beside the schema that names it, or its types are inferred")
+		const advice = "; save a copy beside the schema that names it, or its types are inferred"
+		out.Note("schemas not read", strings.Join(unread, ", ")+advice)
 	}
 	return nil
 }

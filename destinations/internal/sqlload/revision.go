@@ -51,7 +51,8 @@ func (l *Load) writeRevision(ctx context.Context, r revision) error {
 	if err != nil {
 		return err
 	}
-	return l.WriteLedger(ctx, udx.LedgerChange{Scope: l.revisionScope(), Put: map[string]string{revisionKey: string(content)}})
+	put := map[string]string{revisionKey: string(content)}
+	return l.WriteLedger(ctx, udx.LedgerChange{Scope: l.revisionScope(), Put: put})
 }
 
 // noteRevision comes before a load's first look at the tables. It settles any change

@@ -93,8 +93,9 @@ func (l *Load) retire(ctx context.Context, old retired) error {
 		return err
 	}
 	if rows != old.Rows {
-		l.log.WarnContext(ctx, fmt.Sprintf("another program wrote to a table of %s while it was being copied: it had %s rows, "+
-			"and then %s. The old table is kept as %s; carry the difference over, and drop it", l.main, old.Rows, rows, old.Name))
+		l.log.WarnContext(ctx, fmt.Sprintf("another program wrote to a table of %s while it was being copied: "+
+			"it had %s rows, and then %s. The old table is kept as %s; carry the difference over, and drop it",
+			l.main, old.Rows, rows, old.Name))
 		return nil
 	}
 	return l.exec(ctx, l.dropSQL(old.Name)...)

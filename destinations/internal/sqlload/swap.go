@@ -97,7 +97,8 @@ func (l *Load) applyBySwap(ctx context.Context, changes []udx.Change) error {
 func harmlessParts(changes []udx.Change) (parts []udx.Change) {
 	for _, c := range changes {
 		if !c.Create || c.Move == nil {
-			parts = append(parts, udx.Change{Table: c.Table, Create: c.Create, Add: c.Add, Lengthen: c.Lengthen, Nullable: c.Nullable})
+			c.NumberRows, c.Retype, c.Move = false, nil, nil
+			parts = append(parts, c)
 		}
 	}
 	return parts

@@ -62,7 +62,8 @@ func wrap(sql expressions, value string, from udx.Type, w udx.Wrapping) string {
 	switch kind := from.Kind; {
 	case w.Levels > 0, kind.IsJSON(), w.Bare && (kind == udx.Boolean || kind == udx.Integer):
 	case w.Bare && (kind == udx.Decimal || kind == udx.Float):
-		text = fmt.Sprintf(`CASE WHEN %[1]s IN ('NaN', 'Infinity', '-Infinity') THEN '"' || %[1]s || '"' ELSE %[1]s END`, text)
+		const oddInQuotes = `CASE WHEN %[1]s IN ('NaN', 'Infinity', '-Infinity') THEN '"' || %[1]s || '"' ELSE %[1]s END`
+		text = fmt.Sprintf(oddInQuotes, text)
 	case kind == udx.Text, kind == udx.Other:
 		text = sql.quote(text)
 	default: // no other kind's spelling needs an escape

@@ -27,7 +27,8 @@ func (p postgresExpressions) text(value string, from udx.Type) string {
 	case udx.Date, udx.Timestamp:
 		return iso(value)
 	case udx.TimestampTZ:
-		return fmt.Sprintf("regexp_replace(%s, '([0-9])( BC)?$', %s)", iso(value+" AT TIME ZONE 'UTC'"), p.Literal(`\1+00:00\2`))
+		utc := iso(value + " AT TIME ZONE 'UTC'")
+		return fmt.Sprintf("regexp_replace(%s, '([0-9])( BC)?$', %s)", utc, p.Literal(`\1+00:00\2`))
 	case udx.TimeTZ:
 		return "(" + value + " AT TIME ZONE 'UTC')::time::text || '+00:00'"
 	}

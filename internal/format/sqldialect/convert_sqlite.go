@@ -46,7 +46,8 @@ const sqliteFloatText = `CASE WHEN typeof(%[1]s) <> 'real' THEN CAST(%[1]s AS TE
 // sqliteBase64 reads each three bytes as a number, by way of JSON5's hexadecimals.
 const sqliteBase64 = `CASE WHEN length(%[1]s) = 0 THEN '' WHEN %[1]s IS NOT NULL THEN (` +
 	`WITH RECURSIVE starts(byte) AS (SELECT 1 UNION ALL SELECT byte + 3 FROM starts WHERE byte + 3 <= length(%[1]s)) ` +
-	`SELECT group_concat(substr(substr(substr(letters, (bits >> 18) + 1, 1) || substr(letters, (bits >> 12 & 63) + 1, 1) || ` +
+	`SELECT group_concat(substr(substr(substr(letters, (bits >> 18) + 1, 1) || ` +
+	`substr(letters, (bits >> 12 & 63) + 1, 1) || ` +
 	`substr(letters, (bits >> 6 & 63) + 1, 1) || substr(letters, (bits & 63) + 1, 1), 1, size + 1) || '==', 1, 4), '') ` +
 	`FROM (SELECT ('0x' || substr(hex(substr(%[1]s, byte, 3)) || '0000', 1, 6)) ->> '$' AS bits, ` +
 	`length(substr(%[1]s, byte, 3)) AS size, ` +

@@ -31,8 +31,8 @@ func (v verticaExpressions) text(value string, from udx.Type) string {
 		}
 		return cast(from.Precision + len("-"))
 	case udx.Float: // Vertica spells only 15 digits
-		return fmt.Sprintf("CASE WHEN %[1]s IS NULL OR %[2]s = 'NaN' OR CAST(%[2]s AS FLOAT) = %[1]s THEN %[2]s ELSE %[3]s END",
-			value, cast(40), v.refuse("a float of over 15 digits"))
+		return fmt.Sprintf("CASE WHEN %[1]s IS NULL OR %[2]s = 'NaN' OR CAST(%[2]s AS FLOAT) = %[1]s "+
+			"THEN %[2]s ELSE %[3]s END", value, cast(40), v.refuse("a float of over 15 digits"))
 	case udx.Binary:
 		return fmt.Sprintf("CASE WHEN %s IS NOT NULL THEN %s END", value, v.refuse("binary values"))
 	case udx.Date:

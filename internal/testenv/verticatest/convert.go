@@ -55,7 +55,8 @@ func addConversions() {
 }
 
 func toChar(args []string) (string, error) {
-	format := strings.NewReplacer("YYYY", "2006", "MM", "01", "DD", "02", "HH24", "15", "MI", "04", "SS", "05", "US", "000000")
+	format := strings.NewReplacer("YYYY", "2006", "MM", "01", "DD", "02",
+		"HH24", "15", "MI", "04", "SS", "05", "US", "000000")
 	for _, layout := range []string{time.DateOnly, time.DateTime, time.TimeOnly} {
 		for _, zone := range []string{"", "Z07", "Z07:00"} {
 			if moment, err := time.Parse(layout+zone, args[0]); err == nil {

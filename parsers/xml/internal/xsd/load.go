@@ -130,7 +130,8 @@ func (l *loader) gather(s *schema, d *document, within string) error {
 	for _, n := range d.root.children {
 		switch n.tag {
 		case "redefine", "override":
-			return n.errorf("xs:%s is not supported; copy the changed definitions into the file that it names, and include that", n.tag)
+			return n.errorf("xs:%s is not supported; copy the changed definitions "+
+				"into the file that it names, and include that", n.tag)
 		case "import", "include":
 			if err := l.follow(s, n, within); err != nil {
 				return err
@@ -186,7 +187,8 @@ func locate(from *document, location string) (file string, isURL bool) {
 
 func (l *loader) readReferenced(reference *node, file, within string) (*document, error) {
 	if relative, err := filepath.Rel(within, file); err != nil || !filepath.IsLocal(relative) {
-		return nil, fmt.Errorf("it lies outside %s; a schema may use the files in its own folder and in that folder's neighbours", within)
+		return nil, fmt.Errorf("it lies outside %s; a schema may use the files "+
+			"in its own folder and in that folder's neighbours", within)
 	}
 	from := source{path: file}
 	if reference.tag == "include" {

@@ -80,7 +80,8 @@ func (s *schema) link() error {
 // define is left to inference.
 func (s *schema) check(n *node) error {
 	for _, use := range []struct{ attribute, kind string }{
-		{"type", "type"}, {"base", "type"}, {"itemType", "type"}, {"memberTypes", "type"}, {"substitutionGroup", "element"}, {"ref", n.tag},
+		{"type", "type"}, {"base", "type"}, {"itemType", "type"}, {"memberTypes", "type"},
+		{"substitutionGroup", "element"}, {"ref", n.tag},
 	} {
 		for _, name := range n.references(use.attribute) {
 			_, isBuiltIn := builtIns[name.Local]

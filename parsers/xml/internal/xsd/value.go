@@ -49,9 +49,11 @@ var builtIns = func() map[string]valueType {
 	}{
 		{valueType{}, "anyType anySimpleType anyAtomicType error"},
 		{valueType{kind: udx.Float}, "float double"},
-		{valueType{kind: udx.Integer, whole: unbounded}, "integer long positiveInteger nonPositiveInteger negativeInteger nonNegativeInteger"},
+		{valueType{kind: udx.Integer, whole: unbounded}, "integer long " +
+			"positiveInteger nonPositiveInteger negativeInteger nonNegativeInteger"},
 		{valueType{kind: udx.Integer, whole: 10}, "int short byte unsignedInt unsignedShort unsignedByte"},
-		{valueType{kind: udx.Text, chars: unbounded, measurable: true}, "string normalizedString language Name NCName NMTOKEN ID IDREF ENTITY"},
+		{valueType{kind: udx.Text, chars: unbounded, measurable: true}, "string normalizedString " +
+			"language Name NCName NMTOKEN ID IDREF ENTITY"},
 		{plainText, "token anyURI QName NOTATION NMTOKENS IDREFS ENTITIES hexBinary base64Binary " +
 			"duration dayTimeDuration yearMonthDuration gYear gYearMonth gMonth gMonthDay gDay"},
 	} {
