@@ -85,7 +85,11 @@ func (a *app) checker(location string, given map[string][]string) (udx.Checker, 
 		)
 	}
 	for _, p := range checker.Spec().Params {
-		if err := p.SetAll(given[p.Name]); err != nil {
+		texts, isGiven := given[p.Name]
+		if !isGiven {
+			continue
+		}
+		if err := p.SetAll(texts); err != nil {
 			return nil, err
 		}
 	}
