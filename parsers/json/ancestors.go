@@ -116,14 +116,14 @@ func (h *inheritor) follow(b *udx.Batch, cells []udx.Cell) *udx.DataError {
 		h.open = append(h.open, holding{cell: len(h.held.Cells), data: len(h.held.Data)})
 	case h.open[last].hasRecords && slices.ContainsFunc(cells, func(c udx.Cell) bool { return c.Flags&udx.Null == 0 }):
 		return &udx.DataError{
-			Reason: fmt.Sprintf("--ancestors asks for %s, which comes after records that would lack it", h.paths[first.Field]),
-			Fix:    "name only paths that come before the records, or leave out --ancestors and --record-path to get a table of it",
+			Reason: "--ancestors asks for " + h.paths[first.Field] + ", which comes after records that would lack it",
+			Fix:    "name only paths that come before the records, or leave out --ancestors and --record-path",
 		}
 	}
 	copyCells(&h.held, b, cells)
 	if len(h.held.Data)+len(h.held.Cells) > maxAncestorBytes {
 		return &udx.DataError{
-			Reason: fmt.Sprintf("the values that --ancestors asks for are over the limit of %d MiB", maxAncestorBytes>>20),
+			Reason: fmt.Sprintf("the values for --ancestors are over the limit of %d MiB", maxAncestorBytes>>20),
 			Fix:    "name their paths one by one",
 		}
 	}

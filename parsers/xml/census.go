@@ -159,7 +159,8 @@ func (c *census) hasEmptyList(record *selector) bool {
 		if t.repeats {
 			return false
 		}
-		alike := len(name) > 2 && strings.Contains(strings.ToLower(t.name), name) && (t.seen == 0 || t.parent == &c.root)
+		bare := t.seen == 0 || t.parent == &c.root
+		alike := bare && len(name) > 2 && strings.Contains(strings.ToLower(t.name), name)
 		found = found || t.children == nil && t.seen&seenText == 0 && (alike || t.name == container)
 	}
 	return found

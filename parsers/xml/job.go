@@ -130,8 +130,9 @@ func (j *job) Finish() error {
 	case j.records == 0:
 		return j.explainNoRecords()
 	case j.takesRoot() && j.layout.Surroundings != "" && !j.hasUsualRoot:
+		usual, found := j.layout.Surroundings, j.census.rootName()
 		return &udx.DataError{
-			Reason: fmt.Sprintf("the table holds %s records, but the input's root is %s", j.layout.Surroundings, j.census.rootName()),
+			Reason: fmt.Sprintf("the table holds %s records, but the input's root is %s", usual, found),
 			Fix:    "choose another --table, or give --document '/*' to load it there",
 		}
 	}
@@ -151,7 +152,7 @@ func (j *job) explainNoRecords() error {
 	}
 	if !j.named {
 		return &udx.DataError{
-			Reason: fmt.Sprintf("the table holds %s records, and there are none; the input holds %s", j.record.lastName(), c.list()),
+			Reason: fmt.Sprintf("the table holds %s records, but the input has only %s", j.record.lastName(), c.list()),
 			Fix:    "name one of those with --document, or choose another --table",
 		}
 	}

@@ -156,7 +156,7 @@ func (a *Assembler) takeRows(in *udx.Batch) error {
 func (a *Assembler) tooLarge() error {
 	fault := &udx.DataError{
 		Position: udx.Position{Line: a.open[0].line},
-		Reason:   fmt.Sprintf("the row for the document that starts here is over the limit of %d MiB", udx.MaxRecordBytes>>20),
+		Reason:   fmt.Sprintf("the row that starts here is over the limit of %d MiB", udx.MaxRecordBytes>>20),
 		Fix:      "choose the record with --document or --record-path",
 	}
 	if !a.Children {

@@ -37,7 +37,8 @@ func drawNode(t *rapid.T, name string, values *int) *node {
 		n.gap = rapid.SampledFrom([]int{140_000, 270_000, 600_000, 1_100_000}).Draw(t, "size")
 	}
 	for range rapid.IntRange(0, max(0, 5-len(name))).Draw(t, "children") {
-		n.children = append(n.children, drawNode(t, name+rapid.SampledFrom([]string{"a", "a", "b", "c"}).Draw(t, "name"), values))
+		letter := rapid.SampledFrom([]string{"a", "a", "b", "c"}).Draw(t, "name")
+		n.children = append(n.children, drawNode(t, name+letter, values))
 	}
 	if n.children == nil {
 		n.value = next()
@@ -196,7 +197,8 @@ func TestDocumentsAreRebuiltFromTheirTables(t *testing.T) {
 				record := cmp.Or(d.load(input.String()).Notes["record"], "r")
 				got := d.rebuild(record[strings.LastIndex(record, ".")+1:])
 				if !maps.Equal(got, want) {
-					t.Fatalf("%s has the record %q, and came back as\n%v\nnot\n%v", strings.Join(strings.Fields(input.String()), " "), record, got, want)
+					shown := strings.Join(strings.Fields(input.String()), " ")
+					t.Fatalf("%s has the record %q, and came back as\n%v\nnot\n%v", shown, record, got, want)
 				}
 			})
 		})

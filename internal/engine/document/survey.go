@@ -23,8 +23,9 @@ type survey struct {
 
 func newSurvey(p udx.DocumentParser, whole func(string) bool) (*survey, error) {
 	s := &survey{census: newCensus(schema.New(), candidate{})}
+	layout := udx.Layout{Survey: true, PieceBytes: surveyPieceBytes, SplitRecords: true, Whole: whole}
 	var err error
-	s.parsing, err = p.OpenDocuments(s, udx.Layout{Survey: true, PieceBytes: surveyPieceBytes, SplitRecords: true, Whole: whole})
+	s.parsing, err = p.OpenDocuments(s, layout)
 	return s, err
 }
 

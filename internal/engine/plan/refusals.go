@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/rowchute/rowchute/internal/engine/options"
@@ -22,7 +23,7 @@ func (b *builder) refusal() error {
 	case guessed && b.matched == 0 && b.fed > 0 && b.suffix == "" && len(b.columns) > 0 && b.Memory.Family.Record() == "":
 		return fmt.Errorf("table %s has no column for any field of the record that was guessed; if the guess is right, "+
 			"name the record with --document", b.table.Name)
-	case b.replacesWithAnother():
+	case b.replacesWithComplaint():
 		return fmt.Errorf("the input is one record that has none of the fields of table %s, as a service's error reply "+
 			"does, so it replaces nothing; drop the table first if that is meant", b.table.Name)
 	case b.fed > 0 || b.rows == 0 || b.sibling && b.Options.Columns.Any():
@@ -41,14 +42,18 @@ func (b *builder) refusal() error {
 	return fmt.Errorf("no field has a column in table %s, so every row would be empty; the input has %s", b.table.Name, List(names))
 }
 
-// replacesWithAnother reports whether a lone XML or JSON record would take the place of rows
-// with which it has no field in common.
-func (b *builder) replacesWithAnother() bool {
+// complaint matches the paths in which services say what went wrong.
+var complaint = regexp.MustCompile(`(?i)error|fault|exception|message|detail|status`)
+
+// replacesWithComplaint reports whether a lone XML or JSON record that looks like an error reply
+// would take the place of rows with which it has no field in common.
+func (b *builder) replacesWithComplaint() bool {
 	if b.Options.Mode != udx.Replace || b.suffix != "" || b.rows != 1 || b.existing == nil || b.Options.Columns.Any() {
 		return false
 	}
 	own := slices.DeleteFunc(slices.Clone(b.fields), func(f *field) bool { return f.Role != schema.Content })
-	return len(own) > 0 && !slices.ContainsFunc(own, func(f *field) bool { return f.Record == "" || b.isKnown(f) })
+	complains := slices.ContainsFunc(own, func(f *field) bool { return complaint.MatchString(f.Path) })
+	return complains && !slices.ContainsFunc(own, func(f *field) bool { return f.Record == "" || b.isKnown(f) })
 }
 
 // isKnown reports whether the table had a column for a field before this load.
