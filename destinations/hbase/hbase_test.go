@@ -65,6 +65,13 @@ func TestANullDeletesTheOldCellWhateverTheKey(t *testing.T) {
 	expect(t, g, load(t, g, lines, "key=row_key"), want)
 }
 
+func TestAChosenColumnThatNoRecordHasIsNull(t *testing.T) {
+	g := hbasetest.New(t)
+	g.Create(hbasetest.Rows{"k": {"cf:a": "old", "cf:b": "old", "cf:c": "kept"}})
+	err := load(t, g, []string{`{"row_key":"k","a":"new","b":null}`}, "key=row_key", "columns=row_key,a,b")
+	expect(t, g, err, hbasetest.Rows{"k": {"cf:a": "new", "cf:c": "kept"}})
+}
+
 // versions returns two rows for each of n keys, and what they leave.
 func versions(n int) (lines []string, want hbasetest.Rows) {
 	want = hbasetest.Rows{}

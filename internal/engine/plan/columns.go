@@ -379,7 +379,9 @@ func (b *builder) arrangeChosen() {
 		f := b.absentField(name)
 		name = b.namer.Name(name, name)
 		f.Path, f.stats = absentPath, new(infer.Stats)
-		if c, exists := b.columns[name]; b.existing == nil || exists && !c.Default && !c.NotNull {
+		// A sparse table may hold the column without listing it.
+		c, exists := b.columns[name]
+		if b.existing == nil || exists && !c.Default && !c.NotNull || !exists && b.limits.Sparse {
 			b.column(name, f)
 			b.choices[udx.FoldName(name)] = i + 1
 		}
