@@ -10,8 +10,11 @@ import (
 	"github.com/rowchute/rowchute/udx"
 )
 
-// RowIDPath is the Field.Path of a row's key. The lineage knows the column by it.
-const RowIDPath = "this row's key"
+// The paths of a row's keys. The lineage knows their columns by them.
+const (
+	RowIDPath       = "this row's key"
+	ParentRowIDPath = "the parent's row_id"
+)
 
 // KeySize is the length of a key.
 const KeySize = 36
@@ -61,7 +64,7 @@ func declareLinks(s *schema.Schema, part string, list udx.FieldID, hasParent boo
 	fields := []udx.Field{link(udx.RowID, RowIDPath, udx.UUID)}
 	if hasParent {
 		fields = append(fields,
-			link(udx.ParentRowID, "the parent's row_id", udx.UUID),
+			link(udx.ParentRowID, ParentRowIDPath, udx.UUID),
 			link(udx.RowPosition, "the place in the parent, from 1", udx.Integer))
 	}
 	var ids [links]udx.FieldID

@@ -99,6 +99,16 @@ func TypeName(t udx.Type) string {
 // IsChild reports whether the table holds the entries of a list.
 func (t *Table) IsChild() bool { return len(t.Lists) > 0 }
 
+// Holds reports whether one of the table's columns has the field of this path.
+func (t *Table) Holds(path string) bool {
+	for _, c := range t.Columns {
+		if c.Path == path {
+			return true
+		}
+	}
+	return false
+}
+
 // Clone returns a copy that can be changed.
 func (t *Table) Clone() *Table {
 	clone := *t

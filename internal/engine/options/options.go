@@ -93,6 +93,10 @@ func parsePairs[T any](flag, form string, pairs []string, parse func(string) (T,
 	var parsed Assignments[T]
 	var fields, texts []string
 	for _, pair := range pairs {
+		// What follows the last "=" of a URL may be a password, which no error must repeat.
+		if strings.Contains(WithoutNamespaces(pair), "://") {
+			return parsed, udx.Usagef("%s needs %s, not a URL", flag, form)
+		}
 		// A path may hold "=" itself, as in field[@name="price"].
 		at := strings.LastIndexByte(pair, '=')
 		if at <= 0 || at == len(pair)-1 {

@@ -112,7 +112,7 @@ func (b *builder) index(name string) int { return b.places[udx.FoldName(name)] -
 // place gives a field its column, or returns zero.
 func (b *builder) place(f *field) (udx.FieldID, error) {
 	name := b.nameOf(f)
-	if f.isLink() && f.renamed == "" && !udx.SameName(name, f.Name) {
+	if f.isLink() && f.renamed == "" && b.own[f] == "" && !udx.SameName(name, f.Name) {
 		return 0, unfitf("table %s needs the column %s for its child tables, but that holds a field of the input; "+
 			"rename the column in the database and the field with --rename, or give --repeats json", b.table.Name, f.Name)
 	}

@@ -42,7 +42,9 @@ func (f *field) isLink() bool { return f.Role == schema.Link }
 func (p *Planner) resolve(fields []schema.Field, id udx.FieldID, shape Shape) *field {
 	f := &field{Field: fields[id], id: id, declaration: options.None, array: shape.arrays[fields[id].Column]}
 	f.short, f.prefixed = shortNames(fields, id, shape)
-	if i := p.findRename(f); i != options.None {
+	// Where the input has a field called row_id itself, --rename row_id=… means that one.
+	isNamesake := func(other schema.Field) bool { return other.Role != schema.Link && udx.SameName(other.Name, f.Name) }
+	if i := p.findRename(f); i != options.None && (!f.isLink() || !slices.ContainsFunc(fields, isNamesake)) {
 		f.renamed = p.Options.Renames.Values[i]
 	}
 	if !f.isLink() {

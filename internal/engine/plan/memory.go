@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rowchute/rowchute/internal/engine/catalog"
+	"github.com/rowchute/rowchute/internal/engine/flatten"
 	"github.com/rowchute/rowchute/internal/engine/lineage"
 	"github.com/rowchute/rowchute/udx"
 )
@@ -81,7 +82,7 @@ func proven(record *lineage.Table, table *udx.Table) *lineage.Table {
 	}
 	switch {
 	case table.Afresh:
-	case record.IsChild() && !hasColumn(table, udx.ParentRowID):
+	case record.IsChild() && !kept.Holds(flatten.ParentRowIDPath):
 		return nil
 	case 2*len(kept.Columns) <= min(len(record.Columns), len(table.Columns)):
 		return nil

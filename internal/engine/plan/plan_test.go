@@ -237,7 +237,9 @@ func newDatabase(tables []string) *database {
 	return db
 }
 
-func (db *database) Table(_ context.Context, name string) (*udx.Table, error) { return db.tables[name], nil }
+func (db *database) Table(_ context.Context, name string) (*udx.Table, error) {
+	return db.tables[name], nil
+}
 
 func (db *database) HasValues(_ context.Context, table, column string) (bool, error) {
 	return column == "" && db.filled[table], nil

@@ -81,7 +81,7 @@ func (p *Planner) hasKeys() bool {
 }
 
 func isKeyed(record *lineage.Table) bool {
-	return record != nil && record.Columns[udx.RowID].Path == flatten.RowIDPath
+	return record != nil && record.Holds(flatten.RowIDPath)
 }
 
 // addNamedLists marks the fields that --lists names, in full or by the last step of their

@@ -100,7 +100,14 @@ func (w *recorder) take(p *Piece) (err error) {
 }
 
 // Lists returns the fields that were declared to be lists, or occurred twice in a parent.
-func (r *Records) Lists() flatten.Lists { return r.census.Lists(r.input.Schema.View().Fields) }
+func (r *Records) Lists() flatten.Lists {
+	view := r.input.Schema.View()
+	lists := r.census.Lists(view.Fields)
+	for _, id := range view.LateLists {
+		lists[id] = true
+	}
+	return lists
+}
 
 // Supply returns the records, as often as they are wanted.
 func (r *Records) Supply() Supply { return r.store.supply(flatten.Table{}, nil, noStep) }

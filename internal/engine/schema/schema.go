@@ -47,6 +47,8 @@ type Schema struct {
 	ids    map[identity]udx.FieldID
 	byPath map[identity]udx.FieldID
 	leads  map[string]udx.FieldID
+	// lateLists is the set of View.LateLists.
+	lateLists map[udx.FieldID]bool
 
 	noted *[1 << 16]udx.Flags // by field: Null once it is listed, or if it is hollow
 	// awaited counts the fields that may yet get their first value.
@@ -73,6 +75,9 @@ type View struct {
 	Fields []Field
 	// Valued lists the fields that have had a value, in the order of the first.
 	Valued []udx.FieldID
+	// LateLists has the fields that were declared as lists only after their first
+	// declaration, as a JSON member is that holds 5 in one record and [6] in the next.
+	LateLists []udx.FieldID
 	// Joined lists the columns that have had several values joined into one.
 	Joined []udx.FieldID
 }
@@ -87,11 +92,12 @@ func New() *Schema {
 // Reset forgets all the fields, for a job that starts over.
 func (s *Schema) Reset() {
 	*s = Schema{
-		view:   View{Fields: make([]Field, 1)},
-		ids:    map[identity]udx.FieldID{},
-		byPath: map[identity]udx.FieldID{},
-		leads:  map[string]udx.FieldID{"": 0},
-		noted:  new([1 << 16]udx.Flags),
+		view:      View{Fields: make([]Field, 1)},
+		ids:       map[identity]udx.FieldID{},
+		byPath:    map[identity]udx.FieldID{},
+		leads:     map[string]udx.FieldID{"": 0},
+		lateLists: map[udx.FieldID]bool{},
+		noted:     new([1 << 16]udx.Flags),
 	}
 }
 
@@ -101,6 +107,9 @@ func (s *Schema) Declare(f udx.Field, role Role) (udx.FieldID, error) {
 	defer s.mu.Unlock()
 	key, pathKey := identity{f.Part, f.Path, f.Parent}, identity{part: f.Part, path: f.Path}
 	if id, ok := s.ids[key]; ok {
+		if f.Repeats && !s.view.Fields[id].Repeats && !s.lateLists[id] {
+			s.lateLists[id], s.view.LateLists = true, append(s.view.LateLists, id)
+		}
 		return id, nil
 	}
 	if len(s.view.Fields) > udx.MaxFields {
