@@ -24,6 +24,9 @@ func to(s *dynamotest.Server) udx.Destination {
 	return d
 }
 
+// numericKey makes 1 and 1.0 one key. Left to inference, they are two identifiers.
+const numericKey = "type=id=decimal"
+
 // versions returns three rows for each of n keys, and the items that they leave.
 func versions(n int) (lines, items []string) {
 	for i := range n {
@@ -45,7 +48,7 @@ func TestFaultsLoseNothingAndTheLastRowWins(t *testing.T) {
 	s := dynamotest.New(t)
 	s.Misbehave()
 	lines, items := versions(600)
-	summary, err := storetest.Run(t.Context(), t, storetest.JSON(lines...), to(s), "key=id")
+	summary, err := storetest.Run(t.Context(), t, storetest.JSON(lines...), to(s), "key=id", numericKey)
 	if err != nil || summary.Rows != 1800 || summary.Tables[0].Name != s.Table || !summary.Tables[0].Created {
 		t.Fatalf("got %+v and %v", summary, err)
 	}
@@ -161,11 +164,11 @@ func TestARerunCompletesAFailedLoad(t *testing.T) {
 			if cause == "bad row" {
 				input = append(lines[:len(lines):len(lines)], `{"id":1e200}`)
 			}
-			if _, err := storetest.Run(ctx, t, storetest.JSON(input...), to(s), "key=id"); !errors.Is(err, udx.ErrPartlyLoaded) {
+			if _, err := storetest.Run(ctx, t, storetest.JSON(input...), to(s), "key=id", numericKey); !errors.Is(err, udx.ErrPartlyLoaded) {
 				t.Fatalf("got %v", err)
 			}
 			s.OnRequest(nil)
-			if _, err := storetest.Run(t.Context(), t, storetest.JSON(lines...), to(s), "key=id"); err != nil {
+			if _, err := storetest.Run(t.Context(), t, storetest.JSON(lines...), to(s), "key=id", numericKey); err != nil {
 				t.Fatal(err)
 			}
 			storetest.Equal(t, s.Items(), items...)
