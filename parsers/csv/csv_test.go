@@ -80,6 +80,7 @@ var cases = []struct{ name, settings, input, want string }{
 	{"a title", "", "Sales\na,b\n1,x\n", "3:a=1/b=x"},
 	{"a padded title", "", "Sales, 2030;;\n;;\na;b;c\nx;y;z\n", "4:a=x/b=y/c=z"},
 	{"a block of titles", "", "Account;12\nFrom;2030-01-01\nTo;2030-02-01\n\na;b;c\n1;y;z\n2;y;z\n", "6:a=1/b=y/c=z 7:a=2/b=y/c=z"},
+	{"titles that outnumber the rows", "", "Sales\nFrom;x\nTo;y\n\na;b;c\n1;y;z\n", "6:a=1/b=y/c=z"},
 	{"a given header", "csv_header=2", "x,y\n1,2\n3,4\n", "3:1=3/2=4"},
 	{"no header", "csv_header=none", "1,x\n2,y\n3\n", "1:column_1=1/column_2=x 2:column_1=2/column_2=y !3:3"},
 

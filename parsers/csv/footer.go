@@ -106,7 +106,7 @@ func (j *job) findFooter(ending []byte, start int) footer {
 	for first > 0 && j.mayBeFooter(&rows[first-1], len(ending)) {
 		first--
 	}
-	if first == len(rows) || l.body.rows == 0 {
+	if first == len(rows) || first == 0 || l.body.rows == 0 { // a footer has rows above it
 		return found
 	}
 	rows = rows[first:]
@@ -141,7 +141,7 @@ func (j *job) mayBeFooter(w *row, endingSize int) bool {
 		return true
 	case gaps >= 2 && w.filled == 1 && bytes.Count(r.first(), []byte{' '}) >= 2:
 		return true
-	case gaps >= 2 && 2*gaps >= l.body.filled.count() && l.body.rows >= manyRows:
+	case gaps >= 2 && 2*gaps >= l.body.filled.count() && l.body.rows >= manyRows && w.figures&firstColumn == 0:
 		return true
 	case w.figures == 0:
 		return false

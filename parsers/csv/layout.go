@@ -145,7 +145,9 @@ func (f *finder) choose(given byte, start int) error {
 		}
 		f.take(&f.other, delimiter, start)
 		// One such character in a single column does not make it a delimiter.
-		if f.other.width < 2 || f.other.votes*2 <= len(f.other.rows) && f.other.rows[0].width == 1 && f.best.votes == len(f.best.rows) {
+		isTable := f.other.width > 2 && f.other.votes > 1 && f.other.rows[len(f.other.rows)-1].width == f.other.width
+		isRare := f.other.votes*2 <= len(f.other.rows) && !isTable
+		if f.other.width < 2 || isRare && f.other.rows[0].width == 1 && f.best.votes == len(f.best.rows) {
 			continue
 		}
 		if order := f.other.compare(&f.best); order > 0 || order == 0 && delimiter == '\t' {

@@ -3,6 +3,7 @@ package infer
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/rowchute/rowchute/internal/format/value"
@@ -46,7 +47,7 @@ func (s *Stats) Hint() (Hint, bool) {
 		if !isNumber(kind) {
 			h.Why = "is not a " + kind.String()
 		}
-		if !l.varied && !strings.ContainsAny(l.spoiler.Value, `,"'([`) {
+		if !l.varied && !strings.ContainsAny(l.spoiler.Value, `,"'([0123456789`) {
 			h.Null = append(slices.Clone(s.Nulls), strings.TrimSpace(l.spoiler.Value))
 			if l.nulls == 0 {
 				h.Null = h.Null[len(s.Nulls):]
@@ -79,13 +80,21 @@ func (s *Stats) numberHint() (h Hint) {
 		h.Example, h.Why = l.first, "has a decimal comma, but another column has a point"
 	case s.Reading == "" && l.spaced.found():
 		h.Example, h.Why = l.spaced, "could be a number or a code"
+	case l.scientific.found() && l.marks[value.Point].classes&decimal == 0:
+		h.Example, h.Why, h.Types = l.scientific, "has an exponent, and no plain decimal stands beside it", []string{"decimal"}
 	case s.LongNumber.found() && s.Scale > 0 && l.spoilers == 0:
 		h.Example, h.Why, h.Types = s.LongNumber, "has more digits than the destination keeps in a decimal", nil
-		if s.Digits <= len("30000000000000004") && s.Reading != value.Comma.String() {
+		if isFloat(h.Value) {
 			h.Types = []string{"float"}
 		}
 	}
 	return h
+}
+
+// isFloat reports whether a number is just what some float prints as.
+func isFloat(number string) bool {
+	nearest, err := strconv.ParseFloat(number, 64)
+	return err == nil && strconv.FormatFloat(nearest, 'f', -1, 64) == number
 }
 
 func (s *Stats) dateHint(kind udx.Kind) (h Hint) {

@@ -42,6 +42,8 @@ type local struct {
 	// quantity is set by a number that is unlike a code: short, or with a sign.
 	spaced   Example
 	quantity bool
+	// scientific is the first number such as 1.5E+03.
+	scientific Example
 	// amount is the first number that only a declaration reads, such as $5 or (6.97).
 	amount     Example
 	currencies [2]string
@@ -110,6 +112,9 @@ func (o *Observer) readNumber(s *Stats, v []byte, plain bool) bool {
 		o.note(&l.spaced, v)
 	}
 	l.quantity = l.quantity || len(v) < len("110 001") || v[0] == '-'
+	if value.IsExponentForm(v) && bytes.IndexByte(v, '.') > 0 {
+		o.note(&l.scientific, v)
+	}
 	if isAmount {
 		o.note(&l.amount, v)
 		l.addCurrency(string(value.Currency(v)))
@@ -160,6 +165,11 @@ func (o *Observer) readDate(s *Stats, v []byte) class {
 	var found class
 	var wrongOrders uint8
 	for _, order := range value.Orders {
+		// Any order reads a date that shows its own, as every full year that comes first does.
+		if found != 0 && date.ShowsOrder() || order == value.YearFirst && !date.ShortYear() {
+			wrongOrders |= 1 << order
+			continue
+		}
 		var m value.Moment
 		var ok bool
 		// A year far from ours shows a part number, unless it stands for never or always.
@@ -186,11 +196,19 @@ func (o *Observer) readDate(s *Stats, v []byte) class {
 }
 
 // readLocally takes in a value that the standard spellings have classed as found.
-func (o *Observer) readLocally(s *Stats, v []byte, found class, flags udx.Flags) {
+// It reports whether the value is a number under some decimal mark.
+func (o *Observer) readLocally(s *Stats, v []byte, found class, flags udx.Flags) bool {
 	l := &s.local
 	if found&(text|integer|decimal|exponent) == 0 {
 		l.classes |= found
-		return
+		return false
+	}
+	// A column that holds dates most likely holds another.
+	if found == text && l.classes >= firstMoment && l.first.found() {
+		if kind := o.readDate(s, v); kind != 0 {
+			l.classes |= kind
+			return false
+		}
 	}
 	isLocalNumber := s.Locale != udx.NoLocale && flags&udx.Quoted == 0 && o.readNumber(s, v, found != text)
 	switch {
@@ -202,13 +220,21 @@ func (o *Observer) readLocally(s *Stats, v []byte, found class, flags udx.Flags)
 		kind := o.readDate(s, v)
 		if kind == 0 {
 			o.spoil(s, v)
-			return
+			return false
 		}
 		l.classes |= kind
 	}
 	if found == text {
 		o.note(&l.first, v)
 	}
+	return isLocalNumber
+}
+
+// goesByShape reports whether other digits in a number's places would teach nothing new,
+// as with 1.234,50. They might in a long one, an address or an exponent.
+func goesByShape(v []byte) bool {
+	digits := bytes.TrimPrefix(v, []byte{'-'})
+	return len(v) <= 18 && digits[0]-'0' <= 9 && bytes.Count(v, []byte{'.'}) < 3 && !bytes.ContainsAny(v, "eE")
 }
 
 // spoil takes in a value that is text under every reading.
@@ -252,6 +278,6 @@ func (l *local) merge(other *local) {
 	}
 	l.first, l.spoiler = earliest(l.first, other.first), earliest(l.spoiler, other.spoiler)
 	l.twoNumbers, l.spaced = earliest(l.twoNumbers, other.twoNumbers), earliest(l.spaced, other.spaced)
-	l.amount = earliest(l.amount, other.amount)
+	l.amount, l.scientific = earliest(l.amount, other.amount), earliest(l.scientific, other.scientific)
 	l.unordered, l.shortYear = earliest(l.unordered, other.unordered), earliest(l.shortYear, other.shortYear)
 }

@@ -217,14 +217,13 @@ func (o *Observer) classify(s *Stats, written []byte, c udx.Cell) {
 	if s.Digits > max(digits, floatDigits) {
 		s.LongNumber = o.example(written)
 	}
-	if tries {
-		o.readLocally(s, written, found, c.Flags)
-	}
+	isLocalNumber := tries && o.readLocally(s, written, found, c.Flags)
 	s.measured = found == text && !s.Declared && (!tries || s.local.many)
 	if len(written) > block.Size || s.Declared || s.Nulls.HasDigits() {
 		return
 	}
 	number := found&(integer|decimal) != 0 && (len(v) <= 18 || bytes.IndexByte(v, '.') >= 0) && bytes.Equal(v, written)
+	number = number || isLocalNumber && goesByShape(written)
 	moment := found >= firstMoment && o.moment.Kind != udx.Unknown
 	if number || moment || found == boolean {
 		p := o.known.place(patternKey(c), written)

@@ -32,13 +32,15 @@ func TestAValueThatMatchesAPatternWouldHaveTaughtNothing(t *testing.T) {
 	const (
 		clock  = `(00:00|23:59|19:30):[0-5][0-9](\.[01]{1,10})?`
 		moment = `((2026|0001|9999|02026)-(01-01|12-31|02-20)[ T])?` + clock + `(Z|[+-]00:00:30|\+01)?`
-		values = moment + `|202[46]-(02|12)-[0-2]9|20260220-` + clock + `|-?[019]{1,3}(\.[01]{1,3})?|-?922337203685477580[07]|true`
+		values = moment + `|202[46]-(02|12)-[0-2]9|20260220-` + clock + `|-?[019]{1,3}(\.[01]{1,3})?|-?922337203685477580[07]|true|-?[019]{1,3}([. ]00[01])?,[01]{1,3}`
 	)
 	matched, other := 0, &Observer{known: new(patterns)}
 	rapid.Check(t, func(t *rapid.T) {
 		var rule Rule
 		if rapid.Bool().Draw(t, "read") {
 			rule.Read = readCompact
+		} else {
+			rule.Locale = udx.AnyLocale
 		}
 		first := []byte(rapid.StringMatching(values).Draw(t, "value"))
 		o := observerOf(rule, first)

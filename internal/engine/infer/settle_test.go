@@ -79,6 +79,7 @@ func TestAColumnGetsATypeIfOneReadingFits(t *testing.T) {
 		"1,5|2.5":                             "text, as 1,5:",
 		"601 123 456":                         "text, as 601 123 456: decimal",
 		"192.168.100.200":                     "text",
+		"1.5E+03|2.0E+00":                     "text, as 1.5E+03: decimal",
 		"12|007":                              "text",
 		"+4930123":                            "text",
 		"$1,200.50|(6.97)":                    "text, as $1,200.50: decimal:point",

@@ -42,7 +42,7 @@ func (d *LocalDate) Scan(v []byte) bool {
 	if len(v) < len("1/1/26") || len(v) > 64 {
 		return false
 	}
-	v = skipWeekday(bytes.Trim(v, " "))
+	v = skipWeekday(trimBlanks(v))
 	var separators [2]byte
 	for i := range d.parts {
 		if d.parts[i], v = scanDatePart(v); d.parts[i] == (datePart{}) {
@@ -63,7 +63,10 @@ func (d *LocalDate) Scan(v []byte) bool {
 		}
 	}
 	v = bytes.TrimPrefix(v, []byte{'.'}) // Hungarian ends a date with a point
-	d.clock = bytes.TrimLeft(v, " ,-T")
+	d.clock = nil
+	if len(v) > 0 {
+		d.clock = bytes.TrimLeft(v, " ,-T")
+	}
 	return d.parts[2].digits > 0 && (len(v) == 0 || len(d.clock) > 0 && len(d.clock) < len(v))
 }
 
