@@ -137,7 +137,7 @@ func (s *scanner) charReference(start int) (r rune, end int) {
 		return utf8.RuneError, i
 	}
 	if !isChar(r) {
-		s.blame(start, fmt.Sprintf("%.20s is not a character that XML allows", s.data[start:i+1]), "remove it")
+		s.blame(start, fmt.Sprintf("%.20s is not a character that XML allows", s.data[start:i+1]), fixForbidden)
 	}
 	return r, i + 1
 }

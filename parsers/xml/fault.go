@@ -22,6 +22,8 @@ type fault struct {
 	record    []byte
 }
 
+const fixForbidden = "remove it, or have --bad-values replace put U+FFFD in its place"
+
 // newFault places a fault inside an entity at the reference to that entity.
 func (s *scanner) newFault(i int, reason, fix string) *fault {
 	if len(s.entities) > 0 {
@@ -63,7 +65,7 @@ func (s *scanner) takeFlaw(end int) *fault {
 	text := s.chunk.Data[s.illegal:s.chunk.Size]
 	flaw = &fault{at: s.illegal, reason: "found " + describeChar(text), fix: charset.Fix}
 	if _, size := utf8.DecodeRune(text); size > 1 || text[0] < utf8.RuneSelf {
-		flaw.reason, flaw.fix = flaw.reason+", which XML does not allow", "remove it"
+		flaw.reason, flaw.fix = flaw.reason+", which XML does not allow", fixForbidden
 	}
 	s.illegal = s.nextIllegal(end)
 	return flaw

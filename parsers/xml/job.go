@@ -10,6 +10,7 @@ import (
 
 	"github.com/rowchute/rowchute/internal/format/charset"
 	"github.com/rowchute/rowchute/parsers/internal/chunk"
+	"github.com/rowchute/rowchute/parsers/internal/mend"
 	"github.com/rowchute/rowchute/udx"
 )
 
@@ -90,6 +91,9 @@ func (j *job) Parse(ctx context.Context, in udx.Input) error {
 	text, err := j.decode(in)
 	if err != nil {
 		return err
+	}
+	if j.BadValues == udx.ReplaceBadValues {
+		text = mend.XML(text, j.out)
 	}
 	err = j.runner.Run(ctx, text)
 	j.records += j.progress.records

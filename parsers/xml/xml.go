@@ -49,6 +49,8 @@ type Parser struct {
 	// Encoding, if set, is the charset of streams that have no byte order mark,
 	// whatever they declare.
 	Encoding string
+	// BadValues is "replace" to read a character that XML forbids as U+FFFD.
+	BadValues string
 	// Schemas are XML Schema files, or folders of them, that settle types and lists.
 	Schemas []string
 
@@ -62,7 +64,7 @@ type Parser struct {
 }
 
 // New returns a parser with the default settings.
-func New() *Parser { return new(Parser) }
+func New() *Parser { return &Parser{BadValues: "refuse"} }
 
 // Spec implements udx.Plugin.
 func (p *Parser) Spec() udx.Spec {
@@ -82,6 +84,7 @@ func (p *Parser) Spec() udx.Spec {
 			{Name: "schema", Value: &p.Schemas, Access: udx.ReadsFiles,
 				Help: "XML Schema `files`, or folders of them, that settle types and lists; one for each version of a feed"},
 			charset.Param(&p.Encoding),
+			udx.BadValuesParam(&p.BadValues),
 		},
 		Extensions: []string{".xml", ".rss", ".atom", ".gpx", ".kml", ".osm", ".osc", ".xbrl", ".rdf"},
 		Sniff:      sniff,

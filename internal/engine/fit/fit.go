@@ -226,7 +226,7 @@ func (f *Fitter) fitQuickly(b *udx.Batch, cell *udx.Cell) bool {
 		return f.fitUsual(b, cell, c, v)
 	case c.Care != Convert || len(v) == 0:
 		return c.Care == Pass
-	case c.Nulls.Has(v):
+	case c.Nulls != nil && c.Nulls.Has(v):
 		return false
 	case c.Read != nil && cell.Flags&udx.Joined == 0:
 		if data, ok := c.Read(b.Data, v); ok {
