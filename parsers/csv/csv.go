@@ -90,7 +90,8 @@ func (p *Parser) Open(out udx.Sink) (udx.Parsing, error) {
 	}
 	if p.Footer != "auto" && p.Footer != "" {
 		if j.footerRows, err = strconv.Atoi(p.Footer); err != nil || j.footerRows < 0 || j.footerRows > mostFooterRows {
-			return nil, udx.Usagef("--csv-footer cannot be %q: give a number of rows up to %d, or auto", p.Footer, mostFooterRows)
+			return nil, udx.Usagef("--csv-footer cannot be %q: give a number of rows up to %d, or auto",
+				p.Footer, mostFooterRows)
 		}
 	}
 	j.runner = chunk.Runner{Out: out, Cut: j.cut, Size: p.chunkSize, NewScanner: func(f *chunk.Fields) chunk.Scanner {
@@ -112,7 +113,8 @@ func headerLines(setting string) (first, last int, err error) {
 		last, _ = strconv.Atoi(to)
 	}
 	if first < 1 || last < first {
-		return 0, 0, udx.Usagef("--csv-header cannot be %q: give a line number from 1, a range such as 1-2, none or auto", setting)
+		return 0, 0, udx.Usagef("--csv-header cannot be %q: give a line number from 1, a range such as 1-2, none or auto",
+			setting)
 	}
 	return first, last, nil
 }
@@ -216,7 +218,7 @@ func (j *job) Parse(ctx context.Context, in udx.Input) error {
 // noteOtherDialects tells of a flag that the stream seems to need, though it reads without.
 func (j *job) noteOtherDialects(head []byte) {
 	if c, found := j.finder.unusualDelimiter(); found {
-		j.out.Note("CSV delimiter", fmt.Sprintf("none was found, so there is one column; --csv-delimiter %s splits it", quoted(c)))
+		j.out.Note("CSV delimiter", "none was found, so there is one column; --csv-delimiter "+quoted(c)+" splits it")
 	}
 	head = head[:min(len(head), endingBytes)]
 	hasNull := bytes.Contains(head, []byte{j.layout.delimiter, '\\', 'N'})

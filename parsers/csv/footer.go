@@ -187,7 +187,8 @@ func (j *job) addsUp(w *row, end int, odd bool) bool {
 			continue
 		}
 		claim := r.value(field)
-		if j.isSum(claim, field.column, end, value.Point, odd) || hasCommas && j.isSum(claim, field.column, end, value.Comma, odd) {
+		if j.isSum(claim, field.column, end, value.Point, odd) ||
+			hasCommas && j.isSum(claim, field.column, end, value.Comma, odd) {
 			sums++
 		}
 	}
@@ -225,6 +226,7 @@ func (j *job) isSum(claim []byte, column uint16, end int, mark value.Mark, odd b
 		}
 	}
 	// Small numbers add up by chance, and so does any series such as 125, 250, 375.
-	unlikely := terms > 2 && (digits >= 2 || math.Abs(total) >= 100) || digits >= 3 && math.Abs(last*1.5-sum) > 1e-9*size
+	isSeries := math.Abs(last*1.5-sum) <= 1e-9*size
+	unlikely := terms > 2 && (digits >= 2 || math.Abs(total) >= 100) || digits >= 3 && !isSeries
 	return terms >= 2 && math.Abs(sum-total) <= 1e-9*size && (odd || unlikely)
 }

@@ -202,17 +202,20 @@ func (f *finder) header() (int, error) {
 		at = full
 	}
 	first := rows[0]
-	if at < 0 || first.width == 0 && !rows[at].afterBlank || at == 1 && rows[at].hasData && first.width == width && !first.hasData {
+	if at < 0 || first.width == 0 && !rows[at].afterBlank ||
+		at == 1 && rows[at].hasData && first.width == width && !first.hasData {
 		at = 0 // with blank names, or with bad quotes
 	}
 	r := rows[at]
 	switch {
 	case r.hasData || overYears(r, rows[at+1:]):
 		likely := r
-		if i := slices.IndexFunc(rows[at:], func(r row) bool { return !r.hasFigure && 2*r.filled > filled }); i >= 0 && at+i < len(rows)/2 {
+		i := slices.IndexFunc(rows[at:], func(r row) bool { return !r.hasFigure && 2*r.filled > filled })
+		if i >= 0 && at+i < len(rows)/2 {
 			likely = rows[at+i]
 		}
-		return 0, f.fault(r.start, "this row has numbers or dates, so it may not be a header", fmt.Sprintf(fix, f.line(likely.start)))
+		return 0, f.fault(r.start, "this row has numbers or dates, so it may not be a header",
+			fmt.Sprintf(fix, f.line(likely.start)))
 	case at > 0 && !r.afterBlank && mayBeData(first, r, rows[at+1:]):
 		return 0, f.fault(r.start, "this row could be the header under a title, or data", fmt.Sprintf(fix, f.line(r.start)))
 	case width == 1 && len(rows) > 1 && (rows[1].afterBlank || bytes.HasPrefix(f.head[r.start:], []byte("# "))):
@@ -233,7 +236,8 @@ func overYears(header row, data []row) bool {
 // mayBeData reports whether what seems the header under a title could as well be
 // the first row under a header that has blank names.
 func mayBeData(title, header row, data []row) bool {
-	if title.width == header.width && (header.hasFigure && title.filled > 1 || title.startsEmpty && !header.startsEmpty && header.width == 2) {
+	if title.width == header.width &&
+		(header.hasFigure && title.filled > 1 || title.startsEmpty && !header.startsEmpty && header.width == 2) {
 		return true
 	}
 	return !slices.ContainsFunc(data, func(r row) bool { return r.hasFigure })

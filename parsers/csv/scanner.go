@@ -148,8 +148,8 @@ func (s *scanner) misshapen(raw []byte, err error) (reason, fix string) {
 	case s.width < l.needed:
 		return reason, "--csv-short-rows loads it with NULL for the rest, unless the file was cut short"
 	}
-	return reason, fmt.Sprintf("a value that holds %q needs quotes, or --csv-long-rows gives the extra fields columns of their own",
-		l.delimiter)
+	const tooMany = "a value that holds %q needs quotes, or --csv-long-rows gives the extra fields columns of their own"
+	return reason, fmt.Sprintf(tooMany, l.delimiter)
 }
 
 // repeatsHeader knows the header of a second file, where cat has joined two.

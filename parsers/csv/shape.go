@@ -141,7 +141,9 @@ func standsForNumber(v []byte) bool {
 }
 
 func isOneOf(v []byte, words ...string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return len(word) == len(v) && bytes.EqualFold(v, []byte(word)) })
+	return slices.ContainsFunc(words, func(word string) bool {
+		return len(word) == len(v) && bytes.EqualFold(v, []byte(word))
+	})
 }
 
 func isYear(v []byte) bool {

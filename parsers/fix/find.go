@@ -218,7 +218,8 @@ func sniff(head []byte) bool {
 			continue
 		}
 		i, _ = t.resume(s.at + 1)
-		if s.spelled != nil || s.sep != 0 && (bytes.HasPrefix(head[s.at:], beginPrefix) || hasField(head[s.at:i], s.sep, "35=")) {
+		if s.spelled != nil ||
+			s.sep != 0 && (bytes.HasPrefix(head[s.at:], beginPrefix) || hasField(head[s.at:i], s.sep, "35=")) {
 			before := bytes.TrimSuffix(head[:s.at], []byte{'"'})
 			underHeader := len(before) > len(firstLine) && bytes.IndexByte([]byte(",;\t"), before[len(before)-1]) >= 0
 			return !underHeader || bytes.IndexByte(firstLine, before[len(before)-1]) < 0

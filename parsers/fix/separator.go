@@ -36,7 +36,8 @@ func (s *scanner) readSpelled(start int, separator []byte) outcome {
 	var end int
 	j.data, end = respell(j.data[:0], l.data[start:], separator)
 	// What comes just after the message can change where it ends.
-	if rest := l.data[start+end:]; !l.last && len(rest) < len(separator)+len(beginPrefix) && !bytes.ContainsAny(rest, "\r\n") {
+	rest := l.data[start+end:]
+	if !l.last && len(rest) < len(separator)+len(beginPrefix) && !bytes.ContainsAny(rest, "\r\n") {
 		return needsMore
 	}
 	l.message = message{start: start, end: start + end}

@@ -39,7 +39,8 @@ const (
 
 func (t *tagTable) init(j *job) {
 	t.job, t.high = j, map[int]tagIndex{}
-	for _, number := range [...]int{tagBeginString, tagBodyLength, tagMsgType, tagCheckSum, tagPossDupFlag, tagPossResend} {
+	first := [...]int{tagBeginString, tagBodyLength, tagMsgType, tagCheckSum, tagPossDupFlag, tagPossResend}
+	for _, number := range first {
 		t.add(number)
 	}
 }

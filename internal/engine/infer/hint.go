@@ -1,7 +1,6 @@
 package infer
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -69,7 +68,7 @@ func (s *Stats) numberHint() (h Hint) {
 	}
 	switch {
 	case l.currencies[1] != "":
-		return Hint{Example: l.amount, Why: fmt.Sprintf("is in a column that mixes %s and %s", l.currencies[0], l.currencies[1])}
+		return Hint{Example: l.amount, Why: "is in a column that mixes " + strings.Join(l.currencies[:], " and ")}
 	case len(h.Types) == 0:
 		return Hint{Example: l.first, Why: "is in a column that has both decimal points and decimal commas"}
 	case l.amount.found():
@@ -81,7 +80,8 @@ func (s *Stats) numberHint() (h Hint) {
 	case s.Reading == "" && l.spaced.found():
 		h.Example, h.Why = l.spaced, "could be a number or a code"
 	case l.scientific.found() && l.marks[value.Point].classes&decimal == 0:
-		h.Example, h.Why, h.Types = l.scientific, "has an exponent, and no plain decimal stands beside it", []string{"decimal"}
+		h.Example, h.Why = l.scientific, "has an exponent, and no plain decimal stands beside it"
+		h.Types = []string{"decimal"}
 	case s.LongNumber.found() && s.Scale > 0 && l.spoilers == 0:
 		h.Example, h.Why, h.Types = s.LongNumber, "has more digits than the destination keeps in a decimal", nil
 		if isFloat(h.Value) {

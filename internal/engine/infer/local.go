@@ -125,7 +125,8 @@ func (o *Observer) readNumber(s *Stats, v []byte, plain bool) bool {
 // isCode knows digits that keep their spelling for a reason, as in 007 and +4930123,
 // or that have several points.
 func isCode(v []byte) bool {
-	return len(bytes.Trim(v, "+0123456789 ")) == 0 || len(bytes.Trim(v, "0123456789.")) == 0 && bytes.Count(v, []byte{'.'}) > 1
+	dotted := len(bytes.Trim(v, "0123456789.")) == 0 && bytes.Count(v, []byte{'.'}) > 1
+	return dotted || len(bytes.Trim(v, "+0123456789 ")) == 0
 }
 
 // add takes in a plain number, or nil for a value that the mark cannot read.
@@ -265,7 +266,8 @@ func (o *Observer) example(v []byte) Example {
 }
 
 func (l *local) merge(other *local) {
-	l.varied = l.varied || other.varied || l.spoiler.found() && other.spoiler.found() && l.spoiler.Value != other.spoiler.Value
+	differ := l.spoiler.found() && other.spoiler.found() && l.spoiler.Value != other.spoiler.Value
+	l.varied = l.varied || other.varied || differ
 	l.classes, l.many = l.classes|other.classes, l.many || other.many
 	l.quantity = l.quantity || other.quantity
 	l.wrongOrders, l.separators = l.wrongOrders|other.wrongOrders, l.separators|other.separators

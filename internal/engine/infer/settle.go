@@ -148,8 +148,10 @@ func (s *Stats) settleOrder(earlier Earlier) bool {
 		return true
 	}
 	orders := l.orders()
-	if i := slices.IndexFunc(value.Orders[:], func(o value.Order) bool { return o.String() == earlier.Reading }); i >= 0 {
-		orders = value.Orders[i : i+1]
+	for _, order := range value.Orders {
+		if order.String() == earlier.Reading {
+			orders = []value.Order{order}
+		}
 	}
 	// Dates with several separators may come from several countries.
 	settled := len(orders) == 1 && bits.OnesCount8(l.separators) <= 1
@@ -168,5 +170,6 @@ func (s *Stats) settleOrder(earlier Earlier) bool {
 
 // orders returns those that fit all the dates.
 func (l *local) orders() []value.Order {
-	return slices.DeleteFunc(slices.Clone(value.Orders[:]), func(o value.Order) bool { return l.wrongOrders&(1<<o) != 0 })
+	isWrong := func(o value.Order) bool { return l.wrongOrders&(1<<o) != 0 }
+	return slices.DeleteFunc(slices.Clone(value.Orders[:]), isWrong)
 }

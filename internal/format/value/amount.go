@@ -195,7 +195,8 @@ func splitAmount(v []byte) (a amount, ok bool) {
 	}
 	switch signs {
 	case [2]string{}, [2]string{"+", ""}, [2]string{"", "+"}:
-	case [2]string{"-", ""}, [2]string{"", "-"}, [2]string{minusSign, ""}, [2]string{"", minusSign}, [2]string{"(", ")"}:
+	case [2]string{"-", ""}, [2]string{"", "-"}, [2]string{minusSign, ""}, [2]string{"", minusSign},
+		[2]string{"(", ")"}:
 		a.negative = true
 	default:
 		return amount{}, false
