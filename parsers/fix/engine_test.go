@@ -17,6 +17,7 @@ func TestRows(t *testing.T) {
 		book   = "35=W|268=2|269=0|270=5|269=1|270=6|271=9|"
 		nested = "35=8|453=3|448=A|448=B|802=2|523=x|523=y|448=C|802=1|523=z|"
 	)
+	join := func(j *rowchute.Job, _ *text.Destination) { j.Repeats = "join" }
 	for _, c := range []struct {
 		name, log string
 		set       func(*rowchute.Job, *text.Destination)
@@ -29,8 +30,8 @@ func TestRows(t *testing.T) {
 			`{"35":"D","11":"007","38":"0100","43":"Y","44":".50","52":"20300102-03:04:05.123","5001":"42"}`},
 		{"nanoseconds", "35=0|52=20300102-03:04:05.123456789|", func(_ *rowchute.Job, d *text.Destination) { d.Format = "vertica" },
 			`'0'|'2030-01-02 03:04:05.123456+00:00'|789`},
-		{"joined", book, nil, `{"FIX35":"W","FIX268":2,"FIX269":"0,1","FIX270":"5,6","FIX271":",9"}`},
-		{"nested", nested, nil, `{"FIX35":"8","FIX453":3,"FIX448":"A,B,C","FIX802":",2,1","FIX523":",x,y,z"}`},
+		{"joined", book, join, `{"FIX35":"W","FIX268":2,"FIX269":"0,1","FIX270":"5,6","FIX271":",9"}`},
+		{"nested", nested, join, `{"FIX35":"8","FIX453":3,"FIX448":"A,B,C","FIX802":",2,1","FIX523":",x,y,z"}`},
 		{"arrays", book, func(j *rowchute.Job, _ *text.Destination) { j.Repeats = "json" },
 			`{"FIX35":"W","FIX268":2,"FIX269":["0","1"],"FIX270":["5","6"],"FIX271":[null,"9"]}`},
 	} {
