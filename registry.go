@@ -42,7 +42,8 @@ func (r *Registry) Plugins() []udx.Plugin {
 	var plugins, toJSON []udx.Plugin
 	for _, newPlugin := range r.constructors {
 		p := newPlugin()
-		if plugins = append(plugins, p); KindOf(p) == "parser" {
+		plugins = append(plugins, p)
+		if KindOf(p) == "parser" {
 			toJSON = append(toJSON, ToJSON(newPlugin().(udx.Parser)))
 		}
 	}

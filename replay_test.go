@@ -23,7 +23,8 @@ func articles(t *testing.T, got *bytes.Buffer) (job *rowchute.Job, dir, want str
 	for file, words := range []int{900, 1, 900} {
 		input, body := bytes.NewBufferString("<all>\n"), strings.Repeat("word ", words)+"end"
 		for i := range 700 {
-			if fmt.Fprintf(input, "<r n='%d'><body>%s</body></r>\n", i, body); i == 300 && words > 1 {
+			fmt.Fprintf(input, "<r n='%d'><body>%s</body></r>\n", i, body)
+			if i == 300 && words > 1 {
 				input.WriteString("<r n='0'>&unknown;</r>\n")
 			}
 			fmt.Fprintf(&rows, "%d,%s,%s\n", i, body, filepath.Join(dir, fmt.Sprint(file, ".xml")))

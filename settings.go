@@ -70,7 +70,8 @@ func (r *Registry) NewJob(s Settings) (*Job, error) {
 		given.set(source.Spec().Params)
 	}
 	var err error
-	if job.Destination = s.Destination; job.Destination == nil {
+	job.Destination = s.Destination
+	if job.Destination == nil {
 		if job.Destination, err = r.Destination(s.To); err != nil {
 			return nil, err
 		}

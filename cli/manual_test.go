@@ -295,7 +295,8 @@ func (s *session) check(e example) {
 		args = s.localise(args)
 	}
 	if args == nil {
-		if s.Logf("not run: %q", e.args); len(e.output) > 0 {
+		s.Logf("not run: %q", e.args)
+		if len(e.output) > 0 {
 			s.Errorf("%q is shown with output, which cannot be checked", e.args)
 		}
 		return

@@ -25,7 +25,8 @@ func (a *app) rowsCommand() *cobra.Command {
 	c := a.newJobCommand(cmd, wanted, "mode", "new_columns", "new_types", "if_dropped")
 	cmd.RunE = func(cmd *cobra.Command, sources []string) error {
 		out := text.New()
-		if out.Writer = a.stdout; c.flags.given["output"] == nil {
+		out.Writer = a.stdout
+		if c.flags.given["output"] == nil {
 			out.Width = terminalWidth(a.stdout)
 		}
 		if out.Width > 0 {

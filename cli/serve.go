@@ -144,7 +144,8 @@ func (a *app) scheduledRun(cfg *config.Config, declared config.Job) schedule.Run
 		}
 		job.Log = log
 		job.OnCommit = func(s rowchute.Summary) {
-			if tally.Committed(s.Rows, s.Rejected); s.Rejected > 0 {
+			tally.Committed(s.Rows, s.Rejected)
+			if s.Rejected > 0 {
 				log.Warn("records rejected", "rejects", s.Rejected, "kept_in", cmp.Or(s.RejectsTable, s.RejectsFile))
 			}
 		}

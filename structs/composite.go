@@ -27,13 +27,15 @@ func indirect(inner codec, find, place func(unsafe.Pointer) unsafe.Pointer) code
 	return codec{
 		udxType: inner.udxType, nullable: true,
 		put: func(dst []byte, p unsafe.Pointer) ([]byte, error) {
-			if p = find(p); p == nil {
+			p = find(p)
+			if p == nil {
 				return dst, errNull
 			}
 			return inner.put(dst, p)
 		},
 		set: func(p unsafe.Pointer, text []byte) error {
-			if p = place(p); p == nil {
+			p = place(p)
+			if p == nil {
 				return errors.New("its accessor returned nil, so the value has nowhere to go")
 			}
 			return inner.set(p, text)
@@ -152,7 +154,8 @@ func listCodec(goType reflect.Type, element codec) codec {
 				list.Set(reflect.MakeSlice(goType, 0, 0))
 			}
 			return nested.Walk(text, &t, func(_ int, text []byte, null bool) error {
-				if n++; isSlice {
+				n++
+				if isSlice {
 					list.Grow(1)
 					list.SetLen(n)
 				} else if n > arrayLength {
@@ -208,7 +211,8 @@ func mapCodec(goType reflect.Type, key, element codec) codec {
 					k.Elem().SetZero()
 					return key.set(k.UnsafePointer(), text)
 				}
-				if v.Elem().SetZero(); !null {
+				v.Elem().SetZero()
+				if !null {
 					err = element.set(v.UnsafePointer(), text)
 				}
 				m.SetMapIndex(k.Elem(), v.Elem())

@@ -134,7 +134,8 @@ func binaryCodec(t reflect.Type, opts options) codec {
 		},
 		func(text []byte) ([]byte, bool) { return append([]byte{}, text...), true })
 	length := opts.number("length", 0)
-	if c.nullable = t.Kind() == reflect.Slice; !c.nullable {
+	c.nullable = t.Kind() == reflect.Slice
+	if !c.nullable {
 		size := t.Len()
 		length = opts.number("length", size)
 		c.put = func(dst []byte, p unsafe.Pointer) ([]byte, error) {

@@ -92,7 +92,8 @@ func (f *feed[T]) Read(ctx context.Context, _ string, out udx.Output) error {
 		if err != nil || ctx.Err() != nil {
 			return errors.Join(err, ctx.Err())
 		}
-		if record++; !f.request.Shard.Owns(int(record - 1)) {
+		record++
+		if !f.request.Shard.Owns(int(record - 1)) {
 			continue
 		}
 		v = next

@@ -69,7 +69,8 @@ func OpenSchema[T any](ctx context.Context, location string, schema *structs.Sch
 	t := &Table[T]{schema: schema, columns: schema.Columns()}
 	var shape udx.Table
 	for _, c := range t.columns {
-		if shape.Columns = append(shape.Columns, udx.Column{Name: c.Name, Type: c.Type}); c.Key > 0 {
+		shape.Columns = append(shape.Columns, udx.Column{Name: c.Name, Type: c.Type})
+		if c.Key > 0 {
 			shape.Key = append(shape.Key, c.Name)
 		}
 	}

@@ -15,7 +15,8 @@ func (l *Lane) Leave(work func() error) { l.work = work }
 // Finish does the work that the last Write left, if any.
 func (l *Lane) Finish() error {
 	work := l.work
-	if l.work = nil; work == nil {
+	l.work = nil
+	if work == nil {
 		return nil
 	}
 	return work()

@@ -155,7 +155,8 @@ func (p Param) String() string {
 func splitList(text string) []string {
 	var items []string
 	add := func(item string) {
-		if item = strings.TrimSpace(item); item != "" {
+		item = strings.TrimSpace(item)
+		if item != "" {
 			items = append(items, item)
 		}
 	}

@@ -109,7 +109,8 @@ func (s Shape) Count(path string) (rows, size int64) {
 			_, _ = buffer.Discard(done) // those bytes are in the buffer
 			size += int64(done)
 		}
-		if f.Close(); !errors.Is(err, io.EOF) {
+		f.Close()
+		if !errors.Is(err, io.EOF) {
 			harness.Must(err)
 		}
 	}

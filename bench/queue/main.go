@@ -79,7 +79,8 @@ func (s servers) race(count, rounds int) {
 	var check string
 	verify := func() {
 		left, err := s.broker.Depth("bench")
-		if harness.Must(err); check != "" && (left > 0 || s.number(check) != count || s.number("select count(*) from bench") != count) {
+		harness.Must(err)
+		if check != "" && (left > 0 || s.number(check) != count || s.number("select count(*) from bench") != count) {
 			harness.Must(fmt.Errorf("a contender left %d messages, or did not store each one once", left))
 		}
 	}

@@ -117,7 +117,8 @@ func agree(contenders []harness.Contender) {
 // for true, false and NULL.
 func digest(seed maphash.Seed, output []byte) (sum uint64, count int) {
 	lines := csv.NewReader(bytes.NewReader(output))
-	if lines.ReuseRecord = true; bytes.IndexByte(output[:min(len(output), 100)], '\t') >= 0 {
+	lines.ReuseRecord = true
+	if bytes.IndexByte(output[:min(len(output), 100)], '\t') >= 0 {
 		lines.Comma = '\t'
 	}
 	words := map[string]string{"t": "true", "f": "false", "NULL": ""}

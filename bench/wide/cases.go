@@ -80,7 +80,8 @@ func sizeTrials(sizes []int) (all []trial) {
 	for _, size := range sizes {
 		for _, shape := range usual {
 			t := newTrial(map[int]string{tiny: "1KB", large: "200MB", huge: "2GB"}[size], shape, size)
-			if all = append(all, t, t.inProcess()); size > tiny {
+			all = append(all, t, t.inProcess())
+			if size > tiny {
 				all = append(all, t.onePass(), t.onePass().inProcess())
 			}
 		}
@@ -92,7 +93,8 @@ func inputTrials(size int) (all []trial) {
 	for _, shape := range usual {
 		t := newTrial("files", shape, tiny)
 		t.files = 20_000
-		if all = append(all, t); t.shape.Record != "" {
+		all = append(all, t)
+		if t.shape.Record != "" {
 			all = append(all, t.guessing())
 		}
 	}
@@ -126,7 +128,8 @@ func shapeTrials(size int) (all []trial) {
 	for shape := range strings.FieldsSeq(`xml-nested xml-attributes xml-text xml-sparse xml-deep xml-entities xml-non-latin xml-namespaces xml-prefixes
 		json-nested json-flat json-array json-text json-sparse json-deep json-escapes json-non-latin
 		csv-flat csv-quoted csv-sparse csv-escapes csv-non-latin fix-orders fix-market-data`) {
-		if all = append(all, newTrial("shape", shape, size)); shape == "xml-nested" {
+		all = append(all, newTrial("shape", shape, size))
+		if shape == "xml-nested" {
 			all = append(all, all[len(all)-1].guessing())
 		}
 	}

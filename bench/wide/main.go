@@ -28,7 +28,8 @@ var (
 )
 
 func main() {
-	if flag.Parse(); *callJSON != "" {
+	flag.Parse()
+	if *callJSON != "" {
 		var c call
 		harness.Must(json.Unmarshal([]byte(*callJSON), &c))
 		c.run()

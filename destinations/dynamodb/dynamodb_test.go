@@ -154,7 +154,8 @@ func TestARerunCompletesAFailedLoad(t *testing.T) {
 				if operation != "BatchWriteItem" || cause == "bad row" {
 					return ""
 				}
-				if batches++; batches < 10 {
+				batches++
+				if batches < 10 {
 					return ""
 				} else if cause == "interrupt" {
 					cancel()

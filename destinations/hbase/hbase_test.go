@@ -102,7 +102,8 @@ func TestARerunCompletesAFailedLoad(t *testing.T) {
 	g, writes := hbasetest.New(t), 0
 	g.OnRequest(func(operation string, _ *http.Request) hbasetest.Fault {
 		if operation == hbasetest.Write {
-			if writes++; writes > 3 {
+			writes++
+			if writes > 3 {
 				return hbasetest.Forbidden
 			}
 		}

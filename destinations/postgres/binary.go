@@ -29,7 +29,8 @@ func binaryWriters(columns []sqlload.Column) []udx.Reader {
 	bounds := regexp.MustCompile(`\(.*\)`)
 	writers := make([]udx.Reader, len(columns))
 	for i, c := range columns {
-		if writers[i] = binaryWriter(bounds.ReplaceAllString(c.Declared, "")); writers[i] == nil {
+		writers[i] = binaryWriter(bounds.ReplaceAllString(c.Declared, ""))
+		if writers[i] == nil {
 			return nil
 		}
 	}
@@ -84,7 +85,8 @@ func binaryEncoder(writers []udx.Reader) udx.Encoder {
 			b.Spread(i, row)
 			dst = binary.BigEndian.AppendUint16(dst, uint16(len(row)))
 			for column, cell := range row {
-				if dst = binary.BigEndian.AppendUint32(dst, nullField); cell.Field == 0 {
+				dst = binary.BigEndian.AppendUint32(dst, nullField)
+				if cell.Field == 0 {
 					continue
 				}
 				out, ok := writers[column](dst, b.Value(cell))
@@ -187,7 +189,8 @@ func appendNumeric(dst, v []byte) ([]byte, bool) {
 	for _, digits := range [...][]byte{whole, fraction, []byte("000")[:4*after-len(fraction)]} {
 		for _, c := range digits {
 			ok = ok && c-'0' <= 9
-			if group, filled = group*10+uint16(c-'0'), filled+1; filled == 4 {
+			group, filled = group*10+uint16(c-'0'), filled+1
+			if filled == 4 {
 				dst, group, filled = binary.BigEndian.AppendUint16(dst, group), 0, 0
 			}
 		}

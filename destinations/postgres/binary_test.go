@@ -104,7 +104,8 @@ func TestBinaryAndTextLoadTheSameValues(t *testing.T) {
 		if err := load(t, url, len(columns)+i, rows); err != nil {
 			t.Fatal(err)
 		}
-		if results[i] = pgtest.Query(t, url, "SELECT * FROM t WHERE how = '"+format+"' ORDER BY place"); len(results[i]) != len(rows) {
+		results[i] = pgtest.Query(t, url, "SELECT * FROM t WHERE how = '"+format+"' ORDER BY place")
+		if len(results[i]) != len(rows) {
 			t.Fatalf("%d rows came by a statement that ends in %q", len(results[i]), format)
 		}
 	}

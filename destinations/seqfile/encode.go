@@ -56,7 +56,8 @@ func (e *encoder) code(t *udx.Type) byte {
 // field appends a struct's field after the one with the ID last.
 func (e *encoder) field(last *int, id int, t *udx.Type, v []byte) error {
 	code, step := e.code(t), id-*last
-	if *last = id; !e.compact {
+	*last = id
+	if !e.compact {
 		e.out = binary.BigEndian.AppendUint16(append(e.out, code), uint16(id))
 		return e.value(t, v)
 	}
@@ -150,7 +151,8 @@ func (e *encoder) structure(t *udx.Type, v []byte) error {
 func (e *encoder) container(t *udx.Type, v []byte) error {
 	start, n := len(e.out), 0
 	err := nested.Walk(v, t, func(member int, v []byte, null bool) error {
-		if n++; null {
+		n++
+		if null {
 			return errNullEntry
 		}
 		return e.value(&t.Members[member].Type, v)
@@ -164,11 +166,13 @@ func (e *encoder) container(t *udx.Type, v []byte) error {
 		}
 		header.size(n)
 	case t.Kind == udx.Map:
-		if header.size(n); n > 0 {
+		header.size(n)
+		if n > 0 {
 			header.out = append(header.out, e.code(&t.Members[0].Type)<<4|item)
 		}
 	default:
-		if header.out = append(header.out, byte(min(n, 15)<<4)|item); n >= 15 {
+		header.out = append(header.out, byte(min(n, 15)<<4)|item)
+		if n >= 15 {
 			header.size(n)
 		}
 	}

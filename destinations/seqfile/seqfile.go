@@ -171,7 +171,8 @@ func (f *file) encode(b *udx.Batch) error {
 			return fmt.Errorf("column %s: %w", f.columns[i].Name, err)
 		}
 	}
-	if f.out = append(f.out, byte(idl.Stop)); len(f.out) > maxRecordBytes {
+	f.out = append(f.out, byte(idl.Stop))
+	if len(f.out) > maxRecordBytes {
 		return fmt.Errorf("the record is over the limit of %d MiB", maxRecordBytes>>20)
 	}
 	if f.compact {

@@ -80,7 +80,8 @@ func (in *inserter) insert(b *udx.Batch, rows []int) error {
 	// The extra byte keeps an empty value from having the address of NULL.
 	if size := len(b.Data) + timeBytes*in.perInsert*len(in.kinds) + 1; size > cap(in.data) {
 		lib.Xsqlite3_free(in.tls, in.memory)
-		if in.memory = lib.Xsqlite3_malloc64(in.tls, uint64(size+size/4)); in.memory == 0 {
+		in.memory = lib.Xsqlite3_malloc64(in.tls, uint64(size+size/4))
+		if in.memory == 0 {
 			return errors.New("out of memory")
 		}
 		in.data = libc.GoBytes(in.memory, size+size/4)
@@ -134,7 +135,8 @@ func (in *inserter) bind(statement uintptr, place int32, cell udx.Cell) error {
 		return in.check(lib.Xsqlite3_bind_blob(tls, statement, place, in.memory+uintptr(start), int32(len(v)), lib.SQLITE_STATIC))
 	case udx.Time, udx.Timestamp, udx.TimestampTZ:
 		end := len(in.data)
-		if in.data = appendSortable(in.data, v, kind); len(in.data) > end {
+		in.data = appendSortable(in.data, v, kind)
+		if len(in.data) > end {
 			start, v = end, in.data[end:]
 		}
 	}

@@ -74,7 +74,8 @@ func printTable(ctx context.Context, w io.Writer, columns []udx.Column, rows udx
 	if err != nil {
 		return count, err
 	}
-	if g.release(); len(g.widths) < len(columns) {
+	g.release()
+	if len(g.widths) < len(columns) {
 		fmt.Fprintf(g.w, "(%d more columns; choose with --columns, or see all with --format jsonl)\n", len(columns)-len(g.widths))
 	}
 	return count, g.w.Flush()
@@ -102,7 +103,8 @@ func (g *grid) release() {
 		}
 		name := show(c.Name)
 		width = max(min(width, widestCell), name.width)
-		if used += width + len(gap); g.room > 0 && k > 0 && used > g.room+len(gap) {
+		used += width + len(gap)
+		if g.room > 0 && k > 0 && used > g.room+len(gap) {
 			break
 		}
 		g.widths, names, rules = append(g.widths, width), append(names, name), append(rules, show(strings.Repeat("-", width)))

@@ -42,7 +42,8 @@ func (w *xzWatch) Read(p []byte) (int, error) {
 		return 0, &udx.DataError{Reason: "the xz data needs a dictionary over the limit of 128 MiB", Fix: "pipe it in through xz -dc"}
 	}
 	for _, c := range p[:n] {
-		if w.last = w.last<<8 | uint32(c); c != 0 {
+		w.last = w.last<<8 | uint32(c)
+		if c != 0 {
 			w.atFooter = w.last&0xFFF0FFFF == 'Y'<<8|'Z'
 		}
 	}

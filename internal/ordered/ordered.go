@@ -52,7 +52,8 @@ func Run[T any](ctx context.Context, produce func(context.Context, Submit[T]) er
 	close(last)
 	err := produce(ctx, func(item T, lane *udx.Lane) error {
 		t := ticket[T]{item, last, make(chan struct{})}
-		if last = t.done; lane != nil {
+		last = t.done
+		if lane != nil {
 			w, ok := lanes[lane]
 			if !ok {
 				w = newWorker()
@@ -109,7 +110,8 @@ func (w Worker[T]) do(ctx context.Context, t ticket[T]) error {
 		err = w.Finish(t.item)
 	}
 	if err == nil {
-		if close(t.done); w.Rest != nil {
+		close(t.done)
+		if w.Rest != nil {
 			w.Rest()
 		}
 	}

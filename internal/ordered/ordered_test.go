@@ -34,7 +34,8 @@ func TestItemsFinishInOrderUpToTheFirstFault(t *testing.T) {
 		}, func() Worker[int] {
 			return Worker[int]{
 				Work: func(i int) error {
-					if runtime.Gosched(); i >= faultAt {
+					runtime.Gosched()
+					if i >= faultAt {
 						return fmt.Errorf("item %d", i)
 					}
 					return nil

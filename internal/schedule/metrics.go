@@ -101,7 +101,8 @@ func (s *Scheduler) Handler() http.Handler {
 	states := func() map[string]string {
 		states := map[string]string{}
 		for _, j := range s.jobs {
-			if states[j.name] = "ok"; j.tally.failing.Load() {
+			states[j.name] = "ok"
+			if j.tally.failing.Load() {
 				states[j.name] = "failing"
 			}
 		}

@@ -132,7 +132,8 @@ func TestNoPluginShowsAPasswordWhenItFails(t *testing.T) {
 			jobs.Go(func() {
 				defer func() { <-turns }()
 				output, err := run(t.Context(), settings(kind, plugin, location))
-				if expectNone(t, "the "+kind+" "+location, output); err == nil {
+				expectNone(t, "the "+kind+" "+location, output)
+				if err == nil {
 					t.Errorf("the %s %s did not fail", kind, location)
 				}
 			})
@@ -223,7 +224,8 @@ func TestNoCommandShowsOrStoresAPassword(t *testing.T) {
 		{2, "load s3://bucket/f.csv --aws-endpoint http://ann:" + mark + "@" + closed},
 	} {
 		output, status := command(t, strings.Fields(c.args)...)
-		if expectNone(t, c.args, output); status != c.status {
+		expectNone(t, c.args, output)
+		if status != c.status {
 			t.Errorf("%s ended with %d, want %d:\n%s", c.args, status, c.status, output)
 		}
 	}
@@ -233,7 +235,8 @@ func TestNoCommandShowsOrStoresAPassword(t *testing.T) {
 	}
 	for _, name := range files {
 		data, err := os.ReadFile(name)
-		if expectNone(t, "the file "+name, name+string(data)); err != nil {
+		expectNone(t, "the file "+name, name+string(data))
+		if err != nil {
 			t.Error(err)
 		}
 	}
@@ -249,14 +252,16 @@ func TestASummaryShowsNoPartOfAPassword(t *testing.T) {
 		pgtest.Query(t, pg, "CREATE ROLE "+user+" SUPERUSER LOGIN PASSWORD $$"+plain+"$$")
 		to := "postgres://" + pg[strings.Index(pg, "@")+1:] + "?user=" + user + "&password=" + password
 		output, status := command(t, "load", "in.csv", "--to", to)
-		if expectNone(t, to, output); status != 0 {
+		expectNone(t, to, output)
+		if status != 0 {
 			t.Errorf("%s ended with %d:\n%s", to, status, output)
 		}
 	}
 	// Nothing could tell where this one ends in a line of text.
 	for _, scheme := range []string{"postgres", "vertica"} {
 		output, status := command(t, "load", "in.csv", "--to", scheme+"://ann@"+closed+"/db?password=s3cret s3cret")
-		if expectNone(t, scheme, output); status != 2 {
+		expectNone(t, scheme, output)
+		if status != 2 {
 			t.Errorf("a bare space in %s's password gave %d:\n%s", scheme, status, output)
 		}
 	}
@@ -299,7 +304,8 @@ jobs:
 			t.Fatal(err)
 		}
 		body, err := io.ReadAll(reply.Body)
-		if expectNone(t, path, string(body)); cmp.Or(err, reply.Body.Close()) != nil || len(body) == 0 {
+		expectNone(t, path, string(body))
+		if cmp.Or(err, reply.Body.Close()) != nil || len(body) == 0 {
 			t.Errorf("%s gave %q (error: %v)", path, body, err)
 		}
 	}

@@ -112,7 +112,8 @@ func TestEveryParameterThatNamesAPlaceIsGuarded(t *testing.T) {
 		spec := plugin.Spec()
 		_, confinable := plugin.(interface{ Confine(udx.Guard) })
 		for _, p := range spec.Params {
-			if check(p); p.Access == udx.ReadsFiles && !confinable && !slices.Contains(selfContained, spec.Name) {
+			check(p)
+			if p.Access == udx.ReadsFiles && !confinable && !slices.Contains(selfContained, spec.Name) {
 				t.Errorf("the %s of %s may lead to other files", p.Name, spec.Name)
 			}
 		}

@@ -27,7 +27,8 @@ func (c *call) asJSON() *statement {
 func (c *call) runToBytes(job *rowchute.Job) error {
 	var rejected int64
 	job.OnReject = func(fault *udx.DataError) error {
-		if rejected++; rejected > job.MaxRejects {
+		rejected++
+		if rejected > job.MaxRejects {
 			return fmt.Errorf("%w; max_rejects=N sets up to N bad records aside, in the UDx log", fault)
 		}
 		c.tell("rejected: %v\n%q", fault, fault.Raw)
@@ -80,7 +81,8 @@ func (c *call) applyFilter() error {
 	defer input.Close()
 	streams := 0
 	return filter.Apply(c.ctx, udx.Input{Name: inputName, Reader: input}, func(in udx.Input) error {
-		if streams++; streams > 1 {
+		streams++
+		if streams > 1 {
 			return errors.New("the input holds several files, which would run into each other; RowchuteParser reads them one by one")
 		}
 		_, err := io.Copy(c.link.Output(wire.Data), in.Reader)

@@ -115,7 +115,8 @@ func TestBadRecordsBecomeRejections(t *testing.T) {
 		t.Errorf("want two rejections:\n%s", r.log)
 	}
 	contains(t, r.log, "line 3", "1.5", "line 4", `\u0022--limit\u0022 does not fit`, "fields with no column: extra_text", "CREATE TABLE", `"extra_text" DATE`)
-	if contains(t, r.log, "lengthen the column"); strings.Contains(r.log, "rename") || strings.Contains(r.log, "with columns") {
+	contains(t, r.log, "lengthen the column")
+	if strings.Contains(r.log, "rename") || strings.Contains(r.log, "with columns") {
 		t.Errorf("a rejection advises what a parser cannot do:\n%s", r.log)
 	}
 	n.refuses(t, "a record was rejected", columns, file, parser("XmlParser"), option("rejects", "abort"))
@@ -128,7 +129,8 @@ func TestBadRecordsBecomeRejections(t *testing.T) {
 	garbled := from(write(t, t.TempDir(), "b", "8=FIX.4.4|9=5|35=0|10=163|\n8=FIX.4.4|9=50|35=D|11=cu\n8=FIX.4.4|9=5|35=0|10=163|\n"))
 	n.refuses(t, "max_rejects=N", garbled, filter("FIXFilter"))
 	r = n.copy(t, garbled, filter("FIXFilter", "max_rejects=1"))
-	if contains(t, r.log, "11=cu"); len(rows(t, r.out)) != 2 {
+	contains(t, r.log, "11=cu")
+	if len(rows(t, r.out)) != 2 {
 		t.Errorf("got %s", r.out)
 	}
 }
@@ -177,7 +179,8 @@ func TestAKilledSidecarIsNotTheEndOfTheData(t *testing.T) {
 		n.restart(t, "") // over the socket that the last one left
 	}
 	output, err := rowchute(t, "serve", "--config", n.Config).CombinedOutput()
-	if contains(t, string(output), "another sidecar is listening"); err == nil {
+	contains(t, string(output), "another sidecar is listening")
+	if err == nil {
 		t.Error("two sidecars share a socket")
 	}
 }

@@ -83,7 +83,8 @@ func runSample(t *testing.T, n *node, name string) {
 			continue
 		}
 		r := n.copy(t, s, option("nodes", 2), option("rejects", "abort"))
-		if ran++; r.out == "" {
+		ran++
+		if r.out == "" {
 			t.Errorf("no rows came of %s", sql)
 		}
 		for i := 1; i < len(s); i += 2 {

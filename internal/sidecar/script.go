@@ -41,7 +41,8 @@ func InstallScript(library string, roles []string) string {
 func grantees(roles []string) string {
 	names := make([]string, len(roles))
 	for i, role := range roles {
-		if names[i] = sqldialect.Quote(role); strings.EqualFold(role, "public") {
+		names[i] = sqldialect.Quote(role)
+		if strings.EqualFold(role, "public") {
 			names[i] = "PUBLIC"
 		}
 	}
@@ -67,7 +68,8 @@ func Declarations(registry *rowchute.Registry) string {
 		width := lineWidth
 		for _, p := range f.params(registry) {
 			item := fmt.Sprintf(" {%q, %s},", p.name, cmp.Or(types[p.typ], "Text"))
-			if width += len(item); width > lineWidth {
+			width += len(item)
+			if width > lineWidth {
 				s.WriteString("\n   ")
 				width = len("   ") + len(item)
 			}

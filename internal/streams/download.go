@@ -109,7 +109,8 @@ func (d *download) Read(p []byte) (n int, _ error) {
 			n, err = d.body.Read(p)
 			return err
 		})
-		if d.offset += int64(n); n > 0 {
+		d.offset += int64(n)
+		if n > 0 {
 			d.tries = 0
 		}
 		switch {

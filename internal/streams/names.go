@@ -64,7 +64,8 @@ func GlobStem(pattern string) string {
 		} else {
 			part = Stem(part)
 		}
-		if part = strings.TrimRight(part, "-_. \\"); part != "" {
+		part = strings.TrimRight(part, "-_. \\")
+		if part != "" {
 			return part
 		}
 	}

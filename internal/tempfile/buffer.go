@@ -79,7 +79,8 @@ func (b *Buffer) Discard(offset, size int64) {
 	for end := min(offset+size, b.onDisk); offset < end; {
 		segment := offset - offset%segmentBytes
 		next := min(end, segment+segmentBytes)
-		if b.discarded[segment] += next - offset; b.discarded[segment] == segmentBytes {
+		b.discarded[segment] += next - offset
+		if b.discarded[segment] == segmentBytes {
 			release(b.file, segment, segmentBytes)
 		}
 		offset = next
@@ -92,7 +93,8 @@ func (b *Buffer) Reader() *io.SectionReader { return io.NewSectionReader(b, 0, b
 // Close frees the buffer's space.
 func (b *Buffer) Close() error {
 	file := b.file
-	if *b = (Buffer{}); file == nil {
+	*b = (Buffer{})
+	if file == nil {
 		return nil
 	}
 	return file.Close()

@@ -52,7 +52,8 @@ func (r *reader) unescapeField(p int, quoted bool) (end int, closed bool) {
 		switch {
 		case c == '\\' && hasNext:
 			p++
-			if c = cmp.Or(escapes[text[p]], text[p]); c == '0' {
+			c = cmp.Or(escapes[text[p]], text[p])
+			if c == '0' {
 				c = 0
 			}
 		case quoted && c == '"' && hasNext && text[p+1] == '"':

@@ -109,7 +109,8 @@ func headerLines(setting string) (first, last int, err error) {
 	}
 	from, to, isRange := strings.Cut(setting, "-")
 	first, _ = strconv.Atoi(from)
-	if last = first; isRange {
+	last = first
+	if isRange {
 		last, _ = strconv.Atoi(to)
 	}
 	if first < 1 || last < first {
@@ -264,7 +265,8 @@ func (l *layout) fields(width int) []udx.Field {
 		}
 		// A path with no case lets files that differ in case share a column.
 		path := strings.ToLower(name)
-		if seen[path]++; seen[path] > 1 {
+		seen[path]++
+		if seen[path] > 1 {
 			name, path = fmt.Sprint(name, "_", seen[path]), fmt.Sprintf("%s  (%d)", path, seen[path]) // no name has two spaces in a row
 		}
 		columns[i] = udx.Field{Path: path, Name: name, Always: i < len(l.names), Locale: udx.AnyLocale}

@@ -94,7 +94,8 @@ func (j *job) findFooter(ending []byte, start int) footer {
 	}
 	j.lastRows = rows
 	if j.footerRows > 0 {
-		if found.rows = min(j.footerRows, len(rows)); found.rows > 0 {
+		found.rows = min(j.footerRows, len(rows))
+		if found.rows > 0 {
 			found.start = rows[len(rows)-found.rows].start
 		}
 		found.certain = found.start

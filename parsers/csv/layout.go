@@ -60,7 +60,8 @@ func (f *finder) find(head []byte, whole bool) (layout, error) {
 	declared, start := declaredDelimiter(head)
 	if f.headerLine > 1 {
 		var found bool
-		if start, found = f.lineStart(f.headerLine); !found {
+		start, found = f.lineStart(f.headerLine)
+		if !found {
 			reason := fmt.Sprintf("line %d is not in the input, or not in its first 512 KiB", f.headerLine)
 			return layout{}, &udx.DataError{Reason: reason, Fix: "check --csv-header"}
 		}
@@ -168,8 +169,10 @@ func (f *finder) take(s *sample, delimiter byte, start int) {
 	// The first line with a delimiter shows whether they are followed by spaces.
 	if i := bytes.IndexByte(f.head[start:], delimiter); i >= 0 && delimiter > ' ' {
 		line, _, _ := bytes.Cut(f.head[start+i:], []byte{'\n'})
-		if d.spaced = bytes.Count(line, []byte{delimiter}) == bytes.Count(line, []byte{delimiter, ' '}); d.spaced {
-			if s.take(&f.reader, d, f.head, start, f.whole); f.allSpaced(s) {
+		d.spaced = bytes.Count(line, []byte{delimiter}) == bytes.Count(line, []byte{delimiter, ' '})
+		if d.spaced {
+			s.take(&f.reader, d, f.head, start, f.whole)
+			if f.allSpaced(s) {
 				return
 			}
 		}
@@ -257,7 +260,8 @@ func (f *finder) under(at int) (layout, error) {
 	l := layout{dialect: f.best.dialect, start: header.end, titles: at, names: make([]string, header.width, header.width+1)}
 	for _, field := range f.reader.spans {
 		i := int(field.column)
-		if l.names[i] = strings.Join(strings.Fields(string(f.reader.value(field))), " "); l.names[i] != "" {
+		l.names[i] = strings.Join(strings.Fields(string(f.reader.value(field))), " ")
+		if l.names[i] != "" {
 			l.needed = i + 1
 		}
 	}

@@ -130,7 +130,8 @@ func (r *reader) read(start int) (int, error) {
 			}
 			spans = append(spans, span{uint32(p + 1), uint32(closing), uint16(column), true})
 		}
-		if p, column = next+1, column+1; isLast {
+		p, column = next+1, column+1
+		if isLast {
 			r.spans, r.width = spans, column
 			return min(p, len(text)), nil
 		}
@@ -175,7 +176,8 @@ func (r *reader) readEscaped(start int) (int, error) {
 		// The library turns CRLF into LF, which would change the value.
 		for part := range strings.Lines(value) {
 			r.text = append(r.text, part...)
-			if line++; part[len(part)-1] == '\n' && r.text[r.lines.starts[line]-2] == '\r' {
+			line++
+			if part[len(part)-1] == '\n' && r.text[r.lines.starts[line]-2] == '\r' {
 				r.text = append(r.text[:len(r.text)-1], '\r', '\n')
 			}
 		}

@@ -181,7 +181,8 @@ func profileOf(rows []row) profile {
 	p, all, strangers := ordinary, ordinary, 0
 	for i, onTop := 0, true; i < len(rows); i++ {
 		r := &rows[i]
-		if onTop = onTop && hasNoFigure(r); onTop || !isOdd(r) {
+		onTop = onTop && hasNoFigure(r)
+		if onTop || !isOdd(r) {
 			continue
 		}
 		all.learn(r)

@@ -112,7 +112,8 @@ func findStump(data []byte, from, end int) start {
 	lastWord := from + bytes.LastIndexAny(data[from:end], " \t") + 1
 	for i := from; ; i++ {
 		var tag int
-		if i, tag = firstField(data, i, end); tag == 0 {
+		i, tag = firstField(data, i, end)
+		if tag == 0 {
 			return start{at: end}
 		}
 		if tag != tagBeginString || i > from && isAlnum(data[i-1]) {

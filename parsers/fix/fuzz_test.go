@@ -30,7 +30,8 @@ func TestDamageSparesNeighbours(t *testing.T) {
 			want = append(want, fmt.Sprintf("35=0 112=intact %d", i))
 		}
 		rows := show(mustParse(t, New(), log, 1+random.IntN(100)))
-		if rows = slices.DeleteFunc(rows, func(row string) bool { return !strings.Contains(row, "intact") }); !slices.Equal(rows, want) {
+		rows = slices.DeleteFunc(rows, func(row string) bool { return !strings.Contains(row, "intact") })
+		if !slices.Equal(rows, want) {
 			t.Fatalf("%q gave %q", log, rows)
 		}
 	}

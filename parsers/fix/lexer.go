@@ -82,7 +82,8 @@ func (l *lexer) readFields(start int, sep separator, through int) outcome {
 		if field > start && l.readPlain(cache, field-width) {
 			// Its last value ends at a mark, which need not be the separator.
 			t := &l.tokens[len(l.tokens)-1]
-			if l.endValue(t, through); separatorAt(data, int(t.end)) != sep {
+			l.endValue(t, through)
+			if separatorAt(data, int(t.end)) != sep {
 				return l.noTrailer(int(t.end), false, lineBreak)
 			}
 			field = int(t.end) + width
@@ -108,7 +109,8 @@ func (l *lexer) readFields(start int, sep separator, through int) outcome {
 				l.tokens, l.odd = l.tokens[:n], slices.DeleteFunc(l.odd, func(k int) bool { return k == n })
 				return l.noTrailer(field, true, faulty)
 			}
-			if l.begin = 0; beginBefore(data, start, int(t.end)) != start {
+			l.begin = 0
+			if beginBefore(data, start, int(t.end)) != start {
 				return l.fail(start+1, "tag 8 is not a FIX version")
 			}
 		case tagBodyLength:
@@ -195,7 +197,8 @@ func count(digits []byte) int {
 func (l *lexer) advance(i, n int) int {
 	end := i + n
 	for l.sep == '^' && end < len(l.data) {
-		if i = l.nextMark(i); i >= end {
+		i = l.nextMark(i)
+		if i >= end {
 			break
 		}
 		if separatorAt(l.data, i) == '^' {
@@ -235,7 +238,8 @@ func (l *lexer) readData(t *token, length int, info *tagInfo) outcome {
 func (l *lexer) readCheckSum(t *token) outcome {
 	value := l.data[t.start:t.end]
 	closed := separatorAt(l.data, int(t.end)) == l.sep
-	if l.end = int(t.end) + l.sep.width(); closed && (len(value) <= 3 || len(value) <= 8 && !bytes.ContainsAny(value, " =")) {
+	l.end = int(t.end) + l.sep.width()
+	if closed && (len(value) <= 3 || len(value) <= 8 && !bytes.ContainsAny(value, " =")) {
 		return whole
 	}
 	if int(t.end) == len(l.data) && !l.last {

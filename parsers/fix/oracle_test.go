@@ -129,7 +129,8 @@ func readBack(t *testing.T, m *quickfix.FieldMap, fields []*datadictionary.Field
 		if absent != nil {
 			continue
 		}
-		if words = append(words, strconv.Itoa(f.Tag())+"="+value); !f.IsGroup() {
+		words = append(words, strconv.Itoa(f.Tag())+"="+value)
+		if !f.IsGroup() {
 			continue
 		}
 		group := quickfix.NewRepeatingGroup(tag, template(f.Fields))

@@ -34,7 +34,8 @@ func (p *placer) place(b *udx.Batch, root *scope, tokens []token) int64 {
 	root.entries++
 	first := len(b.Cells)
 	cells, i := placePlain(slices.Grow(b.Cells, 2*len(tokens)+1), tokens, root)
-	if b.Cells = cells; i == len(tokens) {
+	b.Cells = cells
+	if i == len(tokens) {
 		return 0
 	}
 	p.data, p.tokens, p.cells = b.Data, tokens, cells
@@ -97,7 +98,8 @@ func (p *placer) placeOne(sc *scope, i int, r *run) int {
 	}
 	s.seen = sc.entries
 	p.cells = append(p.cells, udx.Cell{Field: s.field, Start: t.start, End: t.end})
-	if i++; s.role == plain || i == len(p.tokens) || r.depth == maxDepth {
+	i++
+	if s.role == plain || i == len(p.tokens) || r.depth == maxDepth {
 		return i
 	}
 	n := count(p.data[t.start:t.end])
@@ -181,7 +183,8 @@ func (p *placer) following(i int) int {
 func (p *placer) placeGroup(g *scope, i int, r *run) int {
 	r.base = g.entries
 	for i < len(p.tokens) {
-		if i = p.placeMembers(g, i, r); i == len(p.tokens) {
+		i = p.placeMembers(g, i, r)
+		if i == len(p.tokens) {
 			break
 		}
 		tag := p.tokens[i].tag

@@ -171,12 +171,14 @@ func (p *planner) lookUp(index versionIndex, code []byte) *plan {
 	d, msgType := p.job.dictionary, string(code)
 	pl := &plan{root: new(scope)}
 	pl.version.Application = dictionary.Applications[index.application]
-	if pl.version.Session = pl.version.Application; index.transport {
+	pl.version.Session = pl.version.Application
+	if index.transport {
 		pl.version.Session = dictionary.Transport
 	}
 	pl.root.layout, pl.defined = d.Message(pl.version, msgType)
 	name := d.MessageName(msgType)
-	if pl.label = quote(code); name != "" {
+	pl.label = quote(code)
+	if name != "" {
 		pl.label = msgType + " (" + name + ")"
 	}
 	pl.wanted = len(p.job.MsgTypes) == 0 || slices.ContainsFunc(p.job.MsgTypes, func(want string) bool {
@@ -225,8 +227,10 @@ func (p *planner) slot(sc *scope, tag tagIndex) *slot {
 	number := p.tags.list[tag].number
 	s.home = nowhere
 	if sc.parent != nil {
-		if s.home = p.slot(sc.parent, tag).home; s.home == here {
-			if s.home = outerGroup; sc.parent.parent == nil {
+		s.home = p.slot(sc.parent, tag).home
+		if s.home == here {
+			s.home = outerGroup
+			if sc.parent.parent == nil {
 				s.home = topLevel
 			}
 		}
@@ -249,7 +253,8 @@ func (p *planner) declare(sc *scope, tag tagIndex, s *slot) {
 	if (p.job.Names == "dictionary" || p.job.Names == "short") && info.Name != "" {
 		field.Key = info.Name
 	}
-	if field.Type.Kind = info.Type.Kind(); info.secret || info.named {
+	field.Type.Kind = info.Type.Kind()
+	if info.secret || info.named {
 		field.Type.Kind = udx.Text
 	}
 	if p.job.dictionary.Group(info.number) != nil {

@@ -83,7 +83,8 @@ func (s *scanner) Scan(c chunk.Chunk) int {
 	i := 0
 	for i < len(data) && !s.tooWide() {
 		if endsLine(data[i]) {
-			if i++; data[i-1] == '\n' {
+			i++
+			if data[i-1] == '\n' {
 				s.line++
 				s.lineStart = i
 			}
@@ -135,7 +136,8 @@ func (s *scanner) scanNext(from, i int) int {
 	case result != whole && read != l:
 		s.reject(read, read.fault, "")
 	case result != whole:
-		if l.end = l.faultEnd(max(l.end, start.at+1)); l.end < 0 {
+		l.end = l.faultEnd(max(l.end, start.at+1))
+		if l.end < 0 {
 			return -1
 		}
 		s.reject(l, l.fault, "")
@@ -144,7 +146,8 @@ func (s *scanner) scanNext(from, i int) int {
 	default:
 		s.accept(read, from)
 	}
-	if s.used = true; result != whole || read != l || len(l.odd) > 0 {
+	s.used = true
+	if result != whole || read != l || len(l.odd) > 0 {
 		if span := l.data[i:l.end]; bytes.IndexByte(span, '\n') >= 0 {
 			s.line += int64(bytes.Count(span, newline))
 			s.lineStart = i + bytes.LastIndexByte(span, '\n') + 1
@@ -317,7 +320,8 @@ func (s *scanner) Settle(c chunk.Chunk, line int64) error {
 	if s.line > 0 {
 		j.column = 0
 	}
-	if j.column += int64(s.done - s.lineStart); s.done > 0 {
+	j.column += int64(s.done - s.lineStart)
+	if s.done > 0 {
 		j.midLine = s.used
 	}
 	j.matched = j.matched || len(c.Rows) > 0 || len(s.rejects) > 0

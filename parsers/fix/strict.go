@@ -63,7 +63,8 @@ func (v *validator) members(layout *dictionary.Layout, i int, top bool) (int, st
 		}
 		v.seen = append(v.seen, number)
 		fault := v.checkValue(i)
-		if i++; fault == "" && member.Group() != nil {
+		i++
+		if fault == "" && member.Group() != nil {
 			i, fault = v.entries(member, i)
 		}
 		if fault != "" {
@@ -84,7 +85,8 @@ func (v *validator) entries(group *dictionary.Member, i int) (int, string) {
 	layout, want, got := group.Group(), count(v.value(i-1)), 0
 	for ; i < len(v.tokens) && v.info(i).number == layout.Leader; got++ {
 		var fault string
-		if i, fault = v.members(layout, i, false); fault != "" {
+		i, fault = v.members(layout, i, false)
+		if fault != "" {
 			return i, fault
 		}
 	}
@@ -118,7 +120,8 @@ func (v *validator) checkValue(i int) string {
 	}
 	for rest, more := value, allowed != nil; more; {
 		code := rest
-		if more = info.Type.IsList(); more {
+		more = info.Type.IsList()
+		if more {
 			code, rest, more = bytes.Cut(rest, space)
 		}
 		if _, ok := allowed[string(code)]; !ok {

@@ -55,7 +55,8 @@ func digits(v []byte) int {
 // wholePart splits a number into its sign, its whole part without leading zeros,
 // and the rest. ok reports whether there were digits.
 func wholePart(v []byte) (negative bool, whole, rest []byte, ok bool) {
-	if negative = len(v) > 0 && v[0] == '-'; negative {
+	negative = len(v) > 0 && v[0] == '-'
+	if negative {
 		v = v[1:]
 	}
 	n, zeros := digits(v), 0
@@ -129,17 +130,20 @@ func readClock(dst, v []byte) (out, rest []byte, ok bool) {
 	var n int
 	switch {
 	case len(v) >= 8 && v[2] == ':' && v[5] == ':':
-		if n = 8; len(v) > 9 && v[8] == '.' && isDigit(v[9]) {
+		n = 8
+		if len(v) > 9 && v[8] == '.' && isDigit(v[9]) {
 			n = 10 + digits(v[10:])
 		}
 		out = append(dst, v[:n]...)
 	case len(v) >= 5 && v[2] == ':':
 		n, out = 5, append(append(dst, v[:5]...), ":00"...)
 	default:
-		if n = digits(v); n < 6 || n%3 != 0 {
+		n = digits(v)
+		if n < 6 || n%3 != 0 {
 			return dst, nil, false
 		}
-		if out = append(dst, v[0], v[1], ':', v[2], v[3], ':', v[4], v[5]); n > 6 {
+		out = append(dst, v[0], v[1], ':', v[2], v[3], ':', v[4], v[5])
+		if n > 6 {
 			out = append(append(out, '.'), v[6:n]...)
 		}
 	}

@@ -89,7 +89,8 @@ func (s *scanner) scanUsual(from, start int) int {
 	}
 
 	first, size := len(b.Cells), len(b.Data)
-	if marks = marks[:min(len(marks), mostFields)]; cap(b.Cells)-first < 2*len(marks)+2 {
+	marks = marks[:min(len(marks), mostFields)]
+	if cap(b.Cells)-first < 2*len(marks)+2 {
 		b.Cells = slices.Grow(b.Cells, 2*len(marks)+2)
 	}
 	tally := s.tally[latin1Values]

@@ -45,7 +45,8 @@ func (tags secrets) mask(dst, b []byte) []byte {
 		if tag == 0 {
 			continue
 		}
-		if i = value - 1; slices.Contains(tags, tag) {
+		i = value - 1
+		if slices.Contains(tags, tag) {
 			end := value
 			if length := b[before.value:]; before.tag == tag-1 && tag != 554 && tag != 925 {
 				// It may be a data field, whose length is the surer guide.
@@ -215,7 +216,8 @@ func (s *scanner) nameValues(pl *plan, cells []udx.Cell) {
 		names, start := s.plans.codesOf(pl, tag).names, len(b.Data)
 		for rest, more := b.Value(*c), true; more; {
 			code := rest
-			if more = s.tags.list[tag].Type.IsList(); more {
+			more = s.tags.list[tag].Type.IsList()
+			if more {
 				code, rest, more = bytes.Cut(rest, space)
 			}
 			if name, ok := names[string(code)]; ok {

@@ -90,7 +90,8 @@ func (f *flattener) object(n *node, p, depth int) int {
 	data, b := f.data, f.batch
 	for likely := &n.first; data[p] != '}'; p = skipSpace(data, p) {
 		m := *likely
-		if p++; m != nil && m.opening.Leads(data[p:]) {
+		p++
+		if m != nil && m.opening.Leads(data[p:]) {
 			p += len(m.opening.Text)
 		} else if m, p = f.lookUp(n, p); m == nil {
 			break
@@ -111,7 +112,8 @@ func (f *flattener) object(n *node, p, depth int) int {
 			p = end
 			continue
 		}
-		if p = f.member(m, n.id, skipSpace(data, p), depth); f.err != nil {
+		p = f.member(m, n.id, skipSpace(data, p), depth)
+		if f.err != nil {
 			break
 		}
 	}
@@ -130,7 +132,8 @@ func (f *flattener) member(n *node, parent udx.FieldID, p, depth int) int {
 	case c == '[':
 		items, array := 0, n.arrayNode()
 		for p = skipSpace(f.data, p+1); f.data[p] != ']'; p, items = f.skipComma(p), items+1 {
-			if p = f.cell(array, parent, p, depth); f.err != nil || items > udx.MaxRecordCells {
+			p = f.cell(array, parent, p, depth)
+			if f.err != nil || items > udx.MaxRecordCells {
 				break
 			}
 		}
@@ -161,7 +164,8 @@ func (f *flattener) cell(n *node, parent udx.FieldID, p, depth int) int {
 			f.err = errTooDeep
 			return p
 		}
-		if f.batch.AddNull(id); c == '{' {
+		f.batch.AddNull(id)
+		if c == '{' {
 			return f.object(n, p, depth+1)
 		}
 		return f.member(n.itemNode(), id, p, depth+1)
@@ -205,7 +209,8 @@ func (f *flattener) unescape(dst []byte, p int) ([]byte, int) {
 	for data := f.data; ; {
 		if data[p] != '\\' {
 			stop := f.quoting.Next(p)
-			if dst, p = append(dst, data[p:stop]...), stop; data[p] == '"' {
+			dst, p = append(dst, data[p:stop]...), stop
+			if data[p] == '"' {
 				return dst, p
 			}
 		}
@@ -214,12 +219,14 @@ func (f *flattener) unescape(dst []byte, p int) ([]byte, int) {
 			continue
 		}
 		r := codeUnit(data[p:])
-		if p += 6; utf16.IsSurrogate(r) {
+		p += 6
+		if utf16.IsSurrogate(r) {
 			var low rune
 			if data[p] == '\\' && data[p+1] == 'u' {
 				low, p = codeUnit(data[p:]), p+6
 			}
-			if r = utf16.DecodeRune(r, low); r == utf8.RuneError {
+			r = utf16.DecodeRune(r, low)
+			if r == utf8.RuneError {
 				f.err = errSurrogate
 			}
 		}
@@ -236,7 +243,8 @@ func codeUnit(escape []byte) (r rune) {
 }
 
 func (f *flattener) skipComma(p int) int {
-	if p = skipSpace(f.data, p); f.data[p] == ',' {
+	p = skipSpace(f.data, p)
+	if f.data[p] == ',' {
 		return skipSpace(f.data, p+1)
 	}
 	return p
@@ -266,7 +274,8 @@ func (f *flattener) lookUp(n *node, start int) (m *node, value int) {
 	if f.err != nil {
 		return nil, p
 	}
-	if m = n.members[string(name)]; m == nil {
+	m = n.members[string(name)]
+	if m == nil {
 		m = f.newMember(n, string(name))
 	}
 	if m != nil && m.opening.Text == "" {

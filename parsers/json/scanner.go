@@ -105,7 +105,8 @@ func (s *scanner) scan() int {
 			continue
 		}
 		var resumed bool
-		if p, resumed = s.recover(p, err); !resumed {
+		p, resumed = s.recover(p, err)
+		if !resumed {
 			return p
 		}
 	}

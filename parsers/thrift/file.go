@@ -63,7 +63,8 @@ func (j *job) parseFile(ctx context.Context, r *seqfile.Reader) (err error) {
 			}
 		}
 	}, func() ordered.Worker[*seqfile.Piece] {
-		if started++; started > len(j.workers) {
+		started++
+		if started > len(j.workers) {
 			j.workers = append(j.workers, new(worker))
 		}
 		w := j.workers[started-1]
@@ -86,7 +87,8 @@ func (w *worker) scan(f *file) {
 	w.held, w.records, w.skipped, w.batch = w.held[:0], 0, 0, udx.NewBatch()
 	for len(w.held) < maxHeld {
 		var key, value []byte
-		if key, value, w.more = w.unpacker.Next(); !w.more {
+		key, value, w.more = w.unpacker.Next()
+		if !w.more {
 			break
 		}
 		w.records++
@@ -96,13 +98,15 @@ func (w *worker) scan(f *file) {
 			b.Cells, b.Data = b.Cells[:cells], b.Data[:data]
 			fault := reject(err, value)
 			fault.Record = w.records
-			if w.held = append(w.held, result{reject: fault}); len(value) > udx.BatchBytes {
+			w.held = append(w.held, result{reject: fault})
+			if len(value) > udx.BatchBytes {
 				break
 			}
 			continue
 		}
 		w.skipped += w.unknown
-		if b.EndRow(0); b.Full() {
+		b.EndRow(0)
+		if b.Full() {
 			if len(b.Data)+len(b.Cells) > 4*udx.BatchBytes {
 				break
 			}
@@ -144,7 +148,8 @@ func (w *worker) finish(f *file) (err error) {
 			}
 		}
 		f.records += w.records
-		if f.countUnknown(w.skipped); !w.more {
+		f.countUnknown(w.skipped)
+		if !w.more {
 			return w.unpacker.Err()
 		}
 	}

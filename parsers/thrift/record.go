@@ -46,7 +46,8 @@ func unframe(framed []byte) (record []byte, compact, ok bool) {
 // decode adds a record's cells to the open row. After a fault they mean nothing.
 func (d *decoder) decode(root *node, record []byte, compact bool) error {
 	d.wire, d.seen, d.unknown = wire{data: record, compact: compact}, d.seen[:0], 0
-	if d.structure(root, 1); d.at < len(record) {
+	d.structure(root, 1)
+	if d.at < len(record) {
 		d.fail(errTrailing)
 	}
 	return d.err
@@ -63,7 +64,8 @@ func (d *decoder) structure(n *node, depth int) {
 		d.seen[fields.seen+i], fields.next = true, i+1
 		d.value(m, depth+1)
 	}
-	if fields.count = fields.next; fields.next > 0 {
+	fields.count = fields.next
+	if fields.next > 0 {
 		fields.lastID = n.Fields[fields.next-1].ID
 	}
 	for i := d.nextField(&fields, depth); i >= 0; i = d.nextField(&fields, depth) {
@@ -95,7 +97,8 @@ func (d *decoder) openStruct(t *idl.Type) cursor {
 func (d *decoder) nextField(c *cursor, depth int) int {
 	for {
 		t, id := d.field(c.lastID)
-		if c.lastID = id; t == idl.Stop {
+		c.lastID = id
+		if t == idl.Stop {
 			return -1
 		}
 		i := c.next
@@ -124,7 +127,8 @@ func (d *decoder) nextField(c *cursor, depth int) int {
 // closeStruct returns which fields were seen, or nil if all were.
 func (d *decoder) closeStruct(c *cursor) []bool {
 	seen := d.seen[c.seen:]
-	if d.seen = d.seen[:c.seen]; c.count == len(seen) {
+	d.seen = d.seen[:c.seen]
+	if c.count == len(seen) {
 		return nil
 	}
 	for i := range seen {
@@ -159,7 +163,8 @@ func (d *decoder) value(n *node, depth int) {
 				b.AddNull(n.id)
 				d.value(n.key, depth+1)
 			}
-			if d.value(n.item, depth+1); len(b.Cells) > udx.MaxRecordCells || len(b.Data) > udx.MaxRecordBytes {
+			d.value(n.item, depth+1)
+			if len(b.Cells) > udx.MaxRecordCells || len(b.Data) > udx.MaxRecordBytes {
 				d.fail(errTooLarge)
 			}
 		}

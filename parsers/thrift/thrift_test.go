@@ -76,7 +76,8 @@ func TestRecords(t *testing.T) {
 func TestOrderAndRejectNumbersHoldAcrossPieces(t *testing.T) {
 	records := make([]string, 60000)
 	for i := range records {
-		if records[i] = fmt.Sprintf("\x18\x05%05d\x00", i); i%10 == 9 {
+		records[i] = fmt.Sprintf("\x18\x05%05d\x00", i)
+		if i%10 == 9 {
 			records[i] = "\x00"
 		}
 	}

@@ -60,11 +60,13 @@ func (p *planter) node(t *idl.Type, field udx.Field) *node {
 	child := func(name string) udx.Field { return udx.Field{Parent: n.id, Path: field.Path + "." + name} }
 
 	if t.Key == nil && t.Item == nil {
-		if field.Type = scalarType(t); n.json {
+		field.Type = scalarType(t)
+		if n.json {
 			field.Type.Kind = udx.JSON
 		}
 		field.Always = field.Type.Kind != udx.Unknown
-		if n.id = p.declare(field); !n.json {
+		n.id = p.declare(field)
+		if !n.json {
 			p.members(n, child)
 		}
 		return n
@@ -76,7 +78,8 @@ func (p *planter) node(t *idl.Type, field udx.Field) *node {
 		n.Type = &idl.Type{Wire: wrapper}
 		return n
 	}
-	if field.Repeats = true; t.Key == nil {
+	field.Repeats = true
+	if t.Key == nil {
 		n.item = p.node(t.Item, field)
 		return n
 	}

@@ -31,7 +31,8 @@ type wire struct {
 }
 
 func (w *wire) fail(err error) {
-	if w.at = len(w.data); w.err == nil {
+	w.at = len(w.data)
+	if w.err == nil {
 		w.err = err
 	}
 }
@@ -49,7 +50,8 @@ var zeros [16]byte
 
 // fixed takes n bytes, which are 16 at most.
 func (w *wire) fixed(n int) []byte {
-	if w.at += n; w.at <= len(w.data) {
+	w.at += n
+	if w.at <= len(w.data) {
 		return w.data[w.at-n : w.at]
 	}
 	w.fail(errShort)
@@ -59,7 +61,8 @@ func (w *wire) fixed(n int) []byte {
 func (w *wire) varint() (n uint64) {
 	for shift := uint(0); shift < 64; shift += 7 {
 		b := w.byte()
-		if n |= uint64(b&0x7f) << shift; b < 0x80 {
+		n |= uint64(b&0x7f) << shift
+		if b < 0x80 {
 			return n
 		}
 	}
@@ -94,7 +97,8 @@ func (w *wire) double() float64 {
 
 func (w *wire) bool() bool {
 	b := w.flag
-	if w.flag = 0; b == 0 {
+	w.flag = 0
+	if b == 0 {
 		b = w.byte()
 	}
 	return b == 1
@@ -130,7 +134,8 @@ func (w *wire) field(last int) (t idl.Wire, id int) {
 	case !w.compact:
 		return idl.Wire(b), int(int16(binary.BigEndian.Uint16(w.fixed(2))))
 	}
-	if t = idl.FromCompact[b&15]; t == idl.Bool {
+	t = idl.FromCompact[b&15]
+	if t == idl.Bool {
 		w.flag = b & 15
 	}
 	if b>>4 == 0 {
@@ -184,14 +189,16 @@ func (w *wire) entries(t idl.Wire) (key, item idl.Wire, n int) {
 		item = idl.Wire(w.byte())
 		return key, item, w.size()
 	case t == idl.Map:
-		if n = w.size(); n > 0 {
+		n = w.size()
+		if n > 0 {
 			b := w.byte()
 			key, item = idl.FromCompact[b>>4], idl.FromCompact[b&15]
 		}
 		return key, item, n
 	}
 	b := w.byte()
-	if n = int(b >> 4); n == 15 {
+	n = int(b >> 4)
+	if n == 15 {
 		n = w.size()
 	}
 	return idl.Stop, idl.FromCompact[b&15], n

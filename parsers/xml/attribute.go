@@ -53,7 +53,8 @@ func (s *scanner) attributeAt(n *node, next *guess[attribute], i int) (a *attrib
 	if c := s.at(name); c == '>' || c == '/' {
 		return nil, name
 	}
-	if a = next.other; a != nil && a.opening.Leads(s.data[i:]) {
+	a = next.other
+	if a != nil && a.opening.Leads(s.data[i:]) {
 		return a, i + len(a.opening.Text)
 	}
 	if name == i {
@@ -64,13 +65,16 @@ func (s *scanner) attributeAt(n *node, next *guess[attribute], i int) (a *attrib
 	if s.folding && s.mayFoldIn(n) {
 		key, folded = s.fold(written)
 	}
-	if a = n.attributes[string(key)]; a == nil {
+	a = n.attributes[string(key)]
+	if a == nil {
 		s.newName(name)
 		a = s.attribute(n, string(key), name)
 	}
 	value = s.equals(name+len(written)) + 1
-	if s.quote(value - 1); !folded {
-		if next.learn(a); a.opening.Text == "" {
+	s.quote(value - 1)
+	if !folded {
+		next.learn(a)
+		if a.opening.Text == "" {
 			a.opening = literal.New(string(s.data[i:value]))
 		}
 	}
@@ -107,7 +111,8 @@ func (s *scanner) normalize(i int, quote byte) int {
 			s.fail(stop, "an attribute's value holds '<', or lacks its closing quote")
 		case '&':
 			var e *entity
-			if i, e = s.reference(stop); e != nil {
+			i, e = s.reference(stop)
+			if e != nil {
 				s.expand(e, stop, 0, func() { s.normalize(0, 0) })
 			}
 		case '"', '\'':
@@ -130,7 +135,8 @@ func (s *scanner) refine(base *node, first, at int) (n *node, qualified bool) {
 	value := func(k int) []byte { return s.values[cells[k].Start:cells[k].End] }
 	s.key = s.key[:0]
 	for k, a := range s.tag {
-		if s.key = a.appendSetting(s.key, value(k)); a.loose {
+		s.key = a.appendSetting(s.key, value(k))
+		if a.loose {
 			s.bindLoose(a.name)
 		}
 	}

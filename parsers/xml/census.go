@@ -171,7 +171,8 @@ func (c *census) hasEmptyList(record *selector) bool {
 func (c *census) isEmptyAt(path string) bool {
 	t := &c.root
 	for name := range strings.SplitSeq(path, "/") {
-		if t = t.children[name]; t == nil {
+		t = t.children[name]
+		if t == nil {
 			return false
 		}
 	}

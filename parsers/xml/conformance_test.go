@@ -33,7 +33,8 @@ func (s w3cSuite) cases(dir string) (all []w3cCase) {
 			c.RECOMMENDATION != "" && !strings.HasPrefix(c.RECOMMENDATION, "XML1.0") {
 			continue
 		}
-		if c.URI = filepath.Join(dir, c.URI); c.OUTPUT != "" {
+		c.URI = filepath.Join(dir, c.URI)
+		if c.OUTPUT != "" {
 			c.OUTPUT = filepath.Join(dir, c.OUTPUT)
 		}
 		all = append(all, c)

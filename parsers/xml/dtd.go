@@ -48,7 +48,8 @@ func (s *scanner) doctype(start int) int {
 		attributes: map[string]*attributeList{}, declared: map[[2]string]bool{},
 	}
 	_, i := s.name(s.needSpace(start + len("<!DOCTYPE")))
-	if i = s.skipSpace(i); s.at(i) != '[' && s.at(i) != '>' {
+	i = s.skipSpace(i)
+	if s.at(i) != '[' && s.at(i) != '>' {
 		i, s.dtd.incomplete = s.skipSpace(s.externalID(i, false)), true
 	}
 	if s.at(i) == '[' {
@@ -82,7 +83,8 @@ func (s *scanner) declarations(i int) int {
 
 func (s *scanner) markupDeclaration(start int) int {
 	keyword, i := s.keyword(start, "ELEMENT", "ATTLIST", "ENTITY", "NOTATION")
-	if i = s.needSpace(i); keyword == "ENTITY" {
+	i = s.needSpace(i)
+	if keyword == "ENTITY" {
 		return s.entityDeclaration(i)
 	}
 	name, i := s.name(i)
@@ -141,7 +143,8 @@ func (s *scanner) entityDeclaration(i int) int {
 	}
 	name, i := s.name(i)
 	e := &entity{name: string(name), external: true}
-	if i = s.needSpace(i); s.at(i) == '"' || s.at(i) == '\'' {
+	i = s.needSpace(i)
+	if s.at(i) == '"' || s.at(i) == '\'' {
 		var text []byte
 		text, i = s.entityValue(i)
 		e = newEntity(e.name, text)
@@ -167,7 +170,8 @@ func (s *scanner) entityValue(start int) (text []byte, end int) {
 		case c == '%' || c == '&' && s.entityName(i) == nil:
 			s.fail(i, "an entity's value holds a bare %q", c)
 		case c == '\r' && len(s.entities) == 0:
-			if i++; s.at(i) != '\n' {
+			i++
+			if s.at(i) != '\n' {
 				text = append(text, '\n')
 			}
 		default:
@@ -183,8 +187,10 @@ func (s *scanner) attributeDeclarations(element string, i int) int {
 		var tokenized bool
 		tokenized, i = s.attributeType(s.needSpace(end))
 		keyword := ""
-		if i = s.needSpace(i); s.at(i) == '#' {
-			if keyword, i = s.keyword(i+1, "REQUIRED", "IMPLIED", "FIXED"); keyword == "FIXED" {
+		i = s.needSpace(i)
+		if s.at(i) == '#' {
+			keyword, i = s.keyword(i+1, "REQUIRED", "IMPLIED", "FIXED")
+			if keyword == "FIXED" {
 				i = s.needSpace(i)
 			}
 		}
@@ -207,7 +213,8 @@ func (s *scanner) attributeDeclarations(element string, i int) int {
 func (d *dtd) declare(element, name string, tokenized bool, value *string) {
 	key := [2]string{element, name}
 	known := d.declared[key]
-	if d.declared[key] = true; known || !tokenized && value == nil {
+	d.declared[key] = true
+	if known || !tokenized && value == nil {
 		return
 	}
 	list := d.attributes[element]

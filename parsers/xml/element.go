@@ -83,15 +83,19 @@ func (s *scanner) element(start int) int {
 // childAt finds the element whose name starts at i, when the first guess is wrong.
 func (s *scanner) childAt(i int) (n *node, end int) {
 	name := s.data[i:]
-	if n = s.next.other; n != nil && n.name.Leads(name) && endsName(name[len(n.name.Text)]) {
+	n = s.next.other
+	if n != nil && n.name.Leads(name) && endsName(name[len(n.name.Text)]) {
 		return n, i + len(n.name.Text)
 	}
-	if name = s.word(i); s.folding {
-		if n = s.foldedChild(name, i); n != nil {
+	name = s.word(i)
+	if s.folding {
+		n = s.foldedChild(name, i)
+		if n != nil {
 			return n, i + len(name)
 		}
 	}
-	if n = s.open.children[string(name)]; n == nil {
+	n = s.open.children[string(name)]
+	if n == nil {
 		n = s.child(s.open, s.newName(i), i)
 	}
 	s.next.learn(n)

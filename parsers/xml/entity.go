@@ -183,7 +183,8 @@ func (s *scanner) lack(at int, reason string, wellFormed bool) {
 // charge counts text that the DTD adds. Even none has a price, or empty entities
 // could be multiplied for ever.
 func (s *scanner) charge(size, at int) {
-	if s.expanded += size + 16; s.expanded > maxExpansion {
+	s.expanded += size + 16
+	if s.expanded > maxExpansion {
 		s.refuse(at, fmt.Sprintf("entities expand to over %d MiB here, which is the limit", maxExpansion>>20), "")
 	}
 }

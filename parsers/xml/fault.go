@@ -97,7 +97,8 @@ func (s *scanner) checkChars() {
 func (s *scanner) nextIllegal(i int) int {
 	for i < len(s.text) {
 		if s.valid {
-			if i = s.suspects.Next(i); i == len(s.text) {
+			i = s.suspects.Next(i)
+			if i == len(s.text) {
 				break
 			}
 		}

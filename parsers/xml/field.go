@@ -87,7 +87,8 @@ func (j *job) attributeField(n *node, name, namespace string) (udx.Field, error)
 	if prefix != "" {
 		step = "{" + namespace + "}" + local
 		// An attribute with no prefix is in no namespace, so this one keeps its own.
-		if column = j.spell(namespace, prefix, local); column == local && !j.DropPrefixes {
+		column = j.spell(namespace, prefix, local)
+		if column == local && !j.DropPrefixes {
 			column = prefix + "_" + local
 		}
 	}

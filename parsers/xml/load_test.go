@@ -52,7 +52,8 @@ func (o occurrence) row() map[string]string {
 		var texts []string
 		filled := false
 		for _, slot := range o.slots(routes, column, 0) {
-			if texts = append(texts, ""); slot != nil {
+			texts = append(texts, "")
+			if slot != nil {
 				texts[len(texts)-1], filled = *slot, true
 			}
 		}

@@ -67,7 +67,8 @@ func (s *scanner) declaration(start int) int {
 			return ""
 		}
 		var value []byte
-		if value, i = s.quoted(s.equals(at + len(name))); !valid(value) {
+		value, i = s.quoted(s.equals(at + len(name)))
+		if !valid(value) {
 			s.fail(at, "the %s cannot be %.40q", name, value)
 		}
 		return string(value)

@@ -198,7 +198,8 @@ func (f flattener) flatten(e *domElement, path, stem string) occurrence {
 				nullIfEmpty = nullIfEmpty || flag == "true" || flag == "1"
 				continue
 			}
-			if name = f.spell(e, a.Name); name == a.Name.Local {
+			name = f.spell(e, a.Name)
+			if name == a.Name.Local {
 				name = a.Name.Space + "_" + name
 			}
 			namespace = "{" + namespace + "}"

@@ -36,7 +36,8 @@ func (o *outlook) cut(data []byte) int {
 				if skip < 0 {
 					break
 				}
-				if i += skip; l.starts(data[i:]) {
+				i += skip
+				if l.starts(data[i:]) {
 					return i
 				}
 			}

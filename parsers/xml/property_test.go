@@ -52,7 +52,8 @@ func compare(t checker, got *udxtest.Recorder, want []occurrence) {
 	for i, record := range got.Records {
 		var cells []string
 		for _, v := range record.Values {
-			if cells = append(cells, v.Name); v.Flags&udx.Null == 0 {
+			cells = append(cells, v.Name)
+			if v.Flags&udx.Null == 0 {
 				cells[len(cells)-1] += "=" + v.Text
 			}
 		}

@@ -56,7 +56,8 @@ func (s shop) loadFile(file string, settings ...string) error {
 	params := map[string][]string{"table": {"t"}, "schema": {s.schemas}, "new_types": {"fail"}}
 	for _, setting := range settings {
 		name, value, _ := strings.Cut(setting, "=")
-		if params[name] = []string{value}; value == "" {
+		params[name] = []string{value}
+		if value == "" {
 			delete(params, name)
 		}
 	}

@@ -125,7 +125,8 @@ func (sel *selector) parse(text string) bool {
 			st.anywhere = anywhere
 			anywhere = r.take("//")
 			st.last = !anywhere && !r.take("/")
-			if sel.steps = append(sel.steps, st); st.last {
+			sel.steps = append(sel.steps, st)
+			if st.last {
 				break
 			}
 		}

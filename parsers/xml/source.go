@@ -92,7 +92,8 @@ func (s *scanner) needSpace(i int) int {
 
 func (s *scanner) name(i int) (name []byte, end int) {
 	end = i + nameLength(s.data[i:])
-	if s.at(end); end == i {
+	s.at(end)
+	if end == i {
 		s.unexpected(i, "a name")
 	}
 	return s.data[i:end], end

@@ -63,13 +63,15 @@ func (s *scanner) characters(i int) int {
 		switch c := data[stop]; {
 		case c == '&':
 			var e *entity
-			if i, e = s.reference(stop); e != nil {
+			i, e = s.reference(stop)
+			if e != nil {
 				s.addText(start, len(s.values))
 				s.include(e, stop)
 				start = len(s.values)
 			}
 		case c == '\r' && !nested: // one in an entity was written as a reference
-			if i = stop + 1; s.at(i) != '\n' {
+			i = stop + 1
+			if s.at(i) != '\n' {
 				s.values = append(s.values, '\n')
 			}
 		default:

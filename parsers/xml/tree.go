@@ -223,7 +223,8 @@ func (s *scanner) newNode(parent *node, name, key string, at int) *node {
 // classify finds the role of an element that no record holds.
 func (j *job) classify(n *node) {
 	var matched stepSet
-	if n.records, matched = j.record.advance(n.parent.records, n); matched != 0 {
+	n.records, matched = j.record.advance(n.parent.records, n)
+	if matched != 0 {
 		n.role = record
 		return
 	}
@@ -251,7 +252,8 @@ func (s *scanner) newAttribute(n *node, name string, at int) *attribute {
 		a.isData = false // a schemaLocation does not make an empty export a record
 	}
 	if prefix == "xmlns" && local[len(local)-1]-'0' < 10 {
-		if s.numbered++; s.numbered == foldAfter && s.job.mayFold() {
+		s.numbered++
+		if s.numbered == foldAfter && s.job.mayFold() {
 			s.job.folds.Store(true)
 		}
 	}
@@ -288,7 +290,8 @@ func (a *attribute) appendSetting(key, value []byte) []byte {
 }
 
 func (s *scanner) grow(at int) {
-	if s.size++; s.size > maxSize {
+	s.size++
+	if s.size > maxSize {
 		s.refuseFields(at)
 	}
 }

@@ -52,7 +52,8 @@ func (s *Source) locate() (*broker, error) {
 		return nil, udx.Usagef("the URL names a queue already; leave out --queue")
 	}
 	path = strings.TrimPrefix(cmp.Or(s.Queue, path), "/")
-	if b.name, b.topic = strings.CutPrefix(path, "topic/"); b.topic {
+	b.name, b.topic = strings.CutPrefix(path, "topic/")
+	if b.topic {
 		b.destination = "/topic/" + b.name
 	} else {
 		b.name = strings.TrimPrefix(path, "queue/")

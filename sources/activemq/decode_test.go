@@ -136,7 +136,8 @@ func FuzzFromJava(f *testing.F) {
 	f.Add("a\x00é😀\U0010FFFF\uFFFD")
 	f.Add("\xED\xA0\xBD\xC0")
 	f.Fuzz(func(t *testing.T, text string) {
-		if fromJava([]byte(text)); !utf8.ValidString(text) {
+		fromJava([]byte(text))
+		if !utf8.ValidString(text) {
 			return
 		}
 		var java []byte

@@ -50,7 +50,8 @@ func TestLargeMessagesAreBoundedByBytes(t *testing.T) {
 		s.BatchBytes, s.BatchAge = 4<<20, time.Hour
 		var db store
 		must(t, db.drain(t.Context(), s))
-		if db.want(t, bodies); slices.Max(db.batches) != 4 {
+		db.want(t, bodies)
+		if slices.Max(db.batches) != 4 {
 			t.Errorf("batches of %v", db.batches)
 		}
 	})
@@ -92,7 +93,8 @@ func TestDeathBetweenCommitAndAcknowledgement(t *testing.T) {
 		must(t, dying.commit())
 		dying.feed.Close()
 		must(t, db.drain(t.Context(), source(url)))
-		if db.want(t, numbered(30)); len(db.ledger) != 1 {
+		db.want(t, numbered(30))
+		if len(db.ledger) != 1 {
 			t.Errorf("the ledger has %d entries", len(db.ledger))
 		}
 		wantDepth(t, testBroker(t), t.Name(), 0)
@@ -266,7 +268,8 @@ func TestFollowingCommitsByAgeAndOutlivesSilence(t *testing.T) {
 				stop()
 			}
 		})
-		if must(t, <-sent); !errors.Is(err, context.Canceled) {
+		must(t, <-sent)
+		if !errors.Is(err, context.Canceled) {
 			t.Errorf("got %v", err)
 		}
 		db.want(t, numbered(3))
@@ -284,7 +287,8 @@ func TestFailoverGoesOnAfterALostConnection(t *testing.T) {
 		var db store
 		drops := 0
 		must(t, db.drain(t.Context(), s, func() {
-			if drops++; drops <= 3 {
+			drops++
+			if drops <= 3 {
 				proxy.Drop()
 			}
 		}))

@@ -191,7 +191,8 @@ func (r *run) Get(_ context.Context, _ string, keys ...string) (map[string]strin
 	}
 	found := map[string]string{}
 	for _, key := range keys {
-		if r.read[key] = r.store.ledger[key]; r.read[key] != "" {
+		r.read[key] = r.store.ledger[key]
+		if r.read[key] != "" {
 			found[key] = r.read[key]
 		}
 	}

@@ -156,7 +156,8 @@ func (l *idLedger) pruneDue() bool {
 
 // prune has the open transaction drop the ids that are gone.
 func (l *idLedger) prune() {
-	if l.dropping = l.countGone(); l.dropping == 0 {
+	l.dropping = l.countGone()
+	if l.dropping == 0 {
 		return
 	}
 	for _, id := range l.gone {

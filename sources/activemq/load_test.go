@@ -95,7 +95,8 @@ func TestBodiesBecomeTheSameRowsInAnyBatches(t *testing.T) {
 						got = append(got, "")
 						must(t, rows.Scan(&got[len(got)-1]))
 					}
-					if must(t, rows.Err()); !slices.Equal(got, c.want) {
+					must(t, rows.Err())
+					if !slices.Equal(got, c.want) {
 						t.Errorf("got %q, want %q", got, c.want)
 					}
 				})

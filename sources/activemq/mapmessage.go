@@ -28,7 +28,8 @@ func decodeMap(xml []byte) ([]udx.Constant, error) {
 	var entries []udx.Constant
 	xml, ok := bytes.CutPrefix(xml, []byte("<map>"))
 	for ok {
-		if xml = bytes.TrimSpace(xml); string(xml) == "</map>" {
+		xml = bytes.TrimSpace(xml)
+		if string(xml) == "</map>" {
 			slices.SortFunc(entries, func(a, b udx.Constant) int { return strings.Compare(a.Field.Name, b.Field.Name) })
 			return entries, nil
 		}
@@ -63,7 +64,8 @@ func cutElement(xml []byte) (name string, text, rest []byte) {
 func unescape(text []byte) (out []byte, ok bool) {
 	for {
 		plain, rest, found := bytes.Cut(text, []byte("&"))
-		if out = append(out, plain...); !found {
+		out = append(out, plain...)
+		if !found {
 			return out, utf8.Valid(out)
 		}
 		var name []byte
@@ -100,7 +102,8 @@ func mapEntry(key, javaType string, value []byte) (udx.Constant, bool) {
 	case "string":
 		f.Type.Kind = udx.Text
 	case "char":
-		if f.Type.Kind = udx.Text; len(value) == 0 {
+		f.Type.Kind = udx.Text
+		if len(value) == 0 {
 			c.Value = []byte{0}
 		}
 	case "boolean":

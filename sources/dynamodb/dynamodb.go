@@ -83,10 +83,12 @@ func (s *Source) Open(ctx context.Context, req udx.Request) (_ udx.Feed, err err
 	if err != nil {
 		return nil, err
 	}
-	if read.Eventual = s.Eventual; read.Filter == nil {
+	read.Eventual = s.Eventual
+	if read.Filter == nil {
 		read.PageItems = int(min(req.Limit, 1<<20))
 	}
-	if read.Segments = s.Segments * shards; read.KeyCondition != nil {
+	read.Segments = s.Segments * shards
+	if read.KeyCondition != nil {
 		read.Segments, f.items = 1, 0
 	}
 	for ; read.Segment < read.Segments; read.Segment++ {

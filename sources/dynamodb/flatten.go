@@ -33,12 +33,14 @@ func (f *feed) fieldOf(parent *node, name string) *node {
 		n.Path, n.Name = parent.Path+"."+n.Path, parent.Name+"_"+name
 		return n
 	}
-	if n.Primary = 1 + slices.IndexFunc(f.key, func(c udx.Column) bool { return c.Name == name }); n.Primary == 0 {
+	n.Primary = 1 + slices.IndexFunc(f.key, func(c udx.Column) bool { return c.Name == name })
+	if n.Primary == 0 {
 		n.skipped = !kv.Wanted(f.request.Columns, name)
 		return n
 	}
 	// Strings that spell one instant are still different keys.
-	if n.Always = true; f.key[n.Primary-1].Type.Kind != udx.Decimal {
+	n.Always = true
+	if f.key[n.Primary-1].Type.Kind != udx.Decimal {
 		n.Type = udx.Type{Kind: udx.Text, Length: dynamo.MaxKeyBytes(n.Primary - 1)}
 	}
 	return n
@@ -48,7 +50,8 @@ func (f *feed) fieldOf(parent *node, name string) *node {
 // which mix as text, so they get a path of their own.
 func (n *node) field(binary, listed bool) udx.Field {
 	f := n.Field
-	if f.Repeats, f.Literal = listed, !binary; binary {
+	f.Repeats, f.Literal = listed, !binary
+	if binary {
 		f.Path, f.Type.Kind = f.Path+" (binary)", udx.Binary
 	}
 	return f
@@ -76,7 +79,8 @@ func (w *flattener) members(n *node, id udx.FieldID, members dynamo.Item) error 
 			if n == &w.root {
 				parent = nil
 			}
-			if m = w.fieldOf(parent, name); n.members == nil {
+			m = w.fieldOf(parent, name)
+			if n.members == nil {
 				n.members = map[string]*node{}
 			}
 			n.members[name] = m
@@ -122,8 +126,10 @@ func (w *flattener) cell(n *node, parent udx.FieldID, value types.AttributeValue
 	}
 	start := len(w.Data)
 	var kind udx.Kind
-	if w.Data, kind = dynamo.AppendScalar(w.Data, value); kind != udx.Unknown {
-		if w.Mark(*id, start, len(w.Data)); kind == udx.Text {
+	w.Data, kind = dynamo.AppendScalar(w.Data, value)
+	if kind != udx.Unknown {
+		w.Mark(*id, start, len(w.Data))
+		if kind == udx.Text {
 			w.Cells[len(w.Cells)-1].Flags = udx.Quoted
 		}
 		return nil

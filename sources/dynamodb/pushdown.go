@@ -127,7 +127,8 @@ func translate(p udx.Predicate, key []udx.Column) (comparison, bool) {
 		return c, false
 	}
 	if i := slices.IndexFunc(key, func(k udx.Column) bool { return udx.SameName(k.Name, p.Column) }); i >= 0 {
-		if c.name = key[i].Name; key[i].Type.Kind != kind {
+		c.name = key[i].Name
+		if key[i].Type.Kind != kind {
 			return c, false
 		}
 	}

@@ -128,7 +128,8 @@ func TestANewFileMovesNoOtherToAnotherShard(t *testing.T) {
 	second, err := udxtest.Read(t.Context(), source(absolute), udx.Request{Shard: udx.Shard{Index: 1, Count: 2}})
 	must(t, err)
 	got := strings.Fields(contents(first) + " " + contents(second))
-	if slices.Sort(got); !slices.Equal(got, names) || len(first.Streams) == 0 || len(first.Streams) == len(names) {
+	slices.Sort(got)
+	if !slices.Equal(got, names) || len(first.Streams) == 0 || len(first.Streams) == len(names) {
 		t.Errorf("the shards gave %q and %q", contents(first), contents(second))
 	}
 }

@@ -146,7 +146,8 @@ type column struct {
 
 func (f *feed) declare(out udx.Sink, field udx.Field) (c column, err error) {
 	c = column{name: field.Name, encoding: f.layout.Encoding(field.Name)}
-	if field.Type = c.encoding.Type(); field.Primary > 0 && c.encoding == "" {
+	field.Type = c.encoding.Type()
+	if field.Primary > 0 && c.encoding == "" {
 		field.Type.Kind = udx.Text // keys such as 1.0 and 1.00 must stay apart
 	}
 	if field.Type.Kind == udx.Text {
@@ -172,7 +173,8 @@ func (r *reader) row(row hbaserest.Row) error {
 	for i := 0; fault == nil && i < len(row.Cells); i++ {
 		cell := row.Cells[i]
 		var known bool
-		if c, known = r.columns[string(cell.Column)]; !known {
+		c, known = r.columns[string(cell.Column)]
+		if !known {
 			var err error
 			// Quoting keeps apart the qualifiers that are not text.
 			path := strings.Trim(strconv.Quote(string(cell.Column)), `"`)

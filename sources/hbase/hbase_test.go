@@ -73,7 +73,8 @@ func TestFaultsLoseAndDoubleNothing(t *testing.T) {
 			pages := 0
 			g.OnRequest(func(operation string, _ *http.Request) hbasetest.Fault {
 				if operation == hbasetest.Page {
-					if pages++; pages%4 == 2 {
+					pages++
+					if pages%4 == 2 {
 						return fault
 					}
 				}
@@ -81,7 +82,8 @@ func TestFaultsLoseAndDoubleNothing(t *testing.T) {
 			})
 			s := source(g)
 			s.Scanners = 1
-			if storetest.Equal(t, storetest.Rows(t, s), lines...); g.Struck(fault) == 0 {
+			storetest.Equal(t, storetest.Rows(t, s), lines...)
+			if g.Struck(fault) == 0 {
 				t.Error("the fault never struck")
 			}
 		})
@@ -94,7 +96,8 @@ func TestAnErrorThatPassesForTheEnd(t *testing.T) {
 		pages := 0
 		g.OnRequest(func(operation string, _ *http.Request) hbasetest.Fault {
 			if operation == hbasetest.Page {
-				if pages++; pages == falseEnd {
+				pages++
+				if pages == falseEnd {
 					return hbasetest.FalseEnd
 				}
 			}
@@ -113,7 +116,8 @@ func TestAnErrorThatStrikesEveryScannerIsNoEnd(t *testing.T) {
 		scanners := 0
 		g.OnRequest(func(operation string, _ *http.Request) hbasetest.Fault {
 			if operation == http.MethodPut {
-				if scanners++; scanners == 4 {
+				scanners++
+				if scanners == 4 {
 					cancel()
 				}
 			}

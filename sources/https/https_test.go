@@ -215,7 +215,8 @@ type firstHosts struct {
 }
 
 func (g firstHosts) Host(string) error {
-	if *g.left--; *g.left < 0 {
+	*g.left--
+	if *g.left < 0 {
 		return errClosed
 	}
 	return nil

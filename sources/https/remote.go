@@ -65,7 +65,8 @@ func (r *remote) get(ctx context.Context, offset int64) (io.ReadCloser, int64, e
 		return nil, 0, err
 	}
 	reply, err := r.client.Do(request)
-	if r.pause = 0; err != nil {
+	r.pause = 0
+	if err != nil {
 		return nil, 0, withoutURL(err)
 	}
 	if err := r.accept(reply, offset); err != nil {

@@ -126,7 +126,8 @@ func TestOnce(t *testing.T) {
 		s := source(b.URL(key))
 		s.Once = true
 		out, err := udxtest.Read(t.Context(), s, udx.Request{Ledger: ledger})
-		if ledger.Commit(); err != nil {
+		ledger.Commit()
+		if err != nil {
 			return err.Error()
 		}
 		return contents(out)

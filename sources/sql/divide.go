@@ -30,7 +30,8 @@ func (r *relation) divide(s *Source, shard udx.Shard) error {
 	if s.Partitions > 1 && !r.dialect.Serial && (i < 0 || !r.divider.Ordered) && (r.part == "" || s.PartitionColumn != "") {
 		return udx.Usagef("--partitions needs a number, date or time column: name one with --partition-column")
 	}
-	if r.skipped = i < 0 && !shard.Owns(0); i < 0 || shard.Count <= 1 {
+	r.skipped = i < 0 && !shard.Owns(0)
+	if i < 0 || shard.Count <= 1 {
 		return nil
 	}
 	bucket := r.dialect.Bucket(r.quote(r.divider), r.divider.Type.Kind, shard.Count)
@@ -61,7 +62,8 @@ func (r *relation) ranges(ctx context.Context, conn dbms.Conn, n int) ([]string,
 			cuts = append(cuts, literal)
 		}
 	}
-	if cuts = slices.Compact(cuts); len(cuts) == 0 {
+	cuts = slices.Compact(cuts)
+	if len(cuts) == 0 {
 		return []string{""}, nil
 	}
 	conditions := []string{orNull(c, name, name+" < "+cuts[0])}

@@ -25,7 +25,8 @@ func TestPartitionsLoseNothing(t *testing.T) {
 			s := d.table("t")
 			s.Partitions, s.PartitionColumn = 4, column
 			out := read(t, s, udx.Request{Columns: []string{"id"}})
-			if expect(t, out, all); d.kind != "sqlite" && out.Counts["partitions"] != 4 {
+			expect(t, out, all)
+			if d.kind != "sqlite" && out.Counts["partitions"] != 4 {
 				t.Errorf("%s gave %d partitions", column, out.Counts["partitions"])
 			}
 		}
@@ -93,17 +94,20 @@ func TestShardsAgreeAcrossMoments(t *testing.T) {
 			var got []string
 			for index := range 3 {
 				s := d.table("t")
-				if s.PartitionColumn = column; column == "k" {
+				s.PartitionColumn = column
+				if column == "k" {
 					s.Partitions = 2
 					d.insert("t", fmt.Sprintf("0, %d, 'new'", 1000<<index), fmt.Sprintf("0, %d, 'new'", -500<<index))
 				}
 				share := lines(read(t, s, udx.Request{Columns: []string{"id"}, Shard: udx.Shard{Index: index, Count: 3}}))
-				if share = slices.DeleteFunc(share, func(id string) bool { return id == "0" }); len(share) == 0 && column != "" {
+				share = slices.DeleteFunc(share, func(id string) bool { return id == "0" })
+				if len(share) == 0 && column != "" {
 					t.Errorf("shard %d by %s is empty", index, column)
 				}
 				got = append(got, share...)
 			}
-			if slices.Sort(got); len(got) != 31 || len(slices.Compact(got)) != 31 {
+			slices.Sort(got)
+			if len(got) != 31 || len(slices.Compact(got)) != 31 {
 				t.Errorf("by %q, the shards gave %q", column, got)
 			}
 		}

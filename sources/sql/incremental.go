@@ -85,14 +85,16 @@ func (w *window) chooseColumns(req udx.Request) error {
 	}
 	names := req.Columns
 	if len(names) > 0 {
-		if names = slices.Concat(names, r.paths(append(identity, w.column))); req.Mode != udx.Merge {
+		names = slices.Concat(names, r.paths(append(identity, w.column)))
+		if req.Mode != udx.Merge {
 			names = append(names, w.past.Columns...)
 		}
 	}
 	if err := r.choose(names, req.Renamed); err != nil {
 		return err
 	}
-	if w.nextColumns = r.chosen; identity != nil {
+	w.nextColumns = r.chosen
+	if identity != nil {
 		w.nextColumns = append(identity, w.column)
 	}
 	w.next.Columns = r.paths(w.nextColumns)
@@ -121,7 +123,8 @@ func (w *window) chooseColumns(req udx.Request) error {
 // forgetIfAltered has the window merged again, which does no harm, unless the past
 // hashes would show every change.
 func (w *window) forgetIfAltered() {
-	if w.pastColumns = w.nextColumns; slices.Equal(w.past.Columns, w.next.Columns) && slices.Equal(w.past.Types, w.next.Types) {
+	w.pastColumns = w.nextColumns
+	if slices.Equal(w.past.Columns, w.next.Columns) && slices.Equal(w.past.Types, w.next.Types) {
 		return
 	}
 	w.past.hashes = nil

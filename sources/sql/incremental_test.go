@@ -52,7 +52,8 @@ func TestIncremental(t *testing.T) {
 		}
 		load("old a null typo")
 		puts := l.puts
-		if load(""); l.puts != puts {
+		load("")
+		if l.puts != puts {
 			t.Error("a load of nothing wrote to the ledger")
 		}
 		d.insert("t", row("tie", "12:00:00.5"), row("a", "12:00:00.5"), row("late", "10:50:00"), row("toolate", "10:49:59"), "'null2', NULL")
@@ -208,7 +209,8 @@ func TestIncrementalLoadsEachRowOnce(t *testing.T) {
 			}
 		}
 		slices.Sort(want)
-		if slices.Sort(loaded); !slices.Equal(loaded, want) {
+		slices.Sort(loaded)
+		if !slices.Equal(loaded, want) {
 			t.Errorf("got  %q\nwant %q", loaded, want)
 		}
 	}, "spark") // where so many queries would take minutes
@@ -225,11 +227,13 @@ func TestTheLedgerStaysSmall(t *testing.T) {
 			}
 		}
 		load(20000)
-		if load(0); l.size() > 11*20000 {
+		load(0)
+		if l.size() > 11*20000 {
 			t.Errorf("20,000 rows of one day take %d bytes", l.size())
 		}
 		d.insert("t", "0, '2024-01-03'")
-		if load(1); l.size() > 200 || strings.Contains(fmt.Sprint(l.scopes), "s3cret") {
+		load(1)
+		if l.size() > 200 || strings.Contains(fmt.Sprint(l.scopes), "s3cret") {
 			t.Errorf("the ledger is %.300v", l.scopes)
 		}
 		d.insert("t", "0, '2024-01-02'", "0, '"+time.Now().AddDate(1, 0, 0).Format(time.DateOnly)+"'")

@@ -138,7 +138,8 @@ func TestEveryTypeReachesEveryDestination(t *testing.T) {
 				}
 				for _, row := range to.rows(fmt.Sprintf("SELECT id, "+expression+" FROM every_type WHERE c%d IS NOT NULL", fmt.Sprint("c", i), i)) {
 					id := must(strconv.Atoi(row[0].(string)))
-					if got[id] = row[1].(string); strings.HasPrefix(expression, "encode") {
+					got[id] = row[1].(string)
+					if strings.HasPrefix(expression, "encode") {
 						got[id] = string(must(hex.DecodeString(got[id])))
 					}
 				}
@@ -226,7 +227,8 @@ func TestMergeKeepsTheLastRowOfEachKey(t *testing.T) {
 			to.create("t", "id integer, note varchar(40)", "1, 'old'", "3, 'kept'")
 			job := to.job(from.query("SELECT id, note FROM changes ORDER BY version"))
 			job.Table, job.Mode, job.Key = "t", udx.Merge, []string{"id"}
-			if run(t, job); to.pairs("t", "note") != "1=last 2=new 3=kept" {
+			run(t, job)
+			if to.pairs("t", "note") != "1=last 2=new 3=kept" {
 				t.Errorf("got %s", to.pairs("t", "note"))
 			}
 		})
@@ -315,7 +317,8 @@ func TestAFailedLoadLeavesTheMark(t *testing.T) {
 			t.Fatal("a NULL was loaded")
 		}
 		from.exec("UPDATE t SET note = 'b' WHERE id = 2")
-		if run(t, to.job(incremental(from.table("t"), "id", "0"))); to.pairs("t", "note") != "1=a 2=b" {
+		run(t, to.job(incremental(from.table("t"), "id", "0")))
+		if to.pairs("t", "note") != "1=a 2=b" {
 			t.Errorf("got %s", to.pairs("t", "note"))
 		}
 	})
@@ -345,7 +348,8 @@ func TestLoadingWithinOneDatabase(t *testing.T) {
 		d.create("a", "id integer, v varchar(9)", "1, 'x'")
 		job := d.job(d.query("SELECT id, v FROM a"))
 		job.Table = "b"
-		if run(t, job); d.pairs("b", "v") != "1=x" {
+		run(t, job)
+		if d.pairs("b", "v") != "1=x" {
 			t.Errorf("got %s", d.pairs("b", "v"))
 		}
 	})

@@ -49,7 +49,8 @@ func (r *relation) translate(c *dbms.Column, p udx.Predicate) string {
 	}
 	literals := make([]string, len(p.Values))
 	for i, v := range p.Values {
-		if literals[i] = r.literal(c, p.Kind, v); literals[i] == "" {
+		literals[i] = r.literal(c, p.Kind, v)
+		if literals[i] == "" {
 			return ""
 		}
 	}

@@ -120,7 +120,8 @@ func (r *relation) setPaths() {
 		c := &r.columns[i]
 		c.Path = c.Name
 		for n := 2; c.Path == "" || paths[key(c.Path)] || c.Path != c.Name && names[key(c.Path)]; n++ {
-			if c.Path = fmt.Sprintf("%s_%d", c.Name, n); c.Name == "" {
+			c.Path = fmt.Sprintf("%s_%d", c.Name, n)
+			if c.Name == "" {
 				c.Path = fmt.Sprint("column_", i+n-1)
 			}
 		}
@@ -186,12 +187,14 @@ func (r *relation) choose(names, renamed []string) error {
 		wanted[udx.FoldName(name)] = true
 	}
 	for i, c := range r.columns {
-		if seen[udx.FoldName(c.Path)] = true; wanted[udx.FoldName(c.Path)] {
+		seen[udx.FoldName(c.Path)] = true
+		if wanted[udx.FoldName(c.Path)] {
 			r.chosen = append(r.chosen, i)
 		}
 	}
 	for _, name := range renamed {
-		if name = udx.FoldName(name); !seen[name] {
+		name = udx.FoldName(name)
+		if !seen[name] {
 			delete(wanted, name)
 		}
 	}
@@ -278,7 +281,8 @@ func (r *relation) selection(condition string, limit int64) (statement string, r
 	for n, i := range r.chosen {
 		expressions[n] = exactly(&r.columns[i], r.quote(&r.columns[i]))
 	}
-	if statement = r.statement(expressions, condition); limit > 0 {
+	statement = r.statement(expressions, condition)
+	if limit > 0 {
 		statement = r.dialect.Limit(statement, limit)
 	}
 	return statement, r.chosen

@@ -49,7 +49,8 @@ func (r *relation) copyRows(ctx context.Context, conn dbms.Conn, condition strin
 	var rows int64
 	var refusal error // as opposed to the source's own errors
 	err := conn.Query(ctx, statement, r.columnsAt(result), func(row [][]byte) error {
-		if rows++; limit > 0 && rows > limit {
+		rows++
+		if limit > 0 && rows > limit {
 			return errEnough
 		}
 		fresh := true
@@ -104,7 +105,8 @@ func (c *copier) add(row [][]byte) error {
 		cell.Field, cell.Flags, cell.Start, cell.End = o.field, 0, uint32(start), uint32(len(data))
 	}
 	b.Data, b.Cells = data, cells
-	if b.EndRow(0); !b.Full() {
+	b.EndRow(0)
+	if !b.Full() {
 		return nil
 	}
 	c.batch = udx.NewBatch()

@@ -179,7 +179,8 @@ func open(t *testing.T, server string) *database {
 // driver's own URL, and drops the tables that the test makes.
 func openExternal(t *testing.T, d *database) {
 	variable := "ROWCHUTE_TEST_" + strings.ToUpper(d.kind)
-	if d.url = os.Getenv(variable); d.url == "" {
+	d.url = os.Getenv(variable)
+	if d.url == "" {
 		t.Skip("set " + variable + " to the URL of an empty database")
 	}
 	if d.kind == "sqlserver" {

@@ -181,7 +181,8 @@ func (s *Source) locate(log *slog.Logger) (*dbms.Location, *dbms.Dialect, dbms.C
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	if l.Guard = s.guard; s.PasswordFile != "" || l.Password == "" && s.guard == nil {
+	l.Guard = s.guard
+	if s.PasswordFile != "" || l.Password == "" && s.guard == nil {
 		if l.Password, err = secret.Password(s.PasswordFile, cmp.Or(s.passwordVariable, secret.SourceVariable)); err != nil {
 			return nil, nil, nil, err
 		}

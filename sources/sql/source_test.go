@@ -115,7 +115,8 @@ func TestQueries(t *testing.T) {
 		twice.Where = "WHERE a > 2 OR a < 0"
 		if d.kind != "oracle" && d.kind != "vertica" { // these cannot describe such a query
 			out := read(t, twice, udx.Request{})
-			if expect(t, out, "3|c|4|3"); !strings.HasPrefix(paths(out), "a,a_3,") {
+			expect(t, out, "3|c|4|3")
+			if !strings.HasPrefix(paths(out), "a,a_3,") {
 				t.Errorf("got the paths %s", paths(out))
 			}
 		}
@@ -227,7 +228,8 @@ func TestCancelStopsTheServer(t *testing.T) {
 		for !running() {
 			time.Sleep(10 * time.Millisecond)
 		}
-		if cancel(); !errors.Is(<-done, context.Canceled) {
+		cancel()
+		if !errors.Is(<-done, context.Canceled) {
 			t.Error("the read did not report the cancel")
 		}
 		for running() {

@@ -36,7 +36,8 @@ func newLog(t *testing.T) *log {
 }
 
 func (l *log) must(err error) {
-	if l.Helper(); err != nil {
+	l.Helper()
+	if err != nil {
 		l.Fatal(err)
 	}
 }
@@ -120,7 +121,8 @@ func TestHalfWrittenMessagesWait(t *testing.T) {
 		l.add("", l.messages(1))
 		whole := strings.Index(last, "10=000") + len("10=000|")
 		for i := range len(last) {
-			if l.add("", last[i:i+1]); i+1 < whole {
+			l.add("", last[i:i+1])
+			if i+1 < whole {
 				l.load(1)
 			}
 		}
@@ -169,7 +171,8 @@ func TestRandomRotation(t *testing.T) {
 				l.must(os.Truncate(l.path, 0))
 			}
 			l.add("", banner)
-			if maybeLoad(); random.IntN(2) == 0 {
+			maybeLoad()
+			if random.IntN(2) == 0 {
 				packed := gzipped(l.text(old))
 				l.add(old+".gz", packed[:len(packed)/2])
 				maybeLoad()
@@ -192,7 +195,8 @@ func TestSmallLogsShareATransaction(t *testing.T) {
 	job.OnCommit = func(rowchute.Summary) { commits++ }
 	_, err := job.Run(t.Context())
 	l.must(err)
-	if l.load(60); commits != 1 {
+	l.load(60)
+	if commits != 1 {
 		t.Errorf("%d commits", commits)
 	}
 }
@@ -234,7 +238,8 @@ func TestAStrayLineHidesNoRecord(t *testing.T) {
 		job.MaxRejects, job.RejectsFile = 1, filepath.Join(t.TempDir(), "rejects")
 		summary, err := job.Run(t.Context())
 		l.must(err)
-		if l.want(3); summary.Rejected != c.rejects {
+		l.want(3)
+		if summary.Rejected != c.rejects {
 			t.Errorf("%s gave %d rejects", c.stray, summary.Rejected)
 		}
 	}

@@ -146,7 +146,8 @@ func Source(t *testing.T, newSource func() udx.Source) {
 	}
 	whole := read(udx.Shard{})
 	shared := slices.Concat(read(udx.Shard{Count: 3}), read(udx.Shard{Index: 1, Count: 3}), read(udx.Shard{Index: 2, Count: 3}))
-	if slices.Sort(shared); len(whole) == 0 || !slices.Equal(shared, whole) {
+	slices.Sort(shared)
+	if len(whole) == 0 || !slices.Equal(shared, whole) {
 		t.Errorf("three shards gave %d items that differ from the %d of the whole", len(shared), len(whole))
 	}
 	if _, err := Read(canceled(t), newSource(), udx.Request{Browse: true}); !errors.Is(err, context.Canceled) {

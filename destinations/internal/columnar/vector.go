@@ -60,7 +60,8 @@ func (v *Vector) add(text []byte) error {
 	ok := true
 	switch t := &v.Type; t.Kind {
 	case udx.Text, udx.Binary:
-		if n = int64(len(text)); t.Chars > 0 && len(text) > t.Chars {
+		n = int64(len(text))
+		if t.Chars > 0 && len(text) > t.Chars {
 			ok = utf8.RuneCount(text) <= t.Chars
 		}
 		if ok {

@@ -114,7 +114,8 @@ func (l *load) plan(ctx context.Context) (undo, finish cleanup, _ error) {
 		case !bytes.Equal(now, t.manifest):
 			undo.Restore[name] = now
 		}
-		if t.found = now; t.replace {
+		t.found = now
+		if t.replace {
 			old, err := l.ownFiles(ctx, t.name)
 			if err != nil {
 				return undo, finish, err

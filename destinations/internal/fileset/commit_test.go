@@ -27,7 +27,8 @@ func (f *faulty) change(do func() error) error {
 	} else if !last {
 		return do()
 	}
-	if f.struck = true; f.late {
+	f.struck = true
+	if f.late {
 		return errors.Join(do(), errBroken)
 	}
 	return errBroken
@@ -95,7 +96,8 @@ func failEachStep(t *testing.T, p place, s Settings, want ...string) {
 				break
 			}
 			// A dead load's report is no guide, and the next load clears up after it.
-			if l.journal.store = (expired{real}); f.dies || err == nil || step == 0 {
+			l.journal.store = (expired{real})
+			if f.dies || err == nil || step == 0 {
 				must(t, l.journal.settle(t.Context()))
 			}
 			if undone := maps.Equal(p.files(), before); err == nil || f.dies && !undone {
@@ -125,7 +127,8 @@ func TestACopyOfSeveralPartsIsWhole(t *testing.T) {
 		must(t, err)
 		content := strings.Repeat("1234567", partBytes/7+9)
 		p.put("a b+é", content)
-		if must(t, duplicate(t.Context(), l.store, "copy", "a b+é")); p.files()["copy"] != content {
+		must(t, duplicate(t.Context(), l.store, "copy", "a b+é"))
+		if p.files()["copy"] != content {
 			t.Error("the copy differs")
 		}
 	})

@@ -148,7 +148,8 @@ func (d *disk) sync() error {
 	}
 	return each(context.Background(), len(names), func(_ context.Context, i int) error {
 		folder, err := os.Open(d.path(names[i]))
-		if d.changed.Delete(names[i]); errors.Is(err, fs.ErrNotExist) {
+		d.changed.Delete(names[i])
+		if errors.Is(err, fs.ErrNotExist) {
 			return nil
 		} else if err != nil {
 			return err

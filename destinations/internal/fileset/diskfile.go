@@ -104,7 +104,8 @@ func (d *disk) stageCopy(ctx context.Context, name, from string) (staged, error)
 
 func (s *diskFile) ready() error {
 	d := s.disk
-	if s.readied = true; s.nameless != nil {
+	s.readied = true
+	if s.nameless != nil {
 		if err := link(s.nameless, s.hidden); err != nil {
 			return fmt.Errorf("cannot create %s: %w", d.path(s.name), err)
 		}
@@ -143,7 +144,8 @@ func (s *diskFile) discard(context.Context) {
 	if s.nameless != nil {
 		s.nameless.Close()
 	}
-	if os.Remove(s.hidden); s.folder != nil {
+	os.Remove(s.hidden)
+	if s.folder != nil {
 		s.folder.discard.Do(func() { os.RemoveAll(s.disk.path(s.folder.hidden)) })
 	}
 }

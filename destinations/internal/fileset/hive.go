@@ -60,7 +60,8 @@ func hiveName(name string) string { return "`" + strings.ReplaceAll(name, "`", "
 func hiveType(t udx.Type) string {
 	members := make([]string, len(t.Members))
 	for i, m := range t.Members {
-		if members[i] = hiveType(m.Type); t.Kind == udx.Struct {
+		members[i] = hiveType(m.Type)
+		if t.Kind == udx.Struct {
 			members[i] = hiveName(m.Name) + ":" + members[i]
 		}
 	}

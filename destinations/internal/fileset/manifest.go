@@ -77,7 +77,8 @@ func checkVersion(version int) error {
 func (c storedColumn) udxType() (udx.Type, error) {
 	t := udx.Type{Length: c.Length, Chars: c.Chars, Precision: c.Precision, Scale: c.Scale, Bits: c.Bits}
 	for t.Kind.String() != c.Kind {
-		if t.Kind++; t.Kind > udx.Other {
+		t.Kind++
+		if t.Kind > udx.Other {
 			return t, fmt.Errorf("%q is not a kind of column", c.Kind)
 		}
 	}

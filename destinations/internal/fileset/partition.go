@@ -122,7 +122,8 @@ type sorter struct {
 func (s *sorter) add(folder []byte, b *udx.Batch, row int) error {
 	n, ok := s.numbers[string(folder)]
 	if !ok {
-		if n = len(s.folders); n == maxPartitions {
+		n = len(s.folders)
+		if n == maxPartitions {
 			return fmt.Errorf("the rows fall into more than %d partitions, such as %q; partition by a column with fewer values", maxPartitions, folder)
 		}
 		s.folders, s.waiting = append(s.folders, string(folder)), append(s.waiting, spool.Packer{})
@@ -131,7 +132,8 @@ func (s *sorter) add(folder []byte, b *udx.Batch, row int) error {
 	p := &s.waiting[n]
 	s.held -= p.Size()
 	p.Add(b, row, row+1)
-	if s.held += p.Size(); 2*s.held >= sortBytes { // buffers have up to twice the room they use
+	s.held += p.Size()
+	if 2*s.held >= sortBytes { // buffers have up to twice the room they use
 		return s.spill()
 	}
 	if p.Size() >= udx.BatchBytes {

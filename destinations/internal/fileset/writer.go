@@ -103,7 +103,8 @@ func (w *tableWriter) project(b *udx.Batch) *udx.Batch {
 	p.Data, p.Cells, p.Rows = b.Data, p.Cells[:0], p.Rows[:0]
 	for i := range b.Rows {
 		for _, c := range b.Row(i) {
-			if c.Field = w.route[c.Field]; c.Field != 0 {
+			c.Field = w.route[c.Field]
+			if c.Field != 0 {
 				p.Cells = append(p.Cells, c)
 			}
 		}

@@ -206,7 +206,8 @@ func checkStamp(seconds int64, nanos int) error {
 func (c *column) writeTimestamps(v *columnar.Vector) {
 	c.ints = slices.Grow(c.ints[:0], len(v.Ints))[:len(v.Ints)]
 	for i, seconds := range v.Ints {
-		if c.ints[i] = seconds - epoch; readersSubtract(seconds, int(v.Extra[i])) {
+		c.ints[i] = seconds - epoch
+		if readersSubtract(seconds, int(v.Extra[i])) {
 			c.ints[i]++
 		}
 	}

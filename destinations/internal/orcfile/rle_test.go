@@ -43,13 +43,15 @@ func readInts(t *rapid.T, data []byte, s sign) (values []int64) {
 		return list
 	}
 	add := func(wire uint64) {
-		if values = append(values, int64(wire)); s == signed {
+		values = append(values, int64(wire))
+		if s == signed {
 			values[len(values)-1] = protowire.DecodeZigZag(wire)
 		}
 	}
 	step := func(by int64, down bool) {
 		last := values[len(values)-1]
-		if values = append(values, last+by); by != 0 && (last+by < last) != down {
+		values = append(values, last+by)
+		if by != 0 && (last+by < last) != down {
 			t.Fatalf("the step %d from %d overflows", by, last)
 		}
 	}
@@ -72,7 +74,8 @@ func readInts(t *rapid.T, data []byte, s sign) (values []int64) {
 		}
 		base, _ := binary.ReadUvarint(in)
 		first, _ := binary.ReadVarint(in)
-		if add(base); code == 0 {
+		add(base)
+		if code == 0 {
 			for range n {
 				step(first, first < 0)
 			}
@@ -97,7 +100,8 @@ func TestIntegersReadBack(t *testing.T) {
 		for range rapid.IntRange(0, 8).Draw(t, "pieces") {
 			n, step, jitter := number.Draw(t, "start"), number.Draw(t, "step"), rapid.Int64Range(1, 4).Draw(t, "jitter")
 			for i := range rapid.SampledFrom([]int64{1, 2, 3, 4, 10, 11, 40, 511, 512, 513, 1100}).Draw(t, "length") {
-				if n += step + i*i%jitter; s == unsigned {
+				n += step + i*i%jitter
+				if s == unsigned {
 					n &= math.MaxInt64
 				}
 				values = append(values, n)

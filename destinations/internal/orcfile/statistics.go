@@ -45,7 +45,8 @@ func measure(v *columnar.Vector) statistics {
 		s.lowFloat, s.highFloat = math.Inf(1), math.Inf(-1)
 		for i := range v.Ints {
 			f := v.Float(i)
-			if s.sumFloat += f; !math.IsNaN(f) {
+			s.sumFloat += f
+			if !math.IsNaN(f) {
 				s.lowFloat, s.highFloat = min(s.lowFloat, f), max(s.highFloat, f)
 			}
 		}
@@ -141,13 +142,15 @@ func (s *statistics) encode(t *udx.Type) message {
 	case udx.Struct:
 		return m
 	case udx.Integer:
-		if field, typed = 2, typed.sint(1, s.low.High).sint(2, s.high.High); !s.overflows {
+		field, typed = 2, typed.sint(1, s.low.High).sint(2, s.high.High)
+		if !s.overflows {
 			typed = typed.sint(3, s.sum)
 		}
 	case udx.Float:
 		field, typed = 3, s.encodeFloats()
 	case udx.Text:
-		if field, typed = 4, s.encodeText(); typed == nil {
+		field, typed = 4, s.encodeText()
+		if typed == nil {
 			return m
 		}
 	case udx.Decimal:
@@ -209,7 +212,8 @@ func (s *statistics) encodeText() message {
 	}
 	for len(high) > 0 {
 		last, size := utf8.DecodeLastRune(high)
-		if high = high[:len(high)-size]; last < 0xD7FF {
+		high = high[:len(high)-size]
+		if last < 0xD7FF {
 			return m.bytes(5, utf8.AppendRune(slices.Clip(high), last+1))
 		}
 	}

@@ -102,7 +102,8 @@ func (l *Load) checkChanges(ctx context.Context, changes []udx.Change) error {
 		if err != nil {
 			return fmt.Errorf("table %s: %w", table.Name, err)
 		}
-		if obstacles = append(obstacles, keyObstacles(table, a)...); len(obstacles) > 0 {
+		obstacles = append(obstacles, keyObstacles(table, a)...)
+		if len(obstacles) > 0 {
 			slices.Sort(obstacles)
 			refusals = append(refusals, fmt.Sprintf("in table %s, %s, which is prevented by %s",
 				table.Name, explainAlteration(a), strings.Join(slices.Compact(obstacles), " and ")))

@@ -107,7 +107,8 @@ func TestAFailedCommandLeavesTheRowsAsTheyWere(t *testing.T) {
 				"a break while writing": func() { db.breakWhileWriting(whole, mode) },
 			} {
 				fail()
-				if db.expect(allItems, old); db.Failed() {
+				db.expect(allItems, old)
+				if db.Failed() {
 					db.Fatalf("after %s with %s", name, mode)
 				}
 			}

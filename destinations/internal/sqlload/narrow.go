@@ -43,7 +43,8 @@ func (r *narrowRows) narrow(dst, b *udx.Batch) *udx.Batch {
 	dst.Data = append(dst.Data, b.Data...)
 	for i, row := range b.Rows {
 		for _, cell := range b.Row(i) {
-			if cell.Field = r.fields[cell.Field-1]; cell.Field != 0 {
+			cell.Field = r.fields[cell.Field-1]
+			if cell.Field != 0 {
 				dst.Cells = append(dst.Cells, cell)
 			}
 		}

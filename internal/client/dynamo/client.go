@@ -138,7 +138,8 @@ func (c *Client) write(ctx context.Context, requests []types.WriteRequest) error
 		if len(left) < len(requests) {
 			stalls = 0
 		}
-		if stalls++; stalls == attempts {
+		stalls++
+		if stalls == attempts {
 			return c.fail("write to", errors.New("it keeps leaving items unprocessed; raise its capacity, or set --max-capacity"))
 		}
 		if err := backoff.Sleep(ctx, kv.Backoff(stalls)); err != nil {

@@ -58,7 +58,8 @@ func (c *Client) Each(ctx context.Context, r Read, visit func(Item) error) error
 			size = int(min(max(float64(p.scanned)*share/max(*p.used.CapacityUnits, 1), 1), 1<<20))
 		}
 		// An empty page is not the end.
-		if from = p.last; len(from) == 0 {
+		from = p.last
+		if len(from) == 0 {
 			return nil
 		}
 	}

@@ -71,7 +71,8 @@ func schemaOf(name string, d *types.TableDescription) *Schema {
 		if s.keyBytes[name] == 0 {
 			s.Columns = append(s.Columns, udx.Column{Name: name, Type: declared[name], NotNull: own})
 		}
-		if s.keyBytes[name] = cmp.Or(s.keyBytes[name], MaxKeyBytes(0)); key.KeyType == types.KeyTypeRange {
+		s.keyBytes[name] = cmp.Or(s.keyBytes[name], MaxKeyBytes(0))
+		if key.KeyType == types.KeyTypeRange {
 			s.keyBytes[name] = MaxKeyBytes(1)
 		}
 	}

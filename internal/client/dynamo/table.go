@@ -53,7 +53,8 @@ func (c *Client) Open(ctx context.Context, shape udx.Table) (kv.Table, error) {
 		if want := keyType(key.Type.Kind); i < 0 || keyType(shape.Columns[i].Type.Kind) != want {
 			return nil, fmt.Errorf("the DynamoDB table %s needs a key column %s of type %s", c.Name, key.Name, want)
 		}
-		if t.keyBytes[i] = existing.keyBytes[key.Name]; key.NotNull {
+		t.keyBytes[i] = existing.keyBytes[key.Name]
+		if key.NotNull {
 			t.key = append(t.key, i)
 		}
 	}

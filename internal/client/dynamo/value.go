@@ -110,7 +110,8 @@ func encodeNested(v []byte, t *udx.Type, depth int) (types.AttributeValue, int, 
 		case t.Kind == udx.Struct:
 			name = t.Members[member].Name
 		case t.Kind == udx.Map && member == 0:
-			if name = string(v); name == "" || t.Members[0].Type.Kind == udx.Binary {
+			name = string(v)
+			if name == "" || t.Members[0].Type.Kind == udx.Binary {
 				return errors.New("DynamoDB needs a map's keys to be text, and not empty")
 			}
 			return nil
@@ -120,7 +121,8 @@ func encodeNested(v []byte, t *udx.Type, depth int) (types.AttributeValue, int, 
 		if !null {
 			attribute, size, err = encode(v, &t.Members[member].Type, depth)
 		}
-		if bytes += 1 + len(name) + size; t.Kind == udx.List {
+		bytes += 1 + len(name) + size
+		if t.Kind == udx.List {
 			list = append(list, attribute)
 		} else {
 			members[name] = attribute
@@ -220,7 +222,8 @@ func decodeMap(members Item, t *udx.Type) (out []byte, err error) {
 	for _, name := range slices.Sorted(maps.Keys(members)) {
 		i := 1
 		if t.Kind == udx.Struct {
-			if i = slices.IndexFunc(t.Members, func(m udx.Member) bool { return m.Name == name }); i < 0 {
+			i = slices.IndexFunc(t.Members, func(m udx.Member) bool { return m.Name == name })
+			if i < 0 {
 				continue
 			}
 		}

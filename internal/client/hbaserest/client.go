@@ -155,11 +155,13 @@ func (c *Client) send(ctx context.Context, method, resource string, request, rep
 		return nil, err
 	}
 	asPage, _ := reply.(page)
-	if r.Header.Set("Accept", "application/json"); asPage != nil {
+	r.Header.Set("Accept", "application/json")
+	if asPage != nil {
 		r.Header.Set("Accept", protobuf)
 	}
 	r.Header.Set("X-XSRF-HEADER", "rowchute")
-	if r.ContentLength = int64(len(body)); request != nil {
+	r.ContentLength = int64(len(body))
+	if request != nil {
 		r.Header.Set("Content-Type", "application/json")
 	}
 	if password, ok := c.user.Password(); ok {

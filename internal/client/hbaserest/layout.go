@@ -58,7 +58,8 @@ func (s *Settings) Layout() (*Layout, error) {
 		if family == "" || name != "" && !qualified {
 			return nil, udx.Usagef("expected an HBase column as [NAME=]FAMILY:QUALIFIER, not %q", entry)
 		}
-		if l.Chosen = append(l.Chosen, []byte(cell)); qualified {
+		l.Chosen = append(l.Chosen, []byte(cell))
+		if qualified {
 			name = cmp.Or(name, l.Name(cell))
 			if l.names[cell] != "" || l.cells[udx.FoldName(name)] != "" {
 				return nil, udx.Usagef("%q repeats the name or the cell of another HBase column", entry)

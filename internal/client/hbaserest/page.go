@@ -94,7 +94,8 @@ func eachField(message []byte, visit func(protowire.Number, []byte) error) error
 			return errMalformed
 		}
 		var data []byte
-		if message = message[n:]; kind == protowire.BytesType {
+		message = message[n:]
+		if kind == protowire.BytesType {
 			data, n = protowire.ConsumeBytes(message)
 		} else {
 			n = protowire.ConsumeFieldValue(number, kind, message)
@@ -102,7 +103,8 @@ func eachField(message []byte, visit func(protowire.Number, []byte) error) error
 		if n < 0 {
 			return errMalformed
 		}
-		if message = message[n:]; kind == protowire.BytesType {
+		message = message[n:]
+		if kind == protowire.BytesType {
 			if err := visit(number, data); err != nil {
 				return err
 			}

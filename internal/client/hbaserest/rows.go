@@ -100,7 +100,8 @@ func (c *Client) put(ctx context.Context, puts []put) error {
 	var sparse [][]byte
 	nulls := map[string][][]byte{}
 	for _, p := range puts {
-		if set.Rows = append(set.Rows, p.Row); len(p.nulls) > 0 {
+		set.Rows = append(set.Rows, p.Row)
+		if len(p.nulls) > 0 {
 			sparse, nulls[string(p.Key)] = append(sparse, p.Key), p.nulls
 		}
 	}

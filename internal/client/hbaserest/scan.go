@@ -138,7 +138,8 @@ func (c *Client) Scan(ctx context.Context, keys Range, columns [][]byte, visit f
 			return s.stop
 		case err != nil:
 			// A scanner that has expired, or that another gateway holds, is not found.
-			if failures++; failures == attempts || final(err) && !hasStatus(err, http.StatusNotFound) {
+			failures++
+			if failures == attempts || final(err) && !hasStatus(err, http.StatusNotFound) {
 				return c.fail("scan", err)
 			}
 			if err := backoff.Sleep(ctx, kv.Backoff(failures)); err != nil {
@@ -173,7 +174,8 @@ func (s *scan) checkEnd(ctx context.Context) error {
 		}
 		query.Add("column", string(column))
 	}
-	if s.complete = rest.empty(); s.complete || !utf8.Valid(rest.Start) || len(query.Encode()) > maxQueryBytes {
+	s.complete = rest.empty()
+	if s.complete || !utf8.Valid(rest.Start) || len(query.Encode()) > maxQueryBytes {
 		return nil
 	}
 	var next cellSet
@@ -240,7 +242,8 @@ func (s *scan) take(row Row) error {
 		return s.fail("scan", errors.New("the gateway sent rows out of order"))
 	case order == 0:
 		s.held.Cells = append(s.held.Cells, row.Cells...)
-		if s.heldBytes += row.bytes(); s.heldBytes > udx.MaxRecordBytes {
+		s.heldBytes += row.bytes()
+		if s.heldBytes > udx.MaxRecordBytes {
 			return s.fail("scan", errLargeRow)
 		}
 		return nil

@@ -102,7 +102,8 @@ func (s Store) arrange(shape udx.Table) (*table, error) {
 	for i, c := range shape.Columns {
 		placed := column{name: c.Name, encoding: s.Encoding(c.Name)}
 		if placed.encoding == "" {
-			if placed.encoding = "text"; c.Type.Kind == udx.Binary {
+			placed.encoding = "text"
+			if c.Type.Kind == udx.Binary {
 				placed.encoding = "binary"
 			}
 		}

@@ -76,7 +76,8 @@ func Write(ctx context.Context, batchItems int, send func(context.Context, []Ite
 		seed := maphash.MakeSeed()
 		err := produce(ctx, func(item Item) error {
 			l := &lanes[maphash.String(seed, item.Key)%Lanes]
-			if l.add(item); len(l.items) < batchItems && l.bytes < batchBytes {
+			l.add(item)
+			if len(l.items) < batchItems && l.bytes < batchBytes {
 				return nil
 			}
 			return l.flush(ctx)

@@ -86,7 +86,8 @@ func (l *load) Copy(ctx context.Context, shape udx.Table, _ udx.Mode, rows udx.R
 func (r Row) Fill(b *udx.Batch, i int) Row {
 	clear(r)
 	for _, c := range b.Row(i) {
-		if r[c.Field-1] = b.Value(c); c.Start == c.End {
+		r[c.Field-1] = b.Value(c)
+		if c.Start == c.End {
 			r[c.Field-1] = []byte{}
 		}
 	}

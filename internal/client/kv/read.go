@@ -40,7 +40,8 @@ func (r *Records) End() error {
 		r.Drop()
 		return errEnough
 	}
-	if r.EndRow(0); n == r.limit {
+	r.EndRow(0)
+	if n == r.limit {
 		return errEnough
 	}
 	if !r.Full() {

@@ -33,7 +33,8 @@ func (f Files) Config(host string, check Check) (*tls.Config, error) {
 		if err != nil {
 			return nil, err
 		}
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(pem) {
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM(pem) {
 			return nil, udx.Usagef("%s holds no certificate in PEM; export one from a Java key store with keytool -exportcert -rfc", f.Authority)
 		}
 	}

@@ -92,7 +92,8 @@ func Parse(location string) (*Config, error) {
 		c.TLSMode = map[bool]string{true: "verify-full", false: "disable"}[secure]
 	}
 	if c.TLSMode != "" {
-		if c.TLSMode = tlsModes[strings.ReplaceAll(strings.ToLower(c.TLSMode), "_", "-")]; c.TLSMode == "" {
+		c.TLSMode = tlsModes[strings.ReplaceAll(strings.ToLower(c.TLSMode), "_", "-")]
+		if c.TLSMode == "" {
 			return nil, udx.Usagef("tlsmode must be disable, prefer, require, verify-ca or verify-full")
 		}
 	}

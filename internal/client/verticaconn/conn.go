@@ -222,7 +222,8 @@ func splitRow(row [][]byte, body []byte) bool {
 			return false
 		}
 		size := int(int32(binary.BigEndian.Uint32(body)))
-		if row[i], body = nil, body[4:]; size > len(body) {
+		row[i], body = nil, body[4:]
+		if size > len(body) {
 			return false
 		} else if size >= 0 {
 			row[i], body = body[:size], body[size:]

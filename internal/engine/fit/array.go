@@ -18,7 +18,8 @@ func (f *Fitter) fitEntries(c *Column, array []byte) ([]byte, error) {
 			continue
 		}
 		entry, size := firstEntry(array)
-		if array = array[size:]; entry == nil || len(entry) == 0 && c.EmptyIsNull() {
+		array = array[size:]
+		if entry == nil || len(entry) == 0 && c.EmptyIsNull() {
 			f.array = append(f.array, "null"...)
 			continue
 		}
@@ -34,7 +35,8 @@ func (f *Fitter) fitEntries(c *Column, array []byte) ([]byte, error) {
 // firstEntry returns the value at the start of text, or nil for a null, and the size of its JSON.
 func firstEntry(text []byte) (entry []byte, size int) {
 	if text[0] != '"' {
-		if size = bytes.IndexAny(text, ",]"); string(text[:size]) == "null" {
+		size = bytes.IndexAny(text, ",]")
+		if string(text[:size]) == "null" {
 			return nil, size
 		}
 		return text[:size], size
@@ -44,7 +46,8 @@ func firstEntry(text []byte) (entry []byte, size int) {
 			size++
 		}
 	}
-	if entry = text[1:size]; bytes.IndexByte(entry, '\\') >= 0 {
+	entry = text[1:size]
+	if bytes.IndexByte(entry, '\\') >= 0 {
 		var plain string
 		_ = json.Unmarshal(text[:size+1], &plain) // the engine wrote it
 		entry = []byte(plain)

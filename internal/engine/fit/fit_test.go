@@ -108,7 +108,8 @@ func TestTheAdviceSuitsTheColumn(t *testing.T) {
 		b.Add(1, []byte(c.in))
 		b.EndRow(1)
 		f := Fitter{Columns: []Column{{Column: udx.Column{Type: c.to}, Care: Check, Advice: "widen it"}}, Limits: udx.Limits{NoNUL: true}}
-		if f.Fit(b, nil, func(_ udx.Row, _ []udx.Cell, m *Misfit) { got = explained(m) }); !strings.Contains(got, c.want) {
+		f.Fit(b, nil, func(_ udx.Row, _ []udx.Cell, m *Misfit) { got = explained(m) })
+		if !strings.Contains(got, c.want) {
 			t.Errorf("%q into %s: got %q, want %q", c.in, c.to, got, c.want)
 		}
 	}

@@ -101,7 +101,8 @@ func (f *Fitter) checkNumber(c *Column, to *udx.Type, v []byte) ([]byte, error) 
 	case to.Kind == udx.Float:
 		return written, f.checkFloat(v, scale, cmp.Or(to.Bits, 64))
 	case to.Kind == udx.Integer:
-		if v, scale = value.TrimScale(v, scale, 0); scale > 0 {
+		v, scale = value.TrimScale(v, scale, 0)
+		if scale > 0 {
 			return v, errRounded
 		}
 		if whole < integerDigits(to.Bits) {
@@ -114,7 +115,8 @@ func (f *Fitter) checkNumber(c *Column, to *udx.Type, v []byte) ([]byte, error) 
 	case to.Scale == udx.AnyScale:
 		return v, unless(whole+scale <= to.Precision || value.Significant(v) <= to.Precision && whole+scale < 100, errRounded)
 	}
-	if v, scale = value.TrimScale(v, scale, to.Scale); scale > to.Scale {
+	v, scale = value.TrimScale(v, scale, to.Scale)
+	if scale > to.Scale {
 		return v, errRounded
 	}
 	return v, unless(whole <= to.Precision-to.Scale, errRange)

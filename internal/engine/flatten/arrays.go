@@ -109,7 +109,8 @@ func (a *arrayer) gather(record []udx.Cell) {
 	for _, c := range record {
 		n := a.nodes[c.Field]
 		if !n.array {
-			if c.Field = n.out; c.Field != 0 && c.Flags&udx.Null == 0 {
+			c.Field = n.out
+			if c.Field != 0 && c.Flags&udx.Null == 0 {
 				a.flat = append(a.flat, c)
 			}
 			continue

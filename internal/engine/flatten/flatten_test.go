@@ -219,7 +219,8 @@ func TestArraysHaveALevelForEachList(t *testing.T) {
 				}
 				v := nested(records[i], f.Path, 0, repeating(records))
 				encoded, _ := json.Marshal(v)
-				if want[f.Path] = string(encoded); encoded[0] == '"' {
+				want[f.Path] = string(encoded)
+				if encoded[0] == '"' {
 					want[f.Path] = *v.(*string)
 				}
 			}
@@ -242,7 +243,8 @@ func TestChildTablesJoinBackToTheRecord(t *testing.T) {
 			positions := map[string]int{}
 			for _, c := range e.children {
 				at := place
-				if positions[c.name]++; repeats[path+c.name] {
+				positions[c.name]++
+				if repeats[path+c.name] {
 					at += fmt.Sprintf("/%s#%d", path+c.name, positions[c.name])
 				}
 				if c.value != nil {
@@ -281,7 +283,8 @@ func TestChildTablesJoinBackToTheRecord(t *testing.T) {
 				}
 			}
 		}
-		if slices.Sort(got); !slices.Equal(got, slices.Sorted(slices.Values(want))) {
+		slices.Sort(got)
+		if !slices.Equal(got, slices.Sorted(slices.Values(want))) {
 			t.Fatalf("got %q, want %q", got, want)
 		}
 	})

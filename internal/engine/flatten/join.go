@@ -166,7 +166,8 @@ func (j *joiner) listRepeats(record []udx.Cell) {
 
 func (j *joiner) spreadListed() {
 	for id, l := range j.lists { // parents come first
-		if l.listed = l.listed || l.shared || l.parent.listed; l.listed {
+		l.listed = l.listed || l.shared || l.parent.listed
+		if l.listed {
 			j.nodes[id].seen = listed
 		}
 	}
@@ -182,7 +183,8 @@ func (j *joiner) joinRest(b *udx.Batch, record []udx.Cell, used, first int) bool
 			j.flat, used = j.flat[:first], 0
 		}
 		more, slots := placeListed(j, b.Data, record[used:])
-		if used += more; slots > 0 {
+		used += more
+		if slots > 0 {
 			j.addValue(j.lists[record[used].Field], b.Value(record[used]), slots)
 			used++
 		}
@@ -234,7 +236,8 @@ func (j *joiner) note(l *list) {
 }
 
 func (j *joiner) pad(dst []byte, slots uint32) []byte {
-	if j.padding += int(slots) * len(j.delimiter); j.padding > maxPadding {
+	j.padding += int(slots) * len(j.delimiter)
+	if j.padding > maxPadding {
 		return dst
 	}
 	for range slots {

@@ -18,7 +18,8 @@ func (j *joiner) placePlainPortable(cells []udx.Cell) (used int) {
 		if n.seen >= record {
 			break
 		}
-		if c.Field, n.seen = n.out, record; c.Field != 0 && c.Flags&udx.Null == 0 {
+		c.Field, n.seen = n.out, record
+		if c.Field != 0 && c.Flags&udx.Null == 0 {
 			flat = flat.Put(c)
 		}
 		used++
@@ -52,7 +53,8 @@ func (j *joiner) placeListedPortable(data []byte, cells []udx.Cell) (used int, s
 			continue
 		}
 		gap, size, text := l.slot-l.filled, c.End-c.Start, l.text[:cap(l.text)]
-		if l.filled = l.slot; gap > quickSlots || size > block.Size || l.end >= l.room {
+		l.filled = l.slot
+		if gap > quickSlots || size > block.Size || l.end >= l.room {
 			return i, gap
 		}
 		binary.LittleEndian.PutUint64(text[l.end:], j.delimiters)

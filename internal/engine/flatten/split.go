@@ -69,13 +69,16 @@ func NewSplitter(view schema.View, f *Family, route Route, only *Table) *Splitte
 	}
 	for i, field := range view.Fields { // parents and leads come first
 		id, n := udx.FieldID(i), &s.nodes[i]
-		if n.part = s.nodes[field.Lead].part; n.part == nil {
+		n.part = s.nodes[field.Lead].part
+		if n.part == nil {
 			n.part = add(Table{Field: id}, nil, f.Parts[field.Part])
 		}
-		if n.table = n.part; field.Parent != 0 {
+		n.table = n.part
+		if field.Parent != 0 {
 			n.table = s.nodes[field.Parent].table
 		}
-		if n.list = f.Lists[id]; n.list {
+		n.list = f.Lists[id]
+		if n.list {
 			n.table = add(Table{Field: id, Child: true}, n.table, f.Links[id])
 		}
 		if n.table.wanted {
@@ -186,7 +189,8 @@ func (t *splitTable) placeValues(cells []udx.Cell, nodes []splitNode) (used int)
 		if n.table != t || n.list && used > 0 {
 			break
 		}
-		if c.Field = n.out; c.Field != 0 && c.Flags&udx.Null == 0 {
+		c.Field = n.out
+		if c.Field != 0 && c.Flags&udx.Null == 0 {
 			flat = flat.Put(c)
 		}
 		used++

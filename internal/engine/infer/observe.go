@@ -122,7 +122,8 @@ func (o *Observer) Observe(b *udx.Batch, fields int) {
 	}
 	b.Data = slices.Grow(b.Data, block.Size)
 	for i := 0; i < len(b.Cells); i++ {
-		if i += skipUsual(b.Cells[i:], b.Data, o.tallies, o.known); i < len(b.Cells) {
+		i += skipUsual(b.Cells[i:], b.Data, o.tallies, o.known)
+		if i < len(b.Cells) {
 			o.learn(b, i)
 		}
 	}
@@ -156,7 +157,8 @@ func (o *Observer) learn(b *udx.Batch, cell int) {
 		o.classify(s, v, c)
 	}
 	if t := &o.tallies[c.Field]; s.measured {
-		if t.longest, t.flags = uint32(s.Chars), udx.Joined; s.Joined {
+		t.longest, t.flags = uint32(s.Chars), udx.Joined
+		if s.Joined {
 			t.flags = 0
 		}
 	}
@@ -227,7 +229,8 @@ func (o *Observer) classify(s *Stats, written []byte, c udx.Cell) {
 	moment := found >= firstMoment && o.moment.Kind != udx.Unknown
 	if number || moment || found == boolean {
 		p := o.known.place(patternKey(c), written)
-		if p.exactly(patternKey(c), written); number {
+		p.exactly(patternKey(c), written)
+		if number {
 			p.widenNumber(v)
 		} else if moment {
 			p.widenMoment(written, v, &o.moment, s.Scale)

@@ -130,7 +130,8 @@ func (p *pattern) widenMoment(v, read []byte, m *value.Moment, scale int) {
 func (p *pattern) freePair(i, at int, low, high string) {
 	word := func(s string) uint16 { return uint16(s[0])<<8 | uint16(s[1]) }
 	bounds := pair{uint16(at), word(low), word(high) - word(low)}
-	if p.pairs[i] = bounds; !p.paired {
+	p.pairs[i] = bounds
+	if !p.paired {
 		p.paired, p.pairs = true, [...]pair{bounds, bounds, bounds}
 	}
 	p.free(at, '0', '9')

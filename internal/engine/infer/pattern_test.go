@@ -61,7 +61,8 @@ func TestAValueThatMatchesAPatternWouldHaveTaughtNothing(t *testing.T) {
 				got := want
 				got.Rule = rule
 				other.classify(&got, second, cells[0])
-				if got.Rule = want.Rule; !reflect.DeepEqual(got, want) {
+				got.Rule = want.Rule
+				if !reflect.DeepEqual(got, want) {
 					t.Fatalf("after %s, %s is skipped, but changes %+v to %+v", first, second, want, got)
 				}
 			}

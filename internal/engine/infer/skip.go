@@ -21,7 +21,8 @@ func skipPortable(cells []udx.Cell, data []byte, tallies []tally, known *pattern
 			continue
 		}
 		t, size := &tallies[c.Field], c.End-c.Start
-		if t.values++; size-1 < t.longest && c.Flags&t.flags == 0 {
+		t.values++
+		if size-1 < t.longest && c.Flags&t.flags == 0 {
 			continue
 		}
 		if key, v := patternKey(c), data[c.Start:c.End]; size > block.Size || !known.place(key, v).matches(key, v) {

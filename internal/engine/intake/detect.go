@@ -48,7 +48,8 @@ type unpacking struct {
 
 // checkGrowth charges for each read, so that empty files are not free.
 func (u *unpacking) checkGrowth(n int) error {
-	if u.unpacked += int64(max(n, 512)); u.unpacked <= freeBytes+maxRatio*(u.bytes.Load()-u.start) {
+	u.unpacked += int64(max(n, 512))
+	if u.unpacked <= freeBytes+maxRatio*(u.bytes.Load()-u.start) {
 		return nil
 	}
 	return &udx.DataError{

@@ -268,7 +268,8 @@ func (in *Intake) number(b *udx.Batch, from *Origin) error {
 	if in.small == nil {
 		in.small = udx.NewBatch()
 	}
-	if gather(in.small, b); in.small.Full() {
+	gather(in.small, b)
+	if in.small.Full() {
 		return in.flush()
 	}
 	return nil

@@ -95,7 +95,8 @@ func (r *replay) Read(p []byte) (int, error) {
 		return 0, io.EOF
 	}
 	n, err := r.pipe.Read(p)
-	if r.ended = err == io.EOF; !r.forgotten {
+	r.ended = err == io.EOF
+	if !r.forgotten {
 		if _, err := r.kept.Write(p[:n]); err != nil {
 			return 0, err
 		}

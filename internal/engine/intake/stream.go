@@ -97,7 +97,8 @@ func (in *Intake) survey(ctx context.Context, s *stream) error {
 		}
 		return p.(udx.Surveyor).Survey(ctx, input)
 	})
-	if s.counted = true; s.Message != nil {
+	s.counted = true
+	if s.Message != nil {
 		return ctx.Err() // a bad message is found again when it is parsed
 	}
 	return err
@@ -212,7 +213,8 @@ func (in *Intake) parseMessage(ctx context.Context, s *stream) error {
 func locate(err error, name string, lines int64) error {
 	var fault *udx.DataError
 	if errors.As(err, &fault) && fault.Stream == "" {
-		if fault.Stream = name; fault.Line > 0 {
+		fault.Stream = name
+		if fault.Line > 0 {
 			fault.Line += lines
 		}
 		// A wrapper would have kept the text from before.
@@ -289,7 +291,8 @@ func (s *streamSink) Reject(e *udx.DataError) error {
 	}
 	kept := *e
 	kept.Raw = bytes.Clone(e.Raw)
-	if s.undecided = append(s.undecided, &kept); len(s.undecided) > maxUndecided {
+	s.undecided = append(s.undecided, &kept)
+	if len(s.undecided) > maxUndecided {
 		return s.releaseRejects(math.MaxInt64)
 	}
 	return nil

@@ -49,7 +49,8 @@ func (b *builder) offerNames() error {
 				"give the field another name with --rename, and choose that", name)
 		}
 		// A chosen name with a hash picks its field, even if that comes first.
-		if name = udx.CleanName(name); b.namer.Lower {
+		name = udx.CleanName(name)
+		if b.namer.Lower {
 			name = strings.ToLower(name)
 		}
 		b.namer.Offer(name)

@@ -145,7 +145,8 @@ func (fp *familyPlanner) nameInChild(m *member, name string) string {
 		prefix = relative(prefix, shortGroup(fp.fields[m.parent.id.Field]))
 	}
 	short := name
-	if prefix = udx.CleanName(prefix); udx.SameName(name, prefix) {
+	prefix = udx.CleanName(prefix)
+	if udx.SameName(name, prefix) {
 		own, _ := shortNames(fp.fields, m.id.Field, fp.shape)
 		short = name[max(len(name)-len(udx.CleanName(own)), 0):]
 	} else if len(name) > len(prefix)+1 && strings.EqualFold(name[:len(prefix)+1], prefix+"_") {
@@ -225,7 +226,8 @@ func (b *builder) wrapArrays() error {
 		if err != nil {
 			return err
 		}
-		if b.outdated[c.Name] = !may; may {
+		b.outdated[c.Name] = !may
+		if may {
 			b.wrap(c, added, present[remembered.Path])
 		}
 	}

@@ -195,7 +195,8 @@ func (fp *familyPlanner) chosenMembers(members []*member) []*member {
 func (fp *familyPlanner) placeAll(members []*member, plan *Plan) (placed []*member, _ error) {
 	dropped := map[*member]bool{}
 	for _, m := range members {
-		if dropped[m] = dropped[m.parent]; !dropped[m] {
+		dropped[m] = dropped[m.parent]
+		if !dropped[m] {
 			if err := fp.place(m); err != nil {
 				return nil, err
 			}
@@ -203,7 +204,8 @@ func (fp *familyPlanner) placeAll(members []*member, plan *Plan) (placed []*memb
 			if isNew && fp.Options.NewColumns == options.Fail {
 				return nil, errNewList(m)
 			}
-			if dropped[m] = isNew && fp.Options.NewColumns == options.Ignore; dropped[m] {
+			dropped[m] = isNew && fp.Options.NewColumns == options.Ignore
+			if dropped[m] {
 				delete(fp.family, m.suffix)
 			}
 		}

@@ -113,7 +113,8 @@ func (p *Planner) approach(c *fit.Column, f *field) (doubt bool) {
 	switch {
 	case rule.Declared:
 		c.Read, c.Strict = rule.Read, rule.Read != nil
-		if c.Declared = rule.Type; c.Declared.Kind.HasFraction() {
+		c.Declared = rule.Type
+		if c.Declared.Kind.HasFraction() {
 			c.Declared.Scale = 9
 		}
 	case p.Route.TableDeclares && !verbatim:

@@ -47,7 +47,8 @@ func (b *Bin) Add(e *udx.DataError) error {
 	if err := b.refuse(e, 1); err != nil {
 		return err
 	}
-	if b.count++; b.Divert != nil {
+	b.count++
+	if b.Divert != nil {
 		return b.Divert(e)
 	}
 	entry := Entry{Time: time.Now().UTC().Truncate(time.Second), Position: e.Position, Reason: e.Reason}

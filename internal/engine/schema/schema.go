@@ -119,7 +119,8 @@ func (s *Schema) Declare(f udx.Field, role Role) (udx.FieldID, error) {
 		}
 	}
 	id := udx.FieldID(len(s.view.Fields))
-	if s.ids[key] = id; f.Hollow {
+	s.ids[key] = id
+	if f.Hollow {
 		s.noted[id] = udx.Null
 	} else {
 		s.awaited.Add(1)

@@ -106,7 +106,8 @@ func (l layout) unpack(b *udx.Batch, route []udx.FieldID) {
 		}
 		b.Rows[i] = row
 	}
-	if b.Data = b.Data[:l.values]; dropped {
+	b.Data = b.Data[:l.values]
+	if dropped {
 		dropUnrouted(b)
 	}
 }

@@ -30,7 +30,8 @@ func (t fromUTF16) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, err e
 		}
 		r, size := t.unit(rest), min(2, len(rest))
 		if utf16.IsSurrogate(r) {
-			if r = utf16.DecodeRune(r, t.unit(rest[size:])); r == utf8.RuneError {
+			r = utf16.DecodeRune(r, t.unit(rest[size:]))
+			if r == utf8.RuneError {
 				nDst, nSrc = nDst+copy(dst[nDst:], spoiled), nSrc+size
 				continue
 			}

@@ -142,7 +142,8 @@ func (e *delimited) spread(cells []udx.Cell) {
 	columns, first := e.columns, uint64(0)
 	for _, c := range cells {
 		i := uint(c.Field - 1)
-		if columns[i].start, columns[i].end = c.Start, c.End; i < 64 {
+		columns[i].start, columns[i].end = c.Start, c.End
+		if i < 64 {
 			first |= 1 << i
 		} else {
 			e.present[i/64] |= 1 << (i % 64)
@@ -157,7 +158,8 @@ func (e *delimited) appendRow(dst, data []byte, room int) []byte {
 	for w, word := range e.present {
 		for e.present[w] = 0; word != 0; word &= word - 1 {
 			dst = slices.Grow(dst, room)
-			if dst, word, next = e.appendShort(dst, data, word, w*64, next); word == 0 {
+			dst, word, next = e.appendShort(dst, data, word, w*64, next)
+			if word == 0 {
 				break
 			}
 			i := w*64 + bits.TrailingZeros64(word)

@@ -48,7 +48,8 @@ func TestCopyFormatsMatchTheirPlainDefinitions(t *testing.T) {
 			for _, row := range rows {
 				fields := make([]string, len(row))
 				for i, v := range row {
-					if fields[i] = f.null; v != nil {
+					fields[i] = f.null
+					if v != nil {
 						fields[i] = f.quote + f.escape.Replace(*v) + f.quote
 					}
 				}

@@ -113,8 +113,10 @@ func appendFrames(dst []byte, codec Codec, stored []byte) ([]byte, error) {
 			return dst, errFrame
 		}
 		size := int(binary.BigEndian.Uint32(stored))
-		if stored = stored[4:]; owed == 0 {
-			if owed = size; owed > MaxBytes-len(dst) {
+		stored = stored[4:]
+		if owed == 0 {
+			owed = size
+			if owed > MaxBytes-len(dst) {
 				return dst, errTooLarge
 			}
 			continue

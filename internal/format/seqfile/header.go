@@ -61,7 +61,8 @@ func (r *Reader) readHeader() {
 	r.KeyClass, r.ValueClass = r.text(), r.text()
 	if flags := r.take(2); r.err == nil && flags[0] != 0 {
 		r.Block = flags[1] != 0
-		if r.Codec = Codec(r.text()); r.Codec == deflate {
+		r.Codec = Codec(r.text())
+		if r.Codec == deflate {
 			r.Codec = Zlib
 		}
 		if !slices.Contains([]Codec{Zlib, Gzip, Bzip2, Snappy, LZ4, Zstd}, r.Codec) {

@@ -72,7 +72,8 @@ func (w *Writer) flush(keep int) {
 	}
 	for ; len(w.packing) > keep; w.packing = w.packing[1:] {
 		r := w.packing[0]
-		if r.packed.Wait(); w.err == nil {
+		r.packed.Wait()
+		if w.err == nil {
 			_, w.err = w.out.Write(r.stored)
 		}
 		for i := range r.parts {

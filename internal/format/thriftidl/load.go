@@ -101,7 +101,8 @@ func tooDeep(text string) bool {
 			if c == pair[1] && open > 0 {
 				open--
 			} else if c == pair[0] {
-				if open++; open > maxBrackets {
+				open++
+				if open > maxBrackets {
 					return true
 				}
 			}

@@ -180,13 +180,15 @@ func splitAmount(v []byte) (a amount, ok bool) {
 				if len(before) > 0 && len(after) > 0 {
 					return amount{}, false
 				}
-				if signs[side], text = sign, before; len(after) > 0 {
+				signs[side], text = sign, before
+				if len(after) > 0 {
 					text = after
 				}
 				break
 			}
 		}
-		if text = trimBlanks(text); len(text) > 0 {
+		text = trimBlanks(text)
+		if len(text) > 0 {
 			if a.currency != nil || !isCurrency(text) {
 				return amount{}, false
 			}

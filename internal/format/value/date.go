@@ -45,7 +45,8 @@ func (d *LocalDate) Scan(v []byte) bool {
 	v = skipWeekday(trimBlanks(v))
 	var separators [2]byte
 	for i := range d.parts {
-		if d.parts[i], v = scanDatePart(v); d.parts[i] == (datePart{}) {
+		d.parts[i], v = scanDatePart(v)
+		if d.parts[i] == (datePart{}) {
 			return false
 		}
 		if i < len(separators) {

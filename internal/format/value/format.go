@@ -49,7 +49,8 @@ func epoch(kind udx.Kind, unit time.Duration) udx.Reader {
 		var nanos int64
 		step := int64(unit)
 		for _, digit := range bytes.TrimRight(fraction, "0") {
-			if step /= 10; step == 0 {
+			step /= 10
+			if step == 0 {
 				return dst, false
 			}
 			nanos += int64(digit-'0') * step

@@ -16,7 +16,8 @@ func Plain(v []byte) (whole, scale int, ok bool) {
 	for i < len(v) && v[i]-'0' <= 9 {
 		i++
 	}
-	if whole = i - start; whole == 0 {
+	whole = i - start
+	if whole == 0 {
 		return 0, 0, false
 	}
 	if v[start] == '0' {
@@ -47,7 +48,8 @@ func TrimScale(v []byte, scale, keep int) ([]byte, int) {
 		v, scale = v[:len(v)-1], scale-1
 	}
 	if scale == 0 {
-		if v = v[:len(v)-1]; string(v) == "-0" {
+		v = v[:len(v)-1]
+		if string(v) == "-0" {
 			v = v[1:]
 		}
 	}
@@ -111,7 +113,8 @@ func ReadNumber(dst, v []byte) ([]byte, bool) {
 	if negative && len(whole)+len(fraction) > 0 {
 		dst = append(dst, '-')
 	}
-	if dst = append(dst, whole...); len(whole) == 0 {
+	dst = append(dst, whole...)
+	if len(whole) == 0 {
 		dst = append(dst, '0')
 	}
 	if len(fraction) > 0 {

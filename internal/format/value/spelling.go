@@ -22,7 +22,8 @@ func ReadOtherTime(dst, v []byte) ([]byte, bool) {
 	for end < len(clock) && (clock[end]-'0' <= 9 || clock[end] == ':' || clock[end] == '.') {
 		end++
 	}
-	if dst = append(dst, clock[:end]...); end == len("15:04") {
+	dst = append(dst, clock[:end]...)
+	if end == len("15:04") {
 		dst = append(dst, ":00"...)
 	}
 	return appendOtherZone(dst, bytes.TrimPrefix(clock[end:], []byte{' '}), !isISO)

@@ -52,14 +52,16 @@ func (m *Moment) Parse(v []byte) bool {
 	if n < 4 || n > 4 && v[0] == '0' || year == 0 || len(v) < n+6 || v[n] != '-' || v[n+3] != '-' {
 		return false
 	}
-	if m.Year = year; bc {
+	m.Year = year
+	if bc {
 		m.Year = 1 - year
 	}
 	m.Kind, m.Month, m.Day = udx.Date, twoDigits(v[n+1], v[n+2]), twoDigits(v[n+4], v[n+5])
 	if m.Month < 1 || m.Month > 12 || m.Day < 1 || m.Day > 28 && m.Day > daysIn(m.Year, m.Month) {
 		return false
 	}
-	if v = v[n+6:]; len(v) == 0 {
+	v = v[n+6:]
+	if len(v) == 0 {
 		return true
 	}
 	m.Kind = udx.Timestamp
@@ -74,7 +76,8 @@ func (m *Moment) parseClock(v []byte) bool {
 	if m.Hour > 23 || m.Minute > 59 || m.Second > 59 {
 		return false
 	}
-	if v = v[8:]; len(v) > 0 && v[0] == '.' {
+	v = v[8:]
+	if len(v) > 0 && v[0] == '.' {
 		n := 1
 		for ; n < len(v) && v[n]-'0' <= 9; n++ {
 			if v[n] != '0' {

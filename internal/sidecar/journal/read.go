@@ -59,7 +59,8 @@ func (r *Reader) Each(fn func(udx.Stream) error) (int, error) {
 		} else if l.Checksum != nil {
 			return n, nil
 		}
-		if sum = crc32.Update(sum, crc32.IEEETable, text); n < 0 {
+		sum = crc32.Update(sum, crc32.IEEETable, text)
+		if n < 0 {
 			continue // the header
 		}
 		m := &udx.Message{Body: l.Body, Decoded: l.Decoded, Otherwise: restore(l.Otherwise)}

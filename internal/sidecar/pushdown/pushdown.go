@@ -70,7 +70,8 @@ func (p parser) comparison(tokens []token) (udx.Predicate, bool) {
 	}
 	predicate := udx.Predicate{Column: column.Name, Op: op, Kind: column.Type.Kind}
 	if op == "is" {
-		if predicate.Op = "is null"; take(&right, "not") {
+		predicate.Op = "is null"
+		if take(&right, "not") {
 			predicate.Op = "is not null"
 		}
 		return predicate, take(&right, "null") && len(right) == 0

@@ -52,7 +52,8 @@ func Describe(index int, c wire.Column) (Column, error) {
 	case t.Kind == udx.Decimal:
 		t.Precision, t.Scale = c.Size, c.Scale
 	case t.Kind.HasFraction():
-		if t.Scale = c.Scale; c.Scale < 0 || c.Scale > 6 {
+		t.Scale = c.Scale
+		if c.Scale < 0 || c.Scale > 6 {
 			t.Scale = 6
 		}
 	case t.Kind == udx.Text || t.Kind == udx.Binary:

@@ -71,7 +71,8 @@ func (e *encoder) encode(dst []byte, b *udx.Batch) []byte {
 	for i := range b.Rows {
 		row := len(dst)
 		var bad *udx.Cell
-		if dst, bad = e.appendRow(dst, data, b.Row(i)); bad != nil {
+		dst, bad = e.appendRow(dst, data, b.Row(i))
+		if bad != nil {
 			dst = dst[:row]
 			e.reject(b, i, fmt.Errorf("column %s cannot hold %q exactly; load it into a VARCHAR", e.columns[bad.Field-1].Name, b.Value(*bad)))
 		}
@@ -84,7 +85,8 @@ func (e *encoder) appendRow(dst, data []byte, cells []udx.Cell) (_ []byte, bad *
 	for {
 		dst = slices.Grow(dst, len(cells)*cellBytes)
 		done, size := putUsual(dst[len(dst):cap(dst)], data, cells, e.slots)
-		if dst = dst[:len(dst)+size]; done == len(cells) {
+		dst = dst[:len(dst)+size]
+		if done == len(cells) {
 			return dst, nil
 		}
 		var ok bool
@@ -93,7 +95,8 @@ func (e *encoder) appendRow(dst, data []byte, cells []udx.Cell) (_ []byte, bad *
 		if dst, ok = e.columns[c.Field-1].appendValue(dst, data[c.Start:c.End]); !ok {
 			return dst, c
 		}
-		if cells = cells[done+1:]; len(cells) == 0 {
+		cells = cells[done+1:]
+		if len(cells) == 0 {
 			return dst, nil
 		}
 	}

@@ -19,14 +19,16 @@ var powersOfTen = [maxUsualScale + 1]int64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7,
 func usualNumber(v *[9]byte, size uint32, scale int) (int64, bool) {
 	const ones = 0x0101010101010101
 	negative := (uint32(v[0]^'-') - 1) >> 31
-	if size -= negative; size-1 >= 8 {
+	size -= negative
+	if size-1 >= 8 {
 		return 0, false
 	}
 	// The shift drops what follows the number, and gives it leading zeros.
 	word := (binary.LittleEndian.Uint64(v[negative:]) ^ '0'*ones) << ((64 - 8*size) % 64)
 	if others := (word | (word + (0x80-10)*ones)) & (0x80 * ones); others != 0 {
 		point := uint(bits.TrailingZeros64(others)) &^ 7 % 64
-		if scale -= int(7 - point/8); others&(others-1) != 0 || byte(word>>point) != '.'^'0' || scale < 0 {
+		scale -= int(7 - point/8)
+		if others&(others-1) != 0 || byte(word>>point) != '.'^'0' || scale < 0 {
 			return 0, false
 		}
 		word = word>>point>>8<<point<<8 | word&(1<<point-1)<<8

@@ -115,7 +115,8 @@ func scaleInto(words []uint64, v []byte, scale int) bool {
 	// Digits gather in one word, and join the others only when it is full.
 	digits, power, fits := uint64(0), uint64(1), len(v) > 0
 	push := func(digit byte) {
-		if digits, power = digits*10+uint64(digit), power*10; power == 1e19 {
+		digits, power = digits*10+uint64(digit), power*10
+		if power == 1e19 {
 			fits = multiplyAdd(words, power, digits) && fits
 			digits, power = 0, 1
 		}

@@ -72,7 +72,8 @@ type decoder struct {
 }
 
 func (d *decoder) take(n int) []byte {
-	if d.short = d.short || n < 0 || n > len(d.rest); d.short {
+	d.short = d.short || n < 0 || n > len(d.rest)
+	if d.short {
 		return nil
 	}
 	taken := d.rest[:n]

@@ -57,7 +57,8 @@ func TestHeldFramesGoAtAWakeOrAheadOfTheNextFrame(t *testing.T) {
 	out.(ordered.Waker).Wake()
 	expect(frame('d', maxPayload) + frame('d', gulpBytes-maxPayload))
 	write(t, out, 2)
-	if out.(ordered.Waker).Wake(); l.held() != 2 {
+	out.(ordered.Waker).Wake()
+	if l.held() != 2 {
 		t.Error("the shim was woken for two bytes")
 	}
 	if err := l.Send(Done, nil); err != nil {

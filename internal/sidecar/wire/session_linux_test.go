@@ -96,7 +96,8 @@ func checkRows(t *testing.T, rows []byte, columns []wire.Column) {
 			seen = append(seen, i)
 			c, size := columns[i], 8
 			if text := strings.Contains(c.Type, "char") || c.Type == "varbinary"; text || c.Type == "numeric" {
-				if size = int(binary.LittleEndian.Uint32(take(4))); text && size > c.Size || !text && size != 8*(c.Size/19+1) {
+				size = int(binary.LittleEndian.Uint32(take(4)))
+				if text && size > c.Size || !text && size != 8*(c.Size/19+1) {
 					t.Fatalf("%+v got %d bytes", c, size)
 				}
 			}

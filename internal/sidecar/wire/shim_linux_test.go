@@ -85,7 +85,8 @@ func (s *shim) receive() bool {
 	var payload []byte
 	switch t {
 	case 'F':
-		if s.freed += size; s.freed > s.sent {
+		s.freed += size
+		if s.freed > s.sent {
 			s.Fatalf("%d of %d bytes were freed", s.freed, s.sent)
 		}
 	case 'd', 'r':
@@ -93,7 +94,8 @@ func (s *shim) receive() bool {
 			s.received += left
 		}
 		payload = bytes.Clone(s.memory[wire.RingBytes+s.received%wire.RingBytes:][:size])
-		if s.received += size; s.received-s.returned >= wire.RingBytes/4 {
+		s.received += size
+		if s.received-s.returned >= wire.RingBytes/4 {
 			s.write(wire.Header('F', s.received-s.returned))
 			s.returned = s.received
 		}

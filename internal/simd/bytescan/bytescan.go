@@ -54,7 +54,8 @@ func NewSet(member func(byte) bool) *Set {
 			s.low[low] |= byte(pattern>>low&1) << class
 		}
 	}
-	if s.sparse = s.fillOnly(true); !s.sparse {
+	s.sparse = s.fillOnly(true)
+	if !s.sparse {
 		s.sparse, s.flip = s.fillOnly(false), ^uint64(0)
 	}
 	return &s

@@ -16,7 +16,8 @@ func TestPositionsAndSum(t *testing.T) {
 		var sum byte
 		for i := range data {
 			data[i] = byte(random.UintN(256))
-			if sum += data[i]; data[i] <= limit {
+			sum += data[i]
+			if data[i] <= limit {
 				want = append(want, uint32(i))
 			}
 		}
@@ -24,7 +25,8 @@ func TestPositionsAndSum(t *testing.T) {
 		marks := NewSet(func(c byte) bool { return c <= limit }).Mark(nil, data)
 		portable := make([]uint32, len(want))
 		listPortable(portable, marks, 0)
-		if positions = marks.Positions(positions); !slices.Equal(positions, want) || !slices.Equal(portable, want) {
+		positions = marks.Positions(positions)
+		if !slices.Equal(positions, want) || !slices.Equal(portable, want) {
 			t.Errorf("the positions in %d bytes are wrong", len(data))
 		}
 		if Sum(data) != sum || sumPortable(data) != sum {

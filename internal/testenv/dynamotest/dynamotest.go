@@ -81,7 +81,8 @@ type Server struct {
 func New(t testing.TB) *Server {
 	t.Helper()
 	node, script := testenv.Need(t, "node"), testenv.Need(t, testenv.Tool("npm", "node_modules", "dynalite", "cli.js"))
-	if shared.Do(func() { shared.err = launch(node, script) }); shared.err != nil {
+	shared.Do(func() { shared.err = launch(node, script) })
+	if shared.err != nil {
 		t.Fatal(shared.err)
 	}
 	shared.tables++
@@ -122,7 +123,8 @@ func (s *Server) Count(what string) int {
 func (s *Server) choose(operation string, request Object) (fault, refusal string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.counts[operation]++; s.hook != nil {
+	s.counts[operation]++
+	if s.hook != nil {
 		refusal = s.hook(operation, request)
 	}
 	if !s.faulty || refusal != "" {
@@ -161,13 +163,15 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		tables := request["RequestItems"].(Object)
 		for name, all := range tables {
 			writes := all.([]any)
-			if tables[name] = writes[:len(writes)/2]; len(writes) > 1 {
+			tables[name] = writes[:len(writes)/2]
+			if len(writes) > 1 {
 				status, reply = s.call(operation, request)
 			}
 			reply["UnprocessedItems"] = Object{name: writes[len(writes)/2:]}
 		}
 	default:
-		if status, reply = s.call(operation, request); fault == "lost" {
+		status, reply = s.call(operation, request)
+		if fault == "lost" {
 			panic(http.ErrAbortHandler)
 		}
 	}
@@ -244,7 +248,8 @@ func (s *Server) Items() (items []string) {
 			text, _ := json.Marshal(item) // it came from JSON
 			items = append(items, string(text))
 		}
-		if request["ExclusiveStartKey"] = reply["LastEvaluatedKey"]; reply["LastEvaluatedKey"] == nil {
+		request["ExclusiveStartKey"] = reply["LastEvaluatedKey"]
+		if reply["LastEvaluatedKey"] == nil {
 			return items
 		}
 	}

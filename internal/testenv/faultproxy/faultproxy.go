@@ -151,7 +151,8 @@ func (p *Proxy) inspect(l *link, fromServer bool, seen []byte, n int) (pass int,
 		if !bytes.Contains(seen[max(0, len(seen)-n-len(f.Match)+1):], []byte(f.Match)) {
 			return n, false
 		}
-		if f.Skip--; f.Skip >= 0 {
+		f.Skip--
+		if f.Skip >= 0 {
 			return n, false
 		}
 	case n <= f.AfterBytes:

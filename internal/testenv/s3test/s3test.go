@@ -83,7 +83,8 @@ type Bucket struct {
 func New(t testing.TB) *Bucket {
 	t.Helper()
 	weed := testenv.Need(t, testenv.Tool("conda", "bin", "weed"))
-	if start.Do(func() { running, failure = launch(weed) }); failure != nil {
+	start.Do(func() { running, failure = launch(weed) })
+	if failure != nil {
 		t.Fatal(failure)
 	}
 	Isolate(t, running.endpoint)

@@ -37,7 +37,8 @@ func (s *Server) Query(query string) ([][]any, error) {
 	}
 	defer conn.Close()
 	ctx, cursor := context.Background(), conn.Cursor()
-	if cursor.Exec(ctx, query); cursor.Err != nil {
+	cursor.Exec(ctx, query)
+	if cursor.Err != nil {
 		return nil, cursor.Err
 	}
 	description := cursor.Description()

@@ -29,14 +29,17 @@ func (t *table) fields(p *parser) (fields []field) {
 	var names []string
 	p.list(func() {
 		f := field{column: column{name: p.name()}}
-		if f.filler = p.accept("FILLER"); f.filler {
-			if f.dataType = p.dataType(); t.index(f.name) >= 0 {
+		f.filler = p.accept("FILLER")
+		if f.filler {
+			f.dataType = p.dataType()
+			if t.index(f.name) >= 0 {
 				refuse("42701", "Filler column %q has the name of a column of the table", f.name)
 			}
 		} else {
 			f.column, names = t.columns[t.indexes(f.name)[0]], append(names, f.name)
 		}
-		if f.hex = p.accept("FORMAT"); f.hex && (p.take(literal) != "hex" || !f.isBinary()) {
+		f.hex = p.accept("FORMAT")
+		if f.hex && (p.take(literal) != "hex" || !f.isBinary()) {
 			refuse("0A000", "the stand-in knows only FORMAT 'hex', on binary columns")
 		}
 		fields = append(fields, f)
@@ -157,7 +160,8 @@ func (s *session) copy(p *parser) {
 		}
 		record := 0
 		for row := range rows {
-			if record++; record <= s.fault.LoseRows {
+			record++
+			if record <= s.fault.LoseRows {
 				continue
 			}
 			switch r := attempt(func() { w.write(row) }); {
@@ -170,7 +174,8 @@ func (s *session) copy(p *parser) {
 			}
 		}
 	})
-	if s.accepted = accepted; !o.noCommit {
+	s.accepted = accepted
+	if !o.noCommit {
 		s.finish("COMMIT")
 	}
 }

@@ -34,7 +34,8 @@ func (s *session) create(p *parser) {
 	temporary := p.accept("LOCAL TEMPORARY")
 	t := &table{flex: p.accept("FLEX")}
 	p.expect("TABLE")
-	if t.schema, t.name = p.tableName(); temporary {
+	t.schema, t.name = p.tableName()
+	if temporary {
 		t.schema = temporarySchema
 	} else {
 		t.schema = s.findSchema(t.schema)

@@ -97,7 +97,8 @@ func (s *session) atomically(work func()) {
 	if r != nil {
 		s.exec("ROLLBACK TO statement")
 	}
-	if s.exec("RELEASE statement"); r != nil {
+	s.exec("RELEASE statement")
+	if r != nil {
 		panic(*r)
 	}
 }

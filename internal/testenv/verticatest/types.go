@@ -72,7 +72,8 @@ func (p *parser) dataType() (t dataType) {
 		t.scale = 15
 	}
 	if p.accept("(") {
-		if t.size, t.scale = p.integer(), 0; t.base == "numeric" && p.accept(",") {
+		t.size, t.scale = p.integer(), 0
+		if t.base == "numeric" && p.accept(",") {
 			t.scale = p.integer()
 		}
 		p.expect(")")
@@ -211,11 +212,13 @@ func (t dataType) convertTime(text string) (string, bool) {
 		if t.base == "date" {
 			return moment.Format(layout), true
 		}
-		if moment = moment.Round(time.Duration(math.Pow10(9 - t.size))); t.base == "timestamptz" {
+		moment = moment.Round(time.Duration(math.Pow10(9 - t.size)))
+		if t.base == "timestamptz" {
 			moment = moment.UTC()
 		}
 		// A type with no zone ignores one in its input.
-		if text = moment.Format(layout + ".999999"); strings.HasSuffix(t.base, "tz") {
+		text = moment.Format(layout + ".999999")
+		if strings.HasSuffix(t.base, "tz") {
 			text += strings.TrimSuffix(moment.Format("-07:00"), ":00")
 		}
 		return text, true

@@ -198,7 +198,8 @@ func (s *stream) read() (piece, bool) {
 		b.Data = slices.Grow(b.Data, want+size/2)
 		var n int
 		n, err = fill(s.in, b.Data[start:start+want])
-		if b.Data = b.Data[:start+n]; err == nil {
+		b.Data = b.Data[:start+n]
+		if err == nil {
 			cut = s.Cut(b.Data)
 		}
 	}
@@ -207,7 +208,8 @@ func (s *stream) read() (piece, bool) {
 	p := piece{turn: s.previous, settled: make(chan struct{}), promising: !s.uncut}
 	s.previous, s.ended, s.ahead = p.settled, err != nil, s.ahead[:0]
 	if err == nil {
-		if s.uncut = cut <= 0; !s.uncut {
+		s.uncut = cut <= 0
+		if !s.uncut {
 			s.ahead, s.hasCut = append(s.ahead, b.Data[cut:]...), true
 			b.Data = b.Data[:cut]
 		}

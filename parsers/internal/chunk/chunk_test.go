@@ -30,7 +30,8 @@ type toy struct {
 var errFaulty = errors.New("a faulty item")
 
 func (s *toy) Scan(c Chunk) (done int) {
-	if s.assumed, s.faulty = "a", false; c.Exact {
+	s.assumed, s.faulty = "a", false
+	if c.Exact {
 		s.assumed = *s.settled
 	}
 	s.section = s.assumed
@@ -60,7 +61,8 @@ func (s *toy) Scan(c Chunk) (done int) {
 func (s *toy) Holds() bool { return s.assumed == *s.settled }
 
 func (s *toy) Settle(Chunk, int64) error {
-	if *s.settled = s.section; s.faulty {
+	*s.settled = s.section
+	if s.faulty {
 		return errFaulty
 	}
 	return nil

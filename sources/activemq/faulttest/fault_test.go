@@ -87,7 +87,8 @@ var kinds = []struct {
 }
 
 func (w *world) must(err error) {
-	if w.Helper(); err != nil {
+	w.Helper()
+	if err != nil {
 		w.Fatal(err)
 	}
 }
@@ -119,7 +120,8 @@ type drainer struct {
 func (d *drainer) run(ctx context.Context, args []string) {
 	for ; ctx.Err() == nil; d.starts++ {
 		cmd := exec.CommandContext(ctx, args[0], args[1:]...)
-		if cmd.Stderr = &d.log; cmd.Start() == nil {
+		cmd.Stderr = &d.log
+		if cmd.Start() == nil {
 			d.process.Store(cmd.Process)
 			_ = cmd.Wait() // most runs are meant to fail
 		}
@@ -207,7 +209,8 @@ func breakThings(t *testing.T, broker amqtest.Kind) {
 		{"ids in the ledger", "select count(*) from rowchute_ledger where entry ~ 'ID:|^\"[0-9]+ [0-9]+ '", 0},
 	} {
 		got := pgtest.Query(t, database, c.query)
-		if t.Log(c.what, got); !reflect.DeepEqual(got, [][]any{{fmt.Sprint(c.want)}}) {
+		t.Log(c.what, got)
+		if !reflect.DeepEqual(got, [][]any{{fmt.Sprint(c.want)}}) {
 			t.Errorf("want %d %s", c.want, c.what)
 		}
 	}

@@ -146,7 +146,8 @@ func EachRow(rows driver.Rows, columns []Column, fn func([][]byte) error) error 
 			case nil:
 				row[i] = nil
 			case []byte:
-				if row[i] = v; v == nil {
+				row[i] = v
+				if v == nil {
 					row[i] = buffers[i][:0]
 				}
 			case int64:

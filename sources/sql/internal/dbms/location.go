@@ -51,7 +51,8 @@ func malformed() error {
 func ParseLocation(text string) (*Location, error) {
 	l := &Location{properties: map[string]string{}, labels: map[string]string{}}
 	scheme, rest, _ := strings.Cut(strings.TrimSpace(text), ":")
-	if l.JDBC = strings.EqualFold(scheme, "jdbc"); l.JDBC {
+	l.JDBC = strings.EqualFold(scheme, "jdbc")
+	if l.JDBC {
 		scheme, rest, _ = strings.Cut(rest, ":")
 	}
 	l.Scheme = strings.ToLower(scheme)
@@ -159,7 +160,8 @@ func (l *Location) set(key, v string) error {
 	if key == "" {
 		return nil
 	}
-	if l.properties[key], l.labels[key] = v, strconv.Quote(key); l.hasPassword {
+	l.properties[key], l.labels[key] = v, strconv.Quote(key)
+	if l.hasPassword {
 		l.labels[key] = "number " + strconv.Itoa(len(l.labels))
 	}
 	l.hasPassword = l.hasPassword || strings.Contains(key+v, "password")

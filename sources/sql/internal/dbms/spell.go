@@ -65,10 +65,12 @@ func interval(dst, v []byte, separators string, units ...string) ([]byte, bool) 
 		if err != nil || len(bytes.Trim(fraction, "0123456789")) > 0 {
 			return dst, false
 		}
-		if fraction = bytes.TrimRight(fraction, "0"); negative && (n > 0 || len(fraction) > 0) {
+		fraction = bytes.TrimRight(fraction, "0")
+		if negative && (n > 0 || len(fraction) > 0) {
 			dst = append(dst, '-')
 		}
-		if dst = strconv.AppendUint(dst, n, 10); len(fraction) > 0 {
+		dst = strconv.AppendUint(dst, n, 10)
+		if len(fraction) > 0 {
 			dst = append(append(dst, '.'), fraction...)
 		}
 		dst = append(dst, unit...)

@@ -125,7 +125,8 @@ func prepare(l *dbms.Location) (dbms.Connector, error) {
 	config.User, config.Passwd, config.DBName, config.Net = l.User, l.Password, l.Database, "tcp"
 	config.DialFunc, config.Logger = l.DialContext, new(driver.NopLogger)
 	config.AllowFallbackToPlaintext = security.Security == dbms.Preferred
-	if l.DefaultPort("3306"); len(l.Hosts) > 1 {
+	l.DefaultPort("3306")
+	if len(l.Hosts) > 1 {
 		return nil, udx.Usagef("a MySQL source's URL takes one host")
 	}
 	host, _, _ := net.SplitHostPort(l.Hosts[0]) // DefaultPort has checked it

@@ -63,7 +63,8 @@ func (w *wire) receive() (packet []byte, err error) {
 		if packet, err = w.take(4); err != nil {
 			return nil, err
 		}
-		if size = int(binary.LittleEndian.Uint32(packet) & fullPacket); len(w.large) == 0 && size <= w.in.Size() {
+		size = int(binary.LittleEndian.Uint32(packet) & fullPacket)
+		if len(w.large) == 0 && size <= w.in.Size() {
 			packet, err = w.take(size)
 		} else {
 			start := len(w.large)

@@ -59,7 +59,8 @@ func disguise(t *testing.T, address string, ancient bool) string {
 		greeting := make([]byte, 1024)
 		greeting = greeting[:must(server.Read(greeting))]
 		afterVersion := greeting[5+bytes.IndexByte(greeting[5:], 0)+1:]
-		if clear(afterVersion[27:31]); ancient {
+		clear(afterVersion[27:31])
+		if ancient {
 			afterVersion[19] &^= 1 // CLIENT_DEPRECATE_EOF
 		}
 		go func() { _, _ = io.Copy(client, io.MultiReader(bytes.NewReader(greeting), server)) }()

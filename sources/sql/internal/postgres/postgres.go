@@ -99,7 +99,8 @@ func prepare(l *dbms.Location) (dbms.Connector, error) {
 		l.Hosts = append(l.Hosts, address)
 	}
 	setup := session
-	if l.SearchPath = l.Take("search_path", "currentschema"); l.SearchPath != "" {
+	l.SearchPath = l.Take("search_path", "currentschema")
+	if l.SearchPath != "" {
 		setup += "SELECT set_config('search_path', " + literal(l.SearchPath) + ", true)"
 	} else if match := regexp.MustCompile(`search_path=((?:\\.|\S)*)`).FindStringSubmatch(config.RuntimeParams["options"]); match != nil {
 		l.SearchPath = match[1]

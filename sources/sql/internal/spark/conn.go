@@ -234,7 +234,8 @@ func eachRow(fetched []*hive.TColumn, columns []dbms.Column, fn func([][]byte) e
 	vectors := make([]vector, len(fetched))
 	for i, c := range fetched {
 		vectors[i] = newVector(c, cmp.Or(columns[i].Type.Bits, 64))
-		if rows = vectors[0].length; vectors[i].length != rows {
+		rows = vectors[0].length
+		if vectors[i].length != rows {
 			return 0, 0, errors.New("the server sent columns of different lengths")
 		}
 	}
@@ -242,7 +243,8 @@ func eachRow(fetched []*hive.TColumn, columns []dbms.Column, fn func([][]byte) e
 	for n := 0; n < rows && err == nil; n++ {
 		buffer = buffer[:0]
 		for i, v := range vectors {
-			if row[i] = nil; n/8 >= len(v.nulls) || v.nulls[n/8]>>(n%8)&1 == 0 {
+			row[i] = nil
+			if n/8 >= len(v.nulls) || v.nulls[n/8]>>(n%8)&1 == 0 {
 				start := len(buffer)
 				buffer = v.append(buffer, n)
 				row[i] = buffer[start:]

@@ -47,7 +47,8 @@ func parseType(text string) (t *sparkType, rest string) {
 			name, rest, _ = strings.Cut(rest, ":")
 		}
 		var member *sparkType
-		if member, rest = parseType(rest); member == nil {
+		member, rest = parseType(rest)
+		if member == nil {
 			return nil, ""
 		}
 		member.Name, rest = name, strings.TrimPrefix(rest, ",")
@@ -151,7 +152,8 @@ func (r *respeller) value(t *sparkType) {
 func (r *respeller) entry(key, value *sparkType) {
 	r.next()
 	start := len(r.out)
-	if r.field(key); r.out[start] != '"' {
+	r.field(key)
+	if r.out[start] != '"' {
 		r.out = rowtext.AppendJSONString(r.out[:start], bytes.Clone(r.out[start:]))
 	}
 	r.out = append(r.out, ':')

@@ -39,7 +39,8 @@ func tables(schema string) string {
 }
 
 func prepare(l *dbms.Location) (dbms.Connector, error) {
-	if l.DefaultPort("10000"); len(l.Hosts) > 1 {
+	l.DefaultPort("10000")
+	if len(l.Hosts) > 1 {
 		return nil, udx.Usagef("a Spark source's URL takes one host")
 	}
 	security := dbms.TLS{Files: tlsconfig.Files{Authority: l.Take("sslrootcert"), Certificate: l.Take("sslcert"), Key: l.Take("sslkey")}}

@@ -68,7 +68,8 @@ func scalar(name string) dbms.Column {
 		c.Type.Kind, c.Select = udx.JSON, dbms.Around("to_json(", ")")
 	case word == "string" || strings.Contains(word, "char("):
 		// As a string, bytes that are not UTF-8 would be replaced on the way.
-		if c.Select = dbms.Around("CAST(", " AS BINARY)"); rest == "" {
+		c.Select = dbms.Around("CAST(", " AS BINARY)")
+		if rest == "" {
 			// A CHAR column calls itself a string too, and compares with padding.
 			c.Bytewise, c.Seekable = dbms.Around("concat(", ", '')"), true
 		}

@@ -118,7 +118,8 @@ func (c conn) Describe(ctx context.Context, query string) ([]dbms.Column, error)
 			if err != nil {
 				return nil, err
 			}
-			if declared = ""; len(first) > 0 {
+			declared = ""
+			if len(first) > 0 {
 				declared = strings.ToUpper(first[0][0])
 			}
 		}

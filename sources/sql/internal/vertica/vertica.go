@@ -136,7 +136,8 @@ func column(name string, modifier int) dbms.Column {
 	case "UUID":
 		return dbms.Of(udx.UUID)
 	case "NUMERIC":
-		if c = dbms.AnyDecimal(); modifier >= header {
+		c = dbms.AnyDecimal()
+		if modifier >= header {
 			c = dbms.Decimal((modifier-header)>>16, (modifier-header)&0xFFFF)
 		}
 		c.Spell = value.ReadNumber
@@ -205,7 +206,8 @@ func interval(fields string) dbms.Column {
 	if strings.HasPrefix(fields, "YEAR") || fields == "MONTH" {
 		c.Spell, widest = dbms.YearsAndMonths, "YEAR TO MONTH"
 	}
-	if c.Fix = "cast the column to VARCHAR in --query"; fields != widest {
+	c.Fix = "cast the column to VARCHAR in --query"
+	if fields != widest {
 		c.Select = dbms.Around("CAST(", " AS INTERVAL "+widest+")")
 	}
 	return c
