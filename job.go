@@ -104,7 +104,12 @@ func (j *Job) Params() []udx.Param {
 			Help: "give a new table short names, such as customer_name; for FIX, tags is FIX11 and dictionary ClOrdID"},
 		{Name: "columns", Value: &j.Columns, Help: "keep only these `COLUMNS`, in this order"},
 		{Name: "rename", Value: &j.Rename, Help: "give a column another name, as `OLD=NEW`"},
-		{Name: "types", Value: &j.Types, Choices: []string{"infer", "text"}, Help: "infer types, or keep every value as written"},
+		{
+			Name:    "types",
+			Value:   &j.Types,
+			Choices: []string{"infer", "text"},
+			Help:    "infer types, or keep every value as written",
+		},
 		{Name: "type", Value: &j.Declare,
 			Help: "declare a column as `COL=TYPE`, such as id=integer, day=date:DD/MM/YYYY or price=decimal(12,2):comma"},
 		{Name: "null", Value: &j.Null,

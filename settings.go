@@ -108,7 +108,8 @@ func (r *Registry) Destination(location string) (udx.Destination, error) {
 	if err != nil && strings.HasPrefix(location, "jdbc:postgresql:") {
 		return nil, udx.Usagef("a PostgreSQL destination is written as postgres://USER@HOST:PORT/DATABASE")
 	}
-	if _, notSource := locate[udx.Source](r, location); err != nil && notSource == nil && strings.Contains(location, "://") {
+	if _, notSource := locate[udx.Source](r, location); err != nil && notSource == nil &&
+		strings.Contains(location, "://") {
 		return nil, fmt.Errorf("rowchute can read from there, but not load into it: %w", err)
 	}
 	if extension := filepath.Ext(location); err != nil && !strings.Contains(location, ":") {
@@ -128,7 +129,8 @@ func locate[P udx.Plugin](r *Registry, location string) (P, error) {
 	var forms []string
 	lower, bestScore := strings.ToLower(location), -1
 	_, absent := os.Stat(location)
-	isURL := strings.Contains(lower, "://") || strings.HasPrefix(lower, "jdbc:") || absent != nil && secret.IsLogin(location)
+	isURL := strings.Contains(lower, "://") || strings.HasPrefix(lower, "jdbc:") ||
+		absent != nil && secret.IsLogin(location)
 	for _, p := range pluginsOf[P](r.Plugins()) {
 		spec := p.Spec()
 		for _, scheme := range spec.Schemes {
@@ -140,14 +142,19 @@ func locate[P udx.Plugin](r *Registry, location string) (P, error) {
 			}
 		}
 		for _, extension := range spec.Extensions {
-			if strings.HasSuffix(strings.TrimSuffix(lower, "/"), extension) && (!strings.Contains(lower, "://") || strings.HasPrefix(lower, "s3:")) {
+			if strings.HasSuffix(strings.TrimSuffix(lower, "/"), extension) &&
+				(!strings.Contains(lower, "://") || strings.HasPrefix(lower, "s3:")) {
 				best, bestScore = p, len(location)
 			}
 			forms = append(forms, "PATH"+extension)
 		}
 	}
 	if bestScore < 0 {
-		return best, udx.Usagef("no plugin takes %s; the known forms are %s", secret.RedactLocation(location), strings.Join(forms, " "))
+		return best, udx.Usagef(
+			"no plugin takes %s; the known forms are %s",
+			secret.RedactLocation(location),
+			strings.Join(forms, " "),
+		)
 	}
 	*best.Spec().Location = location
 	return best, nil

@@ -22,7 +22,8 @@ func (a *app) ddlCommand() *cobra.Command {
   rowchute ddl fix.log --names dictionary --dialect postgres --table messages
   rowchute ddl export.xml --to /lake/export.orc`,
 	}
-	dialect := cmd.Flags().String("dialect", "vertica", "the `NAME` of the SQL to print: hive, or a destination such as vertica, postgres or sqlite")
+	dialect := cmd.Flags().
+		String("dialect", "vertica", "the `NAME` of the SQL to print: hive, or a destination such as vertica, postgres or sqlite")
 	to := cmd.Flags().String("to", "", "print the SQL of this `DESTINATION`; for files, the external table over them")
 	diagram := cmd.Flags().Bool("diagram", false, "print the tables and their links as a Mermaid diagram, in place of SQL")
 	cmd.MarkFlagsMutuallyExclusive("dialect", "to")

@@ -110,7 +110,10 @@ func (c *jobCommand) printDetails(s rowchute.Summary) {
 		c.detail("fields left out", plan.List(s.Ignored))
 	}
 	if s.Rejected > 0 {
-		where := slices.DeleteFunc([]string{humanize.Comma(s.Rejected), s.RejectsFile, s.RejectsTable}, func(w string) bool { return w == "" })
+		where := slices.DeleteFunc(
+			[]string{humanize.Comma(s.Rejected), s.RejectsFile, s.RejectsTable},
+			func(w string) bool { return w == "" },
+		)
 		c.detail("rejected", strings.Join(where, ", kept in "))
 	}
 }

@@ -37,7 +37,11 @@ func (a *app) rowsCommand() *cobra.Command {
 			return c.report(rowchute.Summary{}, err, "")
 		}
 		if slices.ContainsFunc(sources, func(source string) bool { return sameFile(source, out.Output) }) {
-			return c.report(rowchute.Summary{}, udx.Usagef("-o would overwrite the source %s; name another file", out.Output), "")
+			return c.report(
+				rowchute.Summary{},
+				udx.Usagef("-o would overwrite the source %s; name another file", out.Output),
+				"",
+			)
 		}
 		job.Browse = true
 		summary, err := c.watch(cmd.Context(), job, out.Width == 0, job.Run)

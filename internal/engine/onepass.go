@@ -43,7 +43,11 @@ func (t *transaction) readOnePass(ctx context.Context) (prepare, error) {
 	}, err
 }
 
-func (t *transaction) planOnePass(records read.Supply, shape plan.Shape, newFlattener read.NewFlattener) (*work, error) {
+func (t *transaction) planOnePass(
+	records read.Supply,
+	shape plan.Shape,
+	newFlattener read.NewFlattener,
+) (*work, error) {
 	live := &livePlan{planner: t.planner, input: t.input, shape: shape}
 	first := *live.current()
 	if live.err != nil {
@@ -95,9 +99,13 @@ func (t *transaction) inferred(shape plan.Shape, profile *read.Tables) []write.T
 	planner := plan.Planner{Options: &o, Dialect: manyTables{t.planner.Dialect}, Names: t.planner.Names}
 	planner.Route = route.Route{Kind: route.Spooled, Repeats: t.planner.Route.Repeats}
 	in := plan.Input{View: t.input.Schema.View(), Shape: shape, Rows: profile.Rows, Stats: profile.Stats}
-	planned, err := catalog.Settle(context.Background(), catalog.New(nil, false, nil), func(known *catalog.Known) (*plan.Plan, error) {
-		return planner.Tables(in, known)
-	})
+	planned, err := catalog.Settle(
+		context.Background(),
+		catalog.New(nil, false, nil),
+		func(known *catalog.Known) (*plan.Plan, error) {
+			return planner.Tables(in, known)
+		},
+	)
 	if err != nil {
 		return nil // the rows are loaded by now, so a table that could not be made is only not shown
 	}

@@ -43,7 +43,9 @@ func (c *Column) bounds() shortcut {
 
 // declaredText reports whether only its length can keep a value out.
 func (c *Column) declaredText() bool {
-	return c.Type.Kind == udx.Text && c.Declared.Kind == udx.Text && c.From.Kind != udx.Binary && c.Read == nil && c.Entry == nil && !c.Base64
+	return c.Type.Kind == udx.Text && c.Declared.Kind == udx.Text && c.From.Kind != udx.Binary && c.Read == nil &&
+		c.Entry == nil &&
+		!c.Base64
 }
 
 func shortcutInto(t udx.Type) shortcut {

@@ -29,7 +29,12 @@ func NewArrayer(view schema.View, lists Lists, route Route) Flattener {
 	arrays := lists.Arrays(view.Fields)
 	for i, f := range view.Fields[1:] {
 		id := udx.FieldID(i + 1)
-		n := &arrayNode{above: a.nodes[lists.Above(view.Fields, id)], list: lists[id], array: arrays[f.Column], literal: f.Literal}
+		n := &arrayNode{
+			above:   a.nodes[lists.Above(view.Fields, id)],
+			list:    lists[id],
+			array:   arrays[f.Column],
+			literal: f.Literal,
+		}
 		if f.Read == nil {
 			n.kind = f.Type.Kind
 		}
@@ -181,7 +186,9 @@ func (a *arrayer) appendLeaves(data []byte, n *arrayNode, first, last int) []byt
 		}
 		n.cursor, next = n.cursor+1, next+1
 		at, size := uint32(len(data)), o.end-o.start
-		if !quoted || n.literal && o.flags&udx.Quoted == 0 || o.flags&udx.Null != 0 || size > block.Size-3 || cap(data)-len(data) <= block.Size || a.escapes.Near(int(o.start), int(size)) {
+		if !quoted || n.literal && o.flags&udx.Quoted == 0 || o.flags&udx.Null != 0 || size > block.Size-3 ||
+			cap(data)-len(data) <= block.Size ||
+			a.escapes.Near(int(o.start), int(size)) {
 			data = append(n.appendValue(data, o), ',')
 			continue
 		}

@@ -81,5 +81,7 @@ func keyPrefix() [prefixSize]byte {
 	_, _ = rand.Read(id[6:]) // it never fails
 	id[6], id[8] = id[6]&0x0f|0x70, id[8]&0x3f|0x80
 	digits := hex.EncodeToString(id[:])
-	return [prefixSize]byte([]byte(digits[:8] + "-" + digits[8:12] + "-" + digits[12:16] + "-" + digits[16:20] + "-" + digits[20:]))
+	return [prefixSize]byte(
+		[]byte(digits[:8] + "-" + digits[8:12] + "-" + digits[12:16] + "-" + digits[16:20] + "-" + digits[20:]),
+	)
 }

@@ -39,7 +39,11 @@ const (
 type TooLargeError struct{ Row udx.Row }
 
 func (*TooLargeError) Error() string {
-	return fmt.Sprintf("as columns, the record's lists take over %d MiB, or over %d MiB in empty slots", maxFlatBytes>>20, maxPadding>>20)
+	return fmt.Sprintf(
+		"as columns, the record's lists take over %d MiB, or over %d MiB in empty slots",
+		maxFlatBytes>>20,
+		maxPadding>>20,
+	)
 }
 
 func partOf(record []udx.Cell) Table {

@@ -46,7 +46,9 @@ func (j *joiner) placeListedPortable(data []byte, cells []udx.Cell) (used int, s
 		case slot:
 			l.extra++
 		case 0:
-			j.flat = block.After(j.flat, 1).Put(udx.Cell{Field: c.Field, Flags: c.Flags | opening, Start: c.Start, End: c.End}).Extend(j.flat)
+			j.flat = block.After(j.flat, 1).
+				Put(udx.Cell{Field: c.Field, Flags: c.Flags | opening, Start: c.Start, End: c.End}).
+				Extend(j.flat)
 		}
 		l.parentSlot, l.slot = slot, slot+l.extra
 		if (c.Flags|l.unwanted)&udx.Null != 0 {

@@ -255,7 +255,12 @@ func (s *Splitter) openRow(b *udx.Batch, t *splitTable, record udx.Row, serial u
 		if t.position > 9 {
 			b.Data = strconv.AppendInt(b.Data[:key+KeySize], t.position, 10)
 		}
-		cells = link(link(cells, t.links.ParentID, parent.key, parent.key+KeySize), t.links.Position, key+KeySize, uint32(len(b.Data)))
+		cells = link(
+			link(cells, t.links.ParentID, parent.key, parent.key+KeySize),
+			t.links.Position,
+			key+KeySize,
+			uint32(len(b.Data)),
+		)
 	}
 	t.cells = t.cells[:len(cells.Extend(t.cells))]
 }

@@ -156,7 +156,10 @@ func (in *Intake) parserByName(name string) int {
 	for slices.ContainsFunc(in.Filters, func(f udx.Filter) bool { return slices.Contains(f.Spec().Extensions, extension(name)) }) {
 		name = strings.TrimSuffix(name, path.Ext(name))
 	}
-	return slices.IndexFunc(in.Parsers, func(p udx.Parser) bool { return slices.Contains(p.Spec().Extensions, extension(name)) })
+	return slices.IndexFunc(
+		in.Parsers,
+		func(p udx.Parser) bool { return slices.Contains(p.Spec().Extensions, extension(name)) },
+	)
 }
 
 func (in *Intake) parsingOf(parser int, name string, source *udx.Stream) (udx.Parsing, error) {

@@ -46,7 +46,9 @@ func compile(text string) *regexp.Regexp {
 	if strings.HasPrefix(text, "*/") || strings.HasPrefix(text, "*.") {
 		start, text = "(.*"+regexp.QuoteMeta(text[1:2])+")?", text[2:]
 	}
-	return regexp.MustCompile("(?is)^" + start + strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(text, "?")), `\*`, ".*") + "$")
+	return regexp.MustCompile(
+		"(?is)^" + start + strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(text, "?")), `\*`, ".*") + "$",
+	)
 }
 
 // IsPattern reports whether an entry may name any number of fields.

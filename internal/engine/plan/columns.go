@@ -168,7 +168,10 @@ func (b *builder) spelling(f *field) string {
 		return name
 	}
 	free := func(name string) bool {
-		return slices.ContainsFunc(b.namer.offered[udx.FoldName(name)], func(column string) bool { return b.mayFill(column, f) })
+		return slices.ContainsFunc(
+			b.namer.offered[udx.FoldName(name)],
+			func(column string) bool { return b.mayFill(column, f) },
+		)
 	}
 	shared := len(b.wanted[udx.FoldName(name)]) > 1 && f.stats != nil
 	taken := !free(name) && (b.namer.offers(name) || b.namer.taken[udx.FoldName(name)])
@@ -309,7 +312,8 @@ func (b *builder) noteValues(name string, f *field) {
 	if s := f.stats; s != nil {
 		c.Joined = c.Joined || s.Joined
 		c.Unused = c.Unused && s.Values == s.Empty
-		if kind := s.Seen().Kind; c.Typing == lineage.Inferred && !b.Route.Flat && (kind == udx.Integer || kind == udx.Decimal) {
+		if kind := s.Seen().Kind; c.Typing == lineage.Inferred && !b.Route.Flat &&
+			(kind == udx.Integer || kind == udx.Decimal) {
 			c.Whole = max(c.Whole, s.Whole)
 		}
 	}

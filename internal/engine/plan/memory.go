@@ -114,7 +114,8 @@ func rivalOf(ask *catalog.Inquiry, names TableNames, suffix string, record *line
 }
 
 func hasColumn(table *udx.Table, name string) bool {
-	return table != nil && slices.ContainsFunc(table.Columns, func(c udx.Column) bool { return udx.SameName(c.Name, name) })
+	return table != nil &&
+		slices.ContainsFunc(table.Columns, func(c udx.Column) bool { return udx.SameName(c.Name, name) })
 }
 
 // HasGrown reports whether a newer lineage has tables that this one did not.

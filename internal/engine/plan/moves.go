@@ -261,7 +261,8 @@ func (b *builder) wrap(c udx.Column, lists []schema.Field, f *field) {
 		}
 		kind := c.Type.Kind
 		wrapping := &udx.Wrapping{Levels: len(remembered.Levels), Depth: len(remembered.Levels) - inside, Add: 1}
-		wrapping.Bare = remembered.Bare && (kind == udx.Boolean || kind == udx.Integer || kind == udx.Decimal || kind == udx.Float)
+		wrapping.Bare = remembered.Bare &&
+			(kind == udx.Boolean || kind == udx.Integer || kind == udx.Decimal || kind == udx.Float)
 		from := c.Type
 		c.Type = b.Dialect.Store(udx.Type{Kind: udx.JSON, Length: length})
 		cause := options.WithoutNamespaces(list.Path) + " now repeats"

@@ -39,7 +39,11 @@ func (b *builder) refusal() error {
 	for i, f := range b.fields {
 		names[i] = udx.CleanName(b.preferred(f))
 	}
-	return fmt.Errorf("no field has a column in table %s, so every row would be empty; the input has %s", b.table.Name, List(names))
+	return fmt.Errorf(
+		"no field has a column in table %s, so every row would be empty; the input has %s",
+		b.table.Name,
+		List(names),
+	)
 }
 
 // complaint matches the paths in which services say what went wrong.

@@ -143,8 +143,10 @@ func (p *Planner) addChildLists(ask *catalog.Inquiry, fields []schema.Field, lis
 				continue
 			}
 			suffix := p.plainSuffix(fields, lists, udx.FieldID(id))
-			if !lists[id] && !claimed[suffix] && p.Memory.Family[suffix] == nil && p.Memory.columns[place{f.Part, f.Path}] == nil {
-				lists[id] = hasColumn(ask.Table(p.Names.WithSuffix(suffix)), udx.ParentRowID) && rivalOf(ask, p.Names, suffix, nil) == ""
+			if !lists[id] && !claimed[suffix] && p.Memory.Family[suffix] == nil &&
+				p.Memory.columns[place{f.Part, f.Path}] == nil {
+				lists[id] = hasColumn(ask.Table(p.Names.WithSuffix(suffix)), udx.ParentRowID) &&
+					rivalOf(ask, p.Names, suffix, nil) == ""
 			}
 			claimed[suffix] = claimed[suffix] || lists[id]
 		}
@@ -249,7 +251,10 @@ func (p *Planner) shapeArrays(fields []schema.Field, s *Shape) {
 		for list := s.Lists.Nearest(fields, udx.FieldID(id)); list != 0; list = s.Lists.Above(fields, list) {
 			array.levels = append(array.levels, fields[list].Path)
 		}
-		wasArray := slices.ContainsFunc(p.Memory.columns[place{f.Part, f.Path}], func(c rememberedColumn) bool { return c.Arrays })
+		wasArray := slices.ContainsFunc(
+			p.Memory.columns[place{f.Part, f.Path}],
+			func(c rememberedColumn) bool { return c.Arrays },
+		)
 		array.stored = wasArray && !f.Always
 		s.arrays[f.Column] = array
 	}

@@ -181,7 +181,10 @@ func (fp *familyPlanner) chosenMembers(members []*member) []*member {
 	}
 	wanted := map[*member]bool{}
 	for _, m := range members {
-		if slices.ContainsFunc(m.fields, func(f *field) bool { return !f.isLink() && fp.find(&fp.Options.Columns, f) != options.None }) {
+		if slices.ContainsFunc(
+			m.fields,
+			func(f *field) bool { return !f.isLink() && fp.find(&fp.Options.Columns, f) != options.None },
+		) {
 			for above := m; above != nil; above = above.parent {
 				wanted[above] = true
 			}

@@ -129,7 +129,8 @@ func (p *Planner) approach(c *fit.Column, f *field) (doubt bool) {
 	if kind >= udx.Integer && kind <= udx.Float && c.Read != nil {
 		c.Currency = new(fit.Currency)
 	}
-	c.KeepsPlain = !rule.Declared && !f.hasReading && (f.Read == nil || f.Type.Kind == udx.Integer || f.Type.Kind == udx.Decimal)
+	c.KeepsPlain = !rule.Declared && !f.hasReading &&
+		(f.Read == nil || f.Type.Kind == udx.Integer || f.Type.Kind == udx.Decimal)
 	if f.stats == nil {
 		return p.approachUnmeasured(c, f)
 	}

@@ -163,7 +163,11 @@ func (r *Records) Tables(ctx context.Context, shape Shape, rules Rules, use Use)
 			inPart := func(part string) bool { return part == fields[table.Field].Part }
 			return in.OnlyParts(r.Supply(), inPart).Routed(func() []udx.FieldID { return route })
 		}
-		return in.Flattened(r.Supply(), in.splitting(family, nil, &table), func(id udx.FieldID) udx.FieldID { return route[id] })
+		return in.Flattened(
+			r.Supply(),
+			in.splitting(family, nil, &table),
+			func(id udx.FieldID) udx.FieldID { return route[id] },
+		)
 	}
 	return &Tables{Rows: rows, observers: observers, supply: supply}, nil
 }

@@ -60,7 +60,14 @@ func (p *Packer) addRows(rows []udx.Row) {
 		word := uint32(cells | lines<<lineShift | records<<recordShift)
 		if cells>>lineShift|lines>>(recordShift-lineShift)|records>>(31-recordShift) != 0 {
 			word = oddRow
-			p.rowNumbers = append(p.rowNumbers, uint32(cells), uint32(lines), uint32(lines>>32), uint32(records), uint32(records>>32))
+			p.rowNumbers = append(
+				p.rowNumbers,
+				uint32(cells),
+				uint32(lines),
+				uint32(lines>>32),
+				uint32(records),
+				uint32(records>>32),
+			)
 		}
 		words, last = append(words, word), row
 	}

@@ -104,7 +104,10 @@ func (w *Writer) ExplainRefusal(ctx context.Context, refusal error) error {
 		}
 		for _, c := range narrow {
 			if witness, ok := found[c.Was.Name]; ok {
-				lines = append(lines, fmt.Sprintf("%s of %s needs %s for %s", c.Was.Name, to.Name, plan.Declaration(c.Needs), witness))
+				lines = append(
+					lines,
+					fmt.Sprintf("%s of %s needs %s for %s", c.Was.Name, to.Name, plan.Declaration(c.Needs), witness),
+				)
 			}
 		}
 	}
