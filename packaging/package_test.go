@@ -37,7 +37,7 @@ func TestPackages(t *testing.T) {
 	for _, prefix := range []string{"archive", "debian/usr"} {
 		for command, want := range map[string]string{
 			"bin/rowchute --version":                                               "rowchute version v",
-			`bin/rowchute load "$0"`:                                               "Loaded 3 rows into orders",
+			`bin/rowchute load "$0"`:                                               "Loaded 8 rows into 3 tables",
 			"zcat -f share/man/man1/rowchute-load.1*":                              "For the xml parser",
 			"bash -c '. share/bash-completion/*/rowchute; complete -p'":            "__start_rowchute rowchute",
 			"cat share/zsh/*/_rowchute":                                            "#compdef rowchute",

@@ -101,6 +101,8 @@ type Table struct {
 	// Children are the tables whose ParentRowID holds this table's RowID, each with
 	// its Name and its own Children only. A merge replaces a row's descendants in them.
 	Children []Table
+	// Untouched marks one of Children that the job leaves out, whose rows a merge keeps.
+	Untouched bool
 }
 
 // The columns that link a child table to its parent.

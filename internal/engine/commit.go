@@ -91,7 +91,8 @@ func (t *transaction) store(ctx context.Context, w *work, writer *write.Writer) 
 	}
 	t.noteResult(w, writer.Targets, tables, writer.Bin)
 	t.noteReadings(writer)
-	if t.unreadable.Count()+writer.Bin.Count() > 0 && t.result.Rows == 0 && t.options.Mode == udx.Replace {
+	rejected := t.unreadable.Count() + writer.Bin.Count()
+	if rejected > 0 && !storedRecords(writer.Targets, tables) && t.options.Mode == udx.Replace {
 		return errors.New("every record was rejected, so the input replaces nothing; leave out --max-rejects to see why")
 	}
 	if err := t.writeLedger(ctx, writer); err != nil {
@@ -107,6 +108,16 @@ func (t *transaction) store(ctx context.Context, w *work, writer *write.Writer) 
 		return err
 	}
 	return writer.Load.Commit(ctx)
+}
+
+// storedRecords reports whether any record has got a row, as opposed to what lies around them.
+func storedRecords(targets []write.Target, tables []write.Table) bool {
+	for i, to := range targets {
+		if tables[i].Rows > 0 && !to.Outside && !to.Rejects {
+			return true
+		}
+	}
+	return false
 }
 
 // noteResult sums up what was done to the tables, whose first ones are the targets'.

@@ -6,3 +6,5 @@ import "os"
 
 func reserve(*os.File, int64, int64) {}
 func release(*os.File, int64, int64) {}
+
+func createNameless() *os.File { return nil }

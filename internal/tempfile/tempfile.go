@@ -10,6 +10,10 @@ import (
 // New returns a file in the system's temporary folder that has no name, so its
 // space is freed when it is closed or the process dies.
 func New() (*os.File, error) {
+	if f := createNameless(); f != nil {
+		return f, nil
+	}
+	// Here a kill between the two calls leaves an empty file.
 	f, err := os.CreateTemp("", "rowchute-*")
 	if err != nil {
 		return nil, Explain(err)

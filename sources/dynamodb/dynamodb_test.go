@@ -63,7 +63,7 @@ func TestEveryType(t *testing.T) {
 		"m":{"M":{"city":{"S":"Oslo"}}},"l":{"L":[{"M":{"q":{"N":"1"}}},{"NULL":true},{"M":{"q":{"N":"3"}}}]},
 		"ll":{"L":[{"L":[{"N":"1"},{"N":"2"}]},{"L":[{"N":"3"}]}]},"mixed":{"N":"7"},"tiny":{"N":"1E-20"}}`,
 		`{"id":{"N":"2"},"mixed":{"S":"007"},"ok":{"BOOL":false},"zip":{"S":""}}`)
-	storetest.Equal(t, storetest.Rows(t, source(s)),
+	storetest.Equal(t, storetest.Rows(t, source(s), "repeats=join"),
 		`{"id":1,"b":"AP8=","big":1234567890123456789.0123456789012345678,"bs":"AA==,AQ==","l_q":"1,,3","ll_value":"1,2,3",`+
 			`"m_city":"Oslo","mixed":"7","ns":"1,2","ok":true,"ss":"a,b","tiny":0.00000000000000000001,"zip":"10115"}`,
 		`{"id":2,"mixed":"007","ok":false,"zip":""}`)

@@ -127,7 +127,7 @@ func TestManyFilesShareTransactionsAndFailAlone(t *testing.T) {
 		n := strconv.Itoa(i)
 		switch i {
 		case 130:
-			f.put(n+".xml", "<r><other>1</other><other>2</other></r>")
+			f.put(n+".xml", "<stranger><other>1</other><other>2</other></stranger>")
 		case 170:
 			f.put(n+".xml", "<r><item><n>170</n></item><item>")
 		default:

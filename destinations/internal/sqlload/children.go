@@ -15,7 +15,9 @@ import (
 // records got today, while an updated row keeps its old id and a collapsed one is never stored.
 // Copied as they are, they would break a foreign key from the child to its parent.
 type child struct {
-	whole *Table
+	// untouched is as in udx.Table.
+	untouched bool
+	whole     *Table
 	// parent is nil for a child of the merged table itself.
 	parent   *child
 	children []*child
@@ -38,6 +40,7 @@ func (m *merge) findChildren(ctx context.Context, parent *child, tables []udx.Ta
 			continue
 		}
 		c := &child{whole: whole, parent: parent}
+		c.untouched = t.Untouched
 		if c.children, err = m.findChildren(ctx, c, t.Children); err != nil {
 			return nil, err
 		}
@@ -50,6 +53,9 @@ func (m *merge) findChildren(ctx context.Context, parent *child, tables []udx.Ta
 // first, while their parents can still be found.
 func (m *merge) deleteDescendants(ctx context.Context, children []*child, parentIDs string) error {
 	for _, c := range children {
+		if c.untouched {
+			continue
+		}
 		doomed := fmt.Sprintf(
 			"FROM %s WHERE %s IN (%s)",
 			m.flavor.Dialect.QuoteTable(c.whole.Name),

@@ -235,6 +235,10 @@ func (o *Observer) readLocally(s *Stats, v []byte, found class, flags udx.Flags)
 // as with 1.234,50. They might in a long one, an address or an exponent.
 func goesByShape(v []byte) bool {
 	digits := bytes.TrimPrefix(v, []byte{'-'})
+	// After a leading zero, the digits decide how many of them count.
+	if len(digits) > 1 && digits[0] == '0' && digits[1] != '.' && digits[1] != ',' {
+		return false
+	}
 	return len(v) <= 18 && digits[0]-'0' <= 9 && bytes.Count(v, []byte{'.'}) < 3 && !bytes.ContainsAny(v, "eE")
 }
 

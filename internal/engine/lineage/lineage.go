@@ -62,6 +62,8 @@ type Column struct {
 	Path string `json:"path"`
 	// Field is the name that the field had when it got the column, before any --rename.
 	Field string `json:"field,omitempty"`
+	// Former has the names that the column had before it moved, by which flags may still know it.
+	Former []string `json:"former,omitempty"`
 	// Named marks a column that a header, a query or a flag named. Another day may
 	// spell that name in another way.
 	Named bool `json:"named,omitempty"`

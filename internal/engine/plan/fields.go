@@ -174,12 +174,13 @@ func (p *Planner) ownNames(f *field) []string {
 		if c.Field != "" {
 			plain = append(plain, c.Field)
 		}
+		plain = append(plain, c.Former...)
 	}
 	if !f.Aliased || !p.namesAnother(f.Name, f) {
 		plain = append(plain, f.Name)
 	}
 	if p.shortNames() {
-		plain = append(plain, f.prefixed, f.short)
+		plain = append(plain, f.prefixed, f.short, cmp.Or(f.Short, f.Name))
 	}
 	var names []string
 	for _, name := range plain {
@@ -239,7 +240,7 @@ func (p *Planner) unmatched(tables []*Table) (entries []string) {
 	for at, columns := range p.Memory.columns {
 		all.paths = append(all.paths, at.path)
 		for _, c := range columns {
-			all.names = append(all.names, c.name, c.Field)
+			all.names = append(append(all.names, c.name, c.Field), c.Former...)
 		}
 	}
 	names, paths := map[string]bool{}, map[string]bool{}

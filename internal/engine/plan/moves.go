@@ -119,6 +119,9 @@ func (fp *familyPlanner) moveColumn(m *member, from udx.Column) {
 	if parent.record.Maker != lineage.Rowchute && remembered.Typing == lineage.Inferred {
 		remembered.Typing = ""
 	}
+	if to.Name != from.Name {
+		remembered.Former = append(slices.Clone(remembered.Former), from.Name)
+	}
 	m.record.Columns[to.Name] = remembered
 	delete(parent.record.Columns, from.Name)
 	m.existing.Columns, parent.leaving = append(m.existing.Columns, to), append(parent.leaving, from)

@@ -65,6 +65,8 @@ type Table struct {
 	// Parent names the table whose rows hold this one's, if there is one.
 	Parent string
 	Mode   udx.Mode
+	// Outside marks a table of what lies outside the records.
+	Outside bool
 	// Route gives each field's column, from 1, or zero.
 	Route map[udx.FieldID]udx.FieldID
 	// Change is nil if the table needs no DDL.

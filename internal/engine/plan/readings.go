@@ -57,6 +57,10 @@ func (b *builder) settleReading(column string, f *field) {
 	remembered := b.record.Columns[column]
 	if c, exists := b.columns[column]; exists && (c.Type.Kind != udx.Text || !remembered.Unused) {
 		earlier = infer.Earlier{Kind: c.Type.Kind, Reading: remembered.Reading}
+		// Version 1 of the lineage kept no readings, since decimals were then read with a point.
+		if c.Type.Kind == udx.Decimal && b.record.Maker == "" && remembered.Path != "" && remembered.Typing == "" {
+			earlier.Reading = cmp.Or(earlier.Reading, value.Point.String())
+		}
 	}
 	settled := f.stats.Settle(b.evidence, earlier)
 	if read := declaredEarlier(remembered, earlier.Kind); read != nil && !f.rule.Declared && f.Read == nil {

@@ -55,7 +55,11 @@ func (fp *familyPlanner) plan(in Input) (*Plan, error) {
 		}
 		if t.Mode == udx.Merge {
 			t.Children = children
+			for i, child := range children {
+				t.Children[i].Untouched = !fp.mergesInto(child, members)
+			}
 		}
+		t.Outside = m.part == udx.DocumentPart && !fp.Route.Flat
 		plan.Tables = append(plan.Tables, t)
 	}
 	plan.Unmatched = fp.unmatched(plan.Tables)
@@ -74,6 +78,29 @@ func (fp *familyPlanner) plan(in Input) (*Plan, error) {
 	}
 	fp.remember(plan, members)
 	return plan, nil
+}
+
+// mergesInto reports whether a merge replaces the rows of a child table. It leaves alone
+// what --pick and --columns leave out.
+func (fp *familyPlanner) mergesInto(child udx.Table, members []*member) bool {
+	columns := &fp.Options.Columns
+	if fp.Options.Pick != "" {
+		return false
+	}
+	if !columns.Any() || slices.ContainsFunc(members, func(m *member) bool { return m.suffix == child.Suffix }) {
+		return true
+	}
+	for column, c := range fp.family[child.Suffix].Columns {
+		if c.Path == flatten.RowIDPath || c.Path == flatten.ParentRowIDPath || column == udx.RowPosition {
+			continue
+		}
+		names := append([]string{column, c.Field}, c.Former...)
+		named := slices.ContainsFunc(names, func(name string) bool { return columns.ByName(name) != options.None })
+		if named || columns.ByPath(c.Path, names...) != options.None {
+			return true
+		}
+	}
+	return slices.ContainsFunc(child.Children, func(below udx.Table) bool { return fp.mergesInto(below, members) })
 }
 
 // checkRepeats refuses to store repeats in one way where a table has them in another.

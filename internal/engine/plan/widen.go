@@ -29,6 +29,7 @@ func (b *builder) adapt(c udx.Column, f *field) udx.FieldID {
 		outgrown = &Outgrown{Was: fit.Column{Column: was}, Needs: needs}
 		b.approach(&outgrown.Was, f)
 		outgrown.Was.Care = fit.Check
+		may = may && !b.respellsKey(was, needs, f)
 		// Keys that would be merged into one are no misfits, so rejects cannot take them.
 		outgrown.Spared = may && needs.Kind == udx.Text && b.SparesText && !f.isIdentifier()
 		outgrown.Widened = may && !outgrown.Spared && (!f.rule.Declared || needs.Kind == b.newType(f).Kind)
@@ -60,9 +61,17 @@ func (b *builder) adapt(c udx.Column, f *field) udx.FieldID {
 	if outgrown != nil {
 		outgrown.Column = id
 		b.table.Outgrown = append(b.table.Outgrown, *outgrown)
-		b.table.Fits[id-1].Advice = b.advice(was, outgrown.Needs)
+		b.table.Fits[id-1].Advice = b.advice(was, outgrown.Needs, f)
 	}
 	return id
+}
+
+// respellsKey reports whether a change to text could give stored keys another spelling than
+// the input has, so that a merge would add their records again.
+func (b *builder) respellsKey(c udx.Column, needs udx.Type, f *field) bool {
+	kind := c.Type.Kind
+	asWritten := kind == udx.Integer || kind == udx.Decimal || kind == udx.Date && b.record.Columns[c.Name].Reading == ""
+	return f.isKey && b.table.Mode == udx.Merge && needs.Kind == udx.Text && !asWritten
 }
 
 // isOwnType reports whether rowchute inferred a column's type, in a table that it made.
@@ -83,7 +92,7 @@ func (b *builder) mayRetype(c udx.Column) bool {
 }
 
 // advice says how a column that is not widened could come to hold the values.
-func (b *builder) advice(c udx.Column, needs udx.Type) string {
+func (b *builder) advice(c udx.Column, needs udx.Type, f *field) string {
 	name := Declaration(needs)
 	switch {
 	case b.closed || b.limits.Sparse:
@@ -93,6 +102,9 @@ func (b *builder) advice(c udx.Column, needs udx.Type) string {
 			"or with a --schema that gives the type", c.Name, name)
 	case b.record.Columns[c.Name].Typing == lineage.Declared:
 		return fmt.Sprintf("its type was declared, so only you can change it to %s, in the database", name)
+	case b.respellsKey(c, needs, f):
+		return fmt.Sprintf("as text its stored keys would no longer match the input's, so load all the input again "+
+			"into a new table with --type %s=text", c.Name)
 	case b.isOwnType(c):
 		return fmt.Sprintf("it would become %s without --new-types fail or --max-rejects", name)
 	}
