@@ -17,7 +17,7 @@ func (p *Planner) Documents() document.Options {
 	o, main := p.Options, p.Memory.Main
 	d := document.Options{Children: p.Route.Repeats == options.Tables, Whole: p.wholePaths()}
 	record := p.Memory.Family[""]
-	if record != nil {
+	if record != nil && hasHeldDocuments(record) {
 		d.Known, d.Record, d.Surroundings = true, record.Record, record.Surroundings
 	}
 	// A table of the user's own gets no relatives that it has no link to.
@@ -28,6 +28,17 @@ func (p *Planner) Documents() document.Options {
 	unlinked := main != nil && !hasColumn(main, udx.ParentRowID) && (isUsers || o.NewColumns == options.Ignore)
 	d.Outside = o.Pick != "" || !p.Route.OneTable && !o.Columns.Any() && !unlinked
 	return d
+}
+
+// hasHeldDocuments is false for a table that only CSV files or queries have filled, which
+// says nothing of the record.
+func hasHeldDocuments(record *lineage.Table) bool {
+	for _, c := range record.Columns {
+		if !c.Named {
+			return true
+		}
+	}
+	return record.Record != ""
 }
 
 // wholePaths returns the test for the objects and elements that stay whole in one column,
