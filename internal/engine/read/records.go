@@ -6,7 +6,6 @@ import (
 
 	"github.com/rowchute/rowchute/internal/engine/flatten"
 	"github.com/rowchute/rowchute/internal/engine/infer"
-	"github.com/rowchute/rowchute/internal/engine/intake"
 	"github.com/rowchute/rowchute/internal/engine/spool"
 	"github.com/rowchute/rowchute/internal/ordered"
 	"github.com/rowchute/rowchute/udx"
@@ -47,12 +46,8 @@ func (in *Input) Records(ctx context.Context, rules Rules, observing Observing) 
 		}
 		r.census, r.observers = append(r.census, w.finder), append(r.observers, w.observer)
 		finish := func(p *Piece) error {
-			if w.file != nil {
-				r.store.addFile(w.file, serial)
-			} else {
-				r.store.addBlock(flatten.Table{}, p.block, serial)
-			}
-			serial += w.weight
+			r.store.addBlock(flatten.Table{}, p.block, serial)
+			serial += w.keys
 			complete = complete && w.observing != ObserveNothing
 			return nil
 		}
@@ -75,9 +70,8 @@ type recorder struct {
 	observer  *infer.Observer
 	packer    spool.Packer
 
-	// These describe the last batch.
-	file   *intake.Origin
-	weight uint64
+	// keys is how many the last batch can need.
+	keys uint64
 }
 
 func (w *recorder) take(p *Piece) (err error) {
@@ -90,10 +84,7 @@ func (w *recorder) take(p *Piece) (err error) {
 	if w.observing != ObserveNothing {
 		w.observer.Observe(p.Batch, len(fields))
 	}
-	w.file, w.weight = w.records.store.rereadable(p.Batch), weight(p.Batch)
-	if w.file != nil {
-		return nil
-	}
+	w.keys = uint64(len(p.Batch.Cells) + len(p.Batch.Rows))
 	w.packer.Add(p.Batch, 0, len(p.Batch.Rows))
 	p.block, err = w.records.store.spool.Write(w.number, &w.packer)
 	return err
@@ -110,7 +101,7 @@ func (r *Records) Lists() flatten.Lists {
 }
 
 // Supply returns the records, as often as they are wanted.
-func (r *Records) Supply() Supply { return r.store.supply(flatten.Table{}, nil, noStep) }
+func (r *Records) Supply() Supply { return r.store.supply(flatten.Table{}, nil) }
 
 // Shape says how records become flat rows.
 type Shape struct {
