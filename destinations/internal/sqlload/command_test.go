@@ -2,6 +2,7 @@ package sqlload_test
 
 import (
 	"bytes"
+	"compress/gzip"
 	"fmt"
 	"os"
 	"os/exec"
@@ -59,6 +60,14 @@ func (db database) file(name, content string) string {
 	return path
 }
 
+func gzipped(text string) string {
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	_, _ = w.Write([]byte(text)) // a buffer takes all
+	_ = w.Close()
+	return packed.String()
+}
+
 func items(n int, note string) string {
 	var xml strings.Builder
 	for i := range n {
@@ -71,7 +80,8 @@ const (
 	killed      = -1
 	interrupted = 130
 	allItems    = "SELECT attr_id, attr_note FROM notes ORDER BY attr_id"
-	// spoolRows of 1 kB are more than the spool keeps in memory.
+	// spoolRows of 1 kB are more than the spool keeps in memory. A file of them
+	// is spooled only if it is compressed, and otherwise parsed twice.
 	spoolRows = 5000
 )
 
@@ -82,13 +92,14 @@ func TestAFailedCommandLeavesTheRowsAsTheyWere(t *testing.T) {
 		old := numbered(3, oldNote)
 		db.command("", db.file("old.xml", "<r>"+items(3, oldNote)+"</r>")).ends(0, "3 rows")
 		whole := db.file("whole.xml", "<r>"+many+"</r>")
+		packed := db.file("whole.xml.gz", gzipped("<r>"+many+"</r>"))
 		cut := db.file("cut.xml", "<r>"+many[:len(many)-9])
 		bad := db.file("bad.xml", "<r>"+many+`<item id="x"/></r>`)
 		for _, mode := range []string{"--mode=append", "--mode=replace"} {
 			for name, fail := range map[string]func(){
 				"a cut file":            func() { db.command("", cut, mode).ends(1, "cut.xml") },
 				"a bad last record":     func() { db.command("", bad, mode, "--new-types=fail").ends(1, "attr_id") },
-				"a full spool disk":     func() { db.command("ulimit -f 500", whole, mode).ends(1, "TMPDIR") },
+				"a full spool disk":     func() { db.command("ulimit -f 500", packed, mode).ends(1, "TMPDIR") },
 				"Ctrl-C while reading":  func() { db.signalWhileReading(many, mode, syscall.SIGINT).ends(interrupted, "") },
 				"kill -9 while reading": func() { db.signalWhileReading(many, mode, syscall.SIGKILL).ends(killed, "") },
 				"Ctrl-C while writing":  func() { db.signalWhileWriting(whole, mode, syscall.SIGINT, interrupted) },

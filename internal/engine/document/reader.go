@@ -66,9 +66,9 @@ type Reader struct {
 
 func (r *Reader) guesses() bool { return r.Choice != udx.GivenRecord && !r.Known }
 
-// splits reports whether a large record may become several rows. One that the user has
+// Splits reports whether a large record may become several rows. One that the user has
 // named is loaded or rejected whole.
-func (r *Reader) splits() bool { return r.Children && r.Choice != udx.GivenRecord }
+func (r *Reader) Splits() bool { return r.Children && r.Choice != udx.GivenRecord }
 
 // Surveying implements udx.Surveyor.
 func (r *Reader) Surveying() bool {
@@ -137,7 +137,7 @@ func (r *Reader) layout() udx.Layout {
 		Surroundings: r.Surroundings,
 		Outside:      true, // the check needs it even where it is not loaded
 		PieceBytes:   pieceBytes,
-		SplitRecords: r.splits(),
+		SplitRecords: r.Splits(),
 		Whole:        r.Whole,
 	}
 	if r.guesses() {

@@ -32,7 +32,7 @@ func (in *Intake) open(ctx context.Context, s *stream, use func(udx.Parsing, udx
 	}
 	defer r.Close()
 	if _, unpacked := r.(*unpackedAhead); unpacked {
-		s.recoded = true
+		s.costly = true
 		return u.unpack(ctx, udx.Input{Name: s.Name, Reader: r}, in.Filters, 1)
 	}
 	return u.unpack(ctx, udx.Input{Name: s.Name, Reader: counted(r, &in.bytes)}, in.Filters, 0)
@@ -78,7 +78,7 @@ func (u *unpacking) unpack(ctx context.Context, input udx.Input, filters []udx.F
 	}
 	input.Reader = rest
 	if filter, left := chooseFilter(filters, input.Name, head, depth); filter != nil {
-		u.stream.recoded = true
+		u.stream.costly = true
 		err := filter.Apply(ctx, input, func(inner udx.Input) error { return u.unpack(ctx, inner, left, depth+1) })
 		return locate(err, input.Name, 0)
 	}
@@ -92,7 +92,7 @@ func (u *unpacking) unpack(ctx context.Context, input udx.Input, filters []udx.F
 	if err != nil {
 		return err
 	}
-	u.hadContent, u.stream.recoded = true, u.stream.recoded || charset.IsWide(head)
+	u.hadContent, u.stream.costly = true, u.stream.costly || charset.IsWide(head)
 	input.Message = u.stream.Message != nil
 	return locate(u.use(parsing, input), input.Name, u.stream.Line)
 }

@@ -77,6 +77,12 @@ type Origin struct {
 	First, Last int64
 	// Number counts the streams that the sources have sent, from 1.
 	Number int
+	// Rereadable marks a stream that is better parsed again than spooled. No
+	// batch mixes its records with another's.
+	Rereadable bool
+
+	// parsing is set for a plain file, which can be parsed again.
+	parsing udx.Parsing
 	// firstOther is its first row that is no record. From there on, the numbers of rows
 	// are not those of its records.
 	firstOther int64
@@ -242,7 +248,7 @@ func (in *Intake) number(b *udx.Batch, from *Origin) error {
 	in.Schema.Note(b.Cells)
 	if from.First == 0 {
 		in.mu.Lock()
-		from.First = in.rows + 1
+		from.First, from.Rereadable = in.rows+1, from.parsing != nil && in.stopAt == 0 && wordy(b)
 		in.origins = append(in.origins, from)
 		in.mu.Unlock()
 	}
@@ -253,7 +259,7 @@ func (in *Intake) number(b *udx.Batch, from *Origin) error {
 	}
 	from.Last = in.rows
 
-	if len(b.Data)+4*len(b.Cells) >= udx.BatchBytes/8 {
+	if from.Rereadable || len(b.Data)+4*len(b.Cells) >= udx.BatchBytes/8 {
 		if err := in.flush(); err != nil {
 			return err
 		}

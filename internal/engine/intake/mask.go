@@ -51,7 +51,7 @@ func (in *Intake) maskMessage(ctx context.Context, s *stream) {
 	message.Otherwise = nil // if it was needed, it is among the constants by now
 	var inConstants, inBody bool
 	s.Constants, inConstants = in.maskConstants(s.Constants)
-	if s.recoded {
+	if s.costly {
 		// Compression would hide a secret from the mask, but not from the reader.
 		unpacked, found := in.mask(in.unpacked(ctx, s), true)
 		if found {

@@ -22,9 +22,9 @@ import (
 type stream struct {
 	Origin
 	// replay is set if the stream is fleeting.
-	replay  *replay
-	parsed  bool // a parser has had some of it
-	recoded bool // it is unpacked or transcoded on its way to the parser
+	replay *replay
+	parsed bool // a parser has had some of it
+	costly bool // to read again, since it is unpacked or transcoded
 	// counted is set once the stream has been through whole, so that a second
 	// time adds nothing to the summary.
 	counted bool
@@ -150,6 +150,7 @@ func (in *Intake) parseBytes(ctx context.Context, s *stream) error {
 				return udx.Usagef("%s is not in the format of the files before it; name one with --parser", input.Name)
 			}
 		}
+		_, local := input.Reader.(streams.RandomAccess)
 		input, err := in.prepare(ctx, s, p, input)
 		if err != nil {
 			return err
@@ -159,6 +160,13 @@ func (in *Intake) parseBytes(ctx context.Context, s *stream) error {
 		in.sink.origin.Name = input.Name
 		if member, ok := strings.CutPrefix(input.Name, s.Name); ok {
 			in.sink.origin.Constants = streams.Inside(s.Constants, member)
+		}
+		// Where a record is split depends on how the input happened to be cut.
+		if r, ok := p.(*document.Reader); ok && r.Splits() {
+			local = false
+		}
+		if local && !s.costly && !s.Fleeting {
+			in.sink.origin.parsing = p
 		}
 		err = p.Parse(ctx, input)
 		return cmp.Or(in.sink.releaseRejects(math.MaxInt64), err)

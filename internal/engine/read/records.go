@@ -6,6 +6,7 @@ import (
 
 	"github.com/rowchute/rowchute/internal/engine/flatten"
 	"github.com/rowchute/rowchute/internal/engine/infer"
+	"github.com/rowchute/rowchute/internal/engine/intake"
 	"github.com/rowchute/rowchute/internal/engine/spool"
 	"github.com/rowchute/rowchute/internal/ordered"
 	"github.com/rowchute/rowchute/udx"
@@ -46,8 +47,12 @@ func (in *Input) Records(ctx context.Context, rules Rules, observing Observing) 
 		}
 		r.census, r.observers = append(r.census, w.finder), append(r.observers, w.observer)
 		finish := func(p *Piece) error {
-			r.store.addBlock(flatten.Table{}, p.block, serial)
-			serial += w.keys
+			if w.file != nil {
+				r.store.addFile(w.file, serial)
+			} else {
+				r.store.addBlock(flatten.Table{}, p.block, serial)
+			}
+			serial += w.weight
 			complete = complete && w.observing != ObserveNothing
 			return nil
 		}
@@ -70,8 +75,9 @@ type recorder struct {
 	observer  *infer.Observer
 	packer    spool.Packer
 
-	// keys is how many the last batch can need.
-	keys uint64
+	// These describe the last batch.
+	file   *intake.Origin
+	weight uint64
 }
 
 func (w *recorder) take(p *Piece) (err error) {
@@ -84,7 +90,10 @@ func (w *recorder) take(p *Piece) (err error) {
 	if w.observing != ObserveNothing {
 		w.observer.Observe(p.Batch, len(fields))
 	}
-	w.keys = uint64(len(p.Batch.Cells) + len(p.Batch.Rows))
+	w.file, w.weight = w.records.store.rereadable(p.Batch), weight(p.Batch)
+	if w.file != nil {
+		return nil
+	}
 	w.packer.Add(p.Batch, 0, len(p.Batch.Rows))
 	p.block, err = w.records.store.spool.Write(w.number, &w.packer)
 	return err
@@ -101,7 +110,7 @@ func (r *Records) Lists() flatten.Lists {
 }
 
 // Supply returns the records, as often as they are wanted.
-func (r *Records) Supply() Supply { return r.store.supply(flatten.Table{}, nil) }
+func (r *Records) Supply() Supply { return r.store.supply(flatten.Table{}, nil, noStep) }
 
 // Shape says how records become flat rows.
 type Shape struct {

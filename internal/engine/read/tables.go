@@ -6,6 +6,7 @@ import (
 
 	"github.com/rowchute/rowchute/internal/engine/flatten"
 	"github.com/rowchute/rowchute/internal/engine/infer"
+	"github.com/rowchute/rowchute/internal/engine/intake"
 	"github.com/rowchute/rowchute/internal/engine/spool"
 	"github.com/rowchute/rowchute/internal/ordered"
 	"github.com/rowchute/rowchute/udx"
@@ -32,7 +33,9 @@ func (t *Tables) Supply(table flatten.Table, route []udx.FieldID) Supply {
 // Join reads records that need no second look, since their repeats are joined. With
 // keepRows unset it takes only their statistics.
 func (in *Input) Join(ctx context.Context, records Supply, rules Rules, keepRows bool) (*Tables, error) {
-	return in.newCollection(in.Joining, rules, keepRows).run(ctx, records)
+	c := in.newCollection(in.Joining, rules, keepRows)
+	c.rereads = true
+	return c.run(ctx, records)
 }
 
 // Profile supplies the records as flat rows whose cells keep their fields, and takes
@@ -55,8 +58,9 @@ type collection struct {
 	rules        Rules
 	// observed is set if the tables have their statistics already.
 	observed bool
-	// store is nil if the rows are not kept.
-	store *store
+	// store is nil if the rows are not kept. With rereads set it may keep a file in their place.
+	store   *store
+	rereads bool
 
 	mu         sync.Mutex
 	collectors int
@@ -65,10 +69,9 @@ type collection struct {
 
 func (in *Input) newCollection(newFlattener NewFlattener, rules Rules, keepRows bool) *collection {
 	c := &collection{input: in, newFlattener: newFlattener, rules: rules}
-	c.tables = &Tables{Rows: map[flatten.Table]int64{}}
+	c.tables = &Tables{Rows: map[flatten.Table]int64{}, supply: c.supply}
 	if keepRows {
 		c.store = in.newStore()
-		c.tables.supply = c.store.supply
 	}
 	return c
 }
@@ -91,6 +94,25 @@ func (c *collection) run(ctx context.Context, records Supply) (*Tables, error) {
 	})
 }
 
+func (c *collection) supply(table flatten.Table, route []udx.FieldID) Supply {
+	return c.store.supply(table, route, func() Step {
+		flattening := c.input.flattening(c.newFlattener(func(id udx.FieldID) udx.FieldID {
+			if int(id) >= len(route) {
+				return 0 // the file has changed, which the intake reports
+			}
+			return route[id]
+		}))
+		return func(p *Piece) error {
+			if err := flattening(p); err != nil {
+				return err
+			}
+			fields := c.input.Schema.View().Fields
+			keepRows(p.Batch, func(row int, _ []udx.Cell) bool { return p.tableOf(row, fields) == table })
+			return nil
+		}
+	})
+}
+
 // collector is one goroutine's share of a collection.
 type collector struct {
 	collection *collection
@@ -98,8 +120,9 @@ type collector struct {
 	flattening Step
 	observer   *infer.Observer
 	shares     map[flatten.Table]*share
-	// filled has the shares of the last batch.
+	// filled has the shares of the last batch, and file is set if that was not spooled.
 	filled []*share
+	file   *intake.Origin
 }
 
 // share is one table's rows from one batch.
@@ -133,6 +156,11 @@ func (w *collector) take(p *Piece) error {
 	if w.observer != nil {
 		w.observer.Observe(p.Batch, len(fields))
 	}
+	w.file = nil
+	if c.store != nil && c.rereads {
+		w.file = c.store.rereadable(p.Batch)
+	}
+	spools := c.store != nil && w.file == nil
 	for from, to := 0, 1; from < len(p.tables); from, to = to, to+1 {
 		table := p.tableOf(from, fields)
 		for to < len(p.tables) && (p.tables[to] == p.tables[to-1] || p.tableOf(to, fields) == table) {
@@ -140,14 +168,14 @@ func (w *collector) take(p *Piece) error {
 		}
 		s := w.shareOf(table)
 		s.rows += int64(to - from)
-		if c.store != nil {
+		if spools {
 			s.packer.Add(p.Batch, from, to)
 		}
 	}
-	if c.store == nil {
-		return nil
-	}
 	for _, s := range w.filled {
+		if !spools {
+			break
+		}
 		var err error
 		if s.block, err = c.store.spool.Write(w.number, &s.packer); err != nil {
 			return err
@@ -173,6 +201,9 @@ func (w *collector) hand() {
 	c := w.collection
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if w.file != nil {
+		c.store.addFile(w.file, 0)
+	}
 	for _, s := range w.filled {
 		if s.block.Size > 0 {
 			c.store.addBlock(s.table, s.block, 0)

@@ -19,6 +19,7 @@ type Spool struct {
 	// The kernel writes and frees a file's pages on one core at a time, which takes
 	// a tenth of a job unless there are several files.
 	files  [4]file
+	size   int64
 	blocks map[int][]Block
 }
 
@@ -29,7 +30,9 @@ type file struct {
 
 // Block is the place of some rows.
 type Block struct {
-	Size int
+	// Offset counts the bytes of all the blocks that were added before.
+	Offset int64
+	Size   int
 
 	layout
 	file *file
@@ -53,6 +56,7 @@ func (s *Spool) Add(table int, b Block) {
 	if s.blocks == nil {
 		s.blocks = map[int][]Block{}
 	}
+	b.Offset, s.size = s.size, s.size+int64(b.Size)
 	s.blocks[table] = append(s.blocks[table], b)
 }
 
