@@ -66,7 +66,7 @@ func postgres() {
 	}
 	agree(contenders)
 	results := harness.Race(fmt.Sprintf("PostgreSQL to CSV, %d rows", *rows), float64(*rows), "rows", *rounds, contenders...)
-	harness.AtLeast(`times psql \copy`, results[1].Seconds/results[0].Seconds, 1)
+	harness.AtLeast(`times psql \copy`, results[1].Seconds/results[0].Seconds, 1.5)
 	harness.AtLeast("times JDBC", results[2].Seconds/results[0].Seconds, 2)
 	memory("PostgreSQL", rowchute(url, "--query", "SELECT orders.* FROM orders, LATERAL generate_series(1, 10 + id * 0)"))
 }
