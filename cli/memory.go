@@ -7,10 +7,11 @@ import (
 )
 
 // Go lets the heap double between collections. A heap of over largeHeap, such as
-// the list of very many files, is allowed largeHeapPercent more instead.
+// the list of very many files, may grow by largeHeapGrowth, or by leastPercent if that is more.
 const (
-	largeHeap        = 48 << 20
-	largeHeapPercent = 30
+	largeHeap       = 48 << 20
+	largeHeapGrowth = 15 << 20
+	leastPercent    = 10
 )
 
 // paceCollector spares a short job any garbage collection, and a long one with a
@@ -24,8 +25,8 @@ func paceCollector() (ballast []byte) {
 func afterCollection(usual int) {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	if live[0].Value.Uint64() > largeHeap {
-		debug.SetGCPercent(min(usual, largeHeapPercent))
+	if size := live[0].Value.Uint64(); size > largeHeap {
+		debug.SetGCPercent(min(usual, max(leastPercent, int(100*largeHeapGrowth/size))))
 	} else {
 		debug.SetGCPercent(usual)
 	}

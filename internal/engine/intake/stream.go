@@ -155,12 +155,8 @@ func (in *Intake) parseBytes(ctx context.Context, s *stream) error {
 		if err != nil {
 			return err
 		}
-		// Each member of an archive has a name and record numbers of its own.
-		in.sink.origin, s.parsed = &Origin{Stream: s.Stream}, true
-		in.sink.origin.Name = input.Name
-		if member, ok := strings.CutPrefix(input.Name, s.Name); ok {
-			in.sink.origin.Constants = streams.Inside(s.Constants, member)
-		}
+		in.sink.origin = s.originOf(input.Name)
+		s.parsed = true
 		// Where a record is split depends on how the input happened to be cut.
 		if r, ok := p.(*document.Reader); ok && r.Splits() {
 			local = false
@@ -171,6 +167,21 @@ func (in *Intake) parseBytes(ctx context.Context, s *stream) error {
 		err = p.Parse(ctx, input)
 		return cmp.Or(in.sink.releaseRejects(math.MaxInt64), err)
 	})
+}
+
+// originOf returns the origin of what a parser is about to get. Each member of an archive
+// has a name and record numbers of its own. A plain file needs no second Origin, which
+// counts in a job of very many files.
+func (s *stream) originOf(name string) *Origin {
+	if name == s.Name && !s.parsed && s.Message == nil {
+		return &s.Origin
+	}
+	origin := &Origin{Stream: s.Stream}
+	origin.Name = name
+	if member, ok := strings.CutPrefix(name, s.Name); ok {
+		origin.Constants = streams.Inside(s.Constants, member)
+	}
+	return origin
 }
 
 // parseMessage passes on all of a message's records, or none.
