@@ -6,10 +6,15 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/rowchute/rowchute/internal/backoff"
 	"github.com/rowchute/rowchute/udx"
 )
 
 const sweepEvery = 10 * time.Second
+
+// returnTime lets the broker put a lost connection's messages back. A connection that
+// came sooner would get later messages first, and in a merge an old value would win.
+const returnTime = 500 * time.Millisecond
 
 // drain consumes a queue or a subscription, one batch to a transaction.
 type drain struct {
@@ -95,6 +100,10 @@ func (d *drain) recover(ctx context.Context, cause error) error {
 	hungUp := d.dialect.mayHaveHungUp()
 	if !hungUp {
 		d.log.Warn("connecting again", "error", cause)
+		d.disconnect()
+		if err := backoff.Sleep(ctx, returnTime); err != nil {
+			return err
+		}
 	}
 	err := d.reconnect(ctx)
 	if err == nil && hungUp {

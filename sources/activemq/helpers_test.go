@@ -106,7 +106,8 @@ func (s *store) bodies() (bodies []string) {
 func (s *store) want(t *testing.T, bodies []string) {
 	t.Helper()
 	if got := s.bodies(); !slices.Equal(got, bodies) {
-		t.Errorf("loaded %d messages, which are not the %d that were sent, in order", len(got), len(bodies))
+		t.Errorf("loaded %d messages, which are not the %d that were sent, in order (the same in another order: %v)",
+			len(got), len(bodies), slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(bodies))))
 	}
 }
 
